@@ -1,0 +1,17 @@
+/* What Weft refuses, so that no input can exhaust the machine. docs/limits.md lists the same. */
+#pragma once
+
+#include <glib.h>
+
+#define WEFT_MIB (G_GUINT64_CONSTANT (1) << 20)
+
+#define WEFT_MAX_METADATA_BYTES (64 * WEFT_MIB)
+#define WEFT_MAX_NESTING 64
+/* Field types in one schema, once aliases are expanded. */
+#define WEFT_MAX_TYPES 2000000
+#define WEFT_MAX_EVENT_BYTES (64 * WEFT_MIB)
+/* Fields and array elements in one event. */
+#define WEFT_MAX_EVENT_VALUES 2000000
+#define WEFT_MAX_STREAMS 100000
+#define WEFT_MAX_CPUS 65535
+#define WEFT_MAX_EXPANDED_PACKET_BYTES (64 * WEFT_MIB)

@@ -1,0 +1,47 @@
+/* What a front end provides, and what it builds a trace with. */
+#pragma once
+
+#include "formats/weft-open.h"
+
+typedef struct _WeftLoader WeftLoader;
+
+struct _WeftLoader
+{
+  const WeftOpenOptions *options;
+  GCancellable *cancellable;
+  WeftDiagnostics *diagnostics;
+
+  /* Private. */
+  WeftTrace *trace;
+  GError *first_failure;
+};
+
+typedef struct
+{
+  /* Whether `folder` itself is a trace in this format, judging by content. Formats are asked in
+   * the order of weft_formats[]. */
+  gboolean (*probe) (const char *folder);
+  /* Adds the sources and streams of all the folders (paths, sorted) that `probe` accepted. */
+  void (*load) (WeftLoader *loader, GPtrArray *folders);
+  /* Whether the folders below a trace are its own, and are not searched for more traces. */
+  gboolean owns_subfolders;
+} WeftFormat;
+
+/* Ends with NULL. */
+extern const WeftFormat *const weft_formats[];
+
+/* These two may be called from any thread. */
+char *weft_loader_display_name (const WeftLoader *self, const char *path);
+/* Reports a file that cannot be read as a diagnostic, and gives NULL. */
+WeftFile *weft_loader_open_file (const WeftLoader *self, const char *path);
+
+/* The rest is for the thread that `load` was called on. */
+
+/* Reports that the trace in `folder` is unusable. That fails the opening if no source is added. */
+void weft_loader_fail (WeftLoader *self, const char *folder, const GError *error);
+/* Refs the sealed `schema` and compiles it. More folders may be added to the result, which the
+ * trace owns. */
+WeftSource *weft_loader_add_source (WeftLoader *self, WeftSchema *schema, const char *folder);
+/* Takes `stream`, whose packets are in order. Their times, like those of the loader's diagnostics,
+ * are the clock's: the loader applies the user's offsets, and makes `begin` monotonic. */
+void weft_loader_add_stream (WeftLoader *self, WeftStream *stream);

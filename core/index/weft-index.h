@@ -1,0 +1,46 @@
+/* All that one pass over a trace yields: row numbers, counts, threads, CPUs and their states.
+ *
+ * One thread builds it. Others may query it meanwhile and get what is known so far. Unless it says
+ * otherwise a function may wait for the builder or the disk, and is not for the main thread. Every
+ * string that comes from an index lives as long as the index. */
+#pragma once
+
+#include <gio/gio.h>
+
+#include "state/weft-catalog.h"
+#include "trace/weft-trace.h"
+
+typedef struct _WeftIndex WeftIndex;
+typedef struct _WeftRules WeftRules;
+
+typedef struct
+{
+  guint jobs;        /* 0: one for each processor */
+  gboolean no_cache; /* neither read nor keep one */
+  WeftRules *rules;  /* the user's state rules, or NULL */
+} WeftIndexOptions;
+
+/* These never wait. `options` may be NULL. */
+WeftIndex *weft_index_new (WeftTrace *trace, const WeftIndexOptions *options);
+WeftIndex *weft_index_ref (WeftIndex *self);
+void weft_index_unref (WeftIndex *self);
+/* The latest trace that it was given. */
+WeftTrace *weft_index_dup_trace (WeftIndex *self);
+guint weft_index_get_jobs (const WeftIndex *self);
+double weft_index_get_progress (const WeftIndex *self);
+/* All before this time has been indexed. */
+WeftTime weft_index_get_frontier (const WeftIndex *self);
+/* Whether the frontier has reached the trace's horizon. */
+gboolean weft_index_is_complete (const WeftIndex *self);
+
+/* Reads the index from the cache, or builds it and keeps it there. Returns at once if it is
+ * complete. A cache that cannot be kept is no error. */
+gboolean weft_index_build (WeftIndex *self, GCancellable *cancellable, GError **error);
+/* Hands over the successor of a growing trace; weft_index_build() then goes on from the frontier.
+ * For the thread that builds. */
+void weft_index_set_trace (WeftIndex *self, WeftTrace *trace);
+
+/* What is known now. */
+WeftCatalog *weft_index_dup_catalog (WeftIndex *self);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (WeftIndex, weft_index_unref)

@@ -1,0 +1,45 @@
+# Parsers are reentrant; `%option` and `%define` in each file say the rest.
+flex = generator(find_program('flex'),
+  output: ['@BASENAME@.c', '@BASENAME@.h'],
+  arguments: ['--outfile=@OUTPUT0@', '--header-file=@OUTPUT1@', '@INPUT@'],
+)
+bison = generator(find_program('bison'),
+  output: ['@BASENAME@.c', '@BASENAME@.h'],
+  arguments: ['--output=@OUTPUT0@', '--defines=@OUTPUT1@', '@INPUT@'],
+)
+
+core_sources = []
+core_public_deps = [
+  dependency('gio-unix-2.0', version: '>= 2.74'),
+  cc.find_library('m', required: false),
+]
+core_private_deps = [
+  dependency('json-c'),
+  dependency('libarchive'),
+  dependency('libdw'),
+]
+
+subdir('base')
+subdir('schema')
+subdir('trace')
+subdir('decode')
+subdir('formats')
+subdir('index')
+subdir('state')
+subdir('filter')
+subdir('query')
+subdir('analysis')
+subdir('export')
+subdir('bookmarks')
+subdir('live')
+
+core_include = [top_include, include_directories('.')]
+core_library = static_library('weft-core', core_sources,
+  include_directories: core_include,
+  dependencies: core_public_deps + core_private_deps,
+)
+core_dep = declare_dependency(
+  link_with: core_library,
+  include_directories: core_include,
+  dependencies: core_public_deps,
+)

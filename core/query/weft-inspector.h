@@ -1,0 +1,34 @@
+/* Answers the questions about an event that cost something, only when they are asked. An inspector
+ * is for one thread at a time, and is fastest when a stream's events come in order. */
+#pragma once
+
+#include "decode/weft-event.h"
+#include "index/weft-index.h"
+
+#define WEFT_COMM_SIZE 64
+
+/* The thread that was running. A scheduler switch belongs to the thread that it switches from. */
+typedef struct
+{
+  gboolean known;
+  gboolean hex_id;
+  gint64 tid;
+  char comm[WEFT_COMM_SIZE]; /* "" if unknown; may be invalid UTF-8 */
+} WeftRunner;
+
+typedef struct _WeftInspector WeftInspector;
+
+/* `index` need not be built: the thread comes from the event's context or the nearest switch. */
+WeftInspector *weft_inspector_new (WeftIndex *index);
+void weft_inspector_free (WeftInspector *self);
+/* Whether this trace's switches leave so much open that only a built index can name the threads. */
+gboolean weft_inspector_needs_index (WeftIndex *index);
+
+/* Each result is valid until the inspector is asked about another event, or the cursor moves. */
+const WeftFields *weft_inspector_get_fields (WeftInspector *self, const WeftEvent *event);
+const WeftRunner *weft_inspector_get_runner (WeftInspector *self, const WeftEvent *event);
+/* These give -1 if it is unknown. The process needs the index, unless the context names it. */
+int weft_inspector_get_cpu (WeftInspector *self, const WeftEvent *event);
+gint64 weft_inspector_get_pid (WeftInspector *self, const WeftEvent *event);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (WeftInspector, weft_inspector_free)

@@ -1,0 +1,86 @@
+/* The states of threads and CPUs as intervals. Not for the main thread. */
+#pragma once
+
+#include "index/weft-index.h"
+
+typedef enum
+{
+  WEFT_LANE_THREAD,
+  WEFT_LANE_CPU, /* who runs */
+  WEFT_LANE_IRQ, /* a CPU's innermost interrupt or softirq */
+} WeftLaneKind;
+
+/* Names a lane in terms of the trace, so that it holds across indexes and runs. */
+typedef struct
+{
+  WeftLaneKind kind;
+  guint machine;
+  gint64 id;      /* the thread's id or the CPU's number */
+  WeftTime birth; /* the thread's; any time within its life finds it too */
+} WeftLaneKey;
+
+static inline WeftLaneKey
+weft_lane_key_for_thread (const WeftThread *thread)
+{
+  return (WeftLaneKey){ WEFT_LANE_THREAD, thread->machine, thread->tid, thread->birth };
+}
+
+static inline WeftLaneKey
+weft_lane_key_for_cpu (const WeftCpu *cpu, WeftLaneKind kind)
+{
+  return (WeftLaneKey){ kind, cpu->machine, cpu->number, 0 };
+}
+
+#define WEFT_NO_PRIORITY G_MININT16
+
+typedef enum
+{
+  WEFT_WAKER_NONE,
+  WEFT_WAKER_THREAD,
+  WEFT_WAKER_IRQ,
+  WEFT_WAKER_SOFTIRQ,
+} WeftWakerKind;
+
+typedef struct
+{
+  WeftTime begin;
+  WeftTime end; /* the next interval's begin */
+  WeftState state;
+  /* A thread's system call, in any state; an interrupt's name; or NULL. */
+  const char *detail;
+  /* The interval opens with the entry of that call or interrupt, and does not merely resume it. */
+  gboolean entered;
+  /* The interval opens with the exit of a call or an interrupt whose entry is on this lane. */
+  gboolean exited;
+  int cpu;             /* where it runs, or is queued, or ran last; or -1 */
+  int priority;        /* as the tracer gives it, lower being more urgent; or WEFT_NO_PRIORITY */
+  WeftThreadId thread; /* on a CPU lane, who runs; on a thread's, itself; or WEFT_NO_THREAD */
+  WeftWakerKind waker_kind; /* of a woken interval */
+  WeftThreadId waker_thread;
+  const char *waker_name; /* of an interrupt or softirq */
+} WeftInterval;
+
+typedef struct _WeftIntervals WeftIntervals;
+
+/* The intervals that overlap `range`, not cut to it; for one thread at a time. An unknown lane has
+ * none. Some last no time. */
+WeftIntervals *weft_intervals_new (WeftIndex *index, const WeftLaneKey *lane, WeftRange range);
+gboolean weft_intervals_next (WeftIntervals *self, WeftInterval *interval);
+void weft_intervals_free (WeftIntervals *self);
+
+/* The interval that holds `time`. Also works beyond the frontier, on a preview of that part of the
+ * trace; a thread that the index does not know yet is then WEFT_NO_THREAD. */
+gboolean
+weft_interval_at (WeftIndex *index, const WeftLaneKey *lane, WeftTime time, WeftInterval *interval);
+/* The nanoseconds that a lane spends in each state within `range`. */
+void weft_lane_sum (WeftIndex *index,
+                    const WeftLaneKey *lane,
+                    WeftRange range,
+                    gint64 sums[WEFT_N_STATES]);
+
+/* These copy a thread's record, without its totals. */
+gboolean weft_index_get_thread (WeftIndex *index, WeftThreadId id, WeftThread *thread);
+/* The thread that had `tid` at `time`, or else the first that had it; or WEFT_NO_THREAD. */
+WeftThreadId weft_index_find_thread (WeftIndex *index, guint machine, gint64 tid, WeftTime time);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (WeftIntervals, weft_intervals_free)

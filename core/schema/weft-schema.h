@@ -1,0 +1,119 @@
+/* What a trace's metadata says, whatever its format: clocks, stream classes and event classes.
+ *
+ * A front end fills in a schema on one thread and seals it. It never changes after that, and any
+ * thread may read it. The schema owns all that it points to. */
+#pragma once
+
+#include "base/weft-time.h"
+#include "schema/weft-type.h"
+
+typedef struct _WeftSchema WeftSchema;
+typedef struct _WeftStreamClass WeftStreamClass;
+
+typedef struct
+{
+  const char *name;
+  const char *identity;    /* clocks that have the same are comparable; or NULL */
+  const char *description; /* or NULL */
+  guint64 frequency;       /* Hz, not 0 */
+  gint64 offset_seconds;
+  gint64 offset_cycles;
+  gboolean absolute; /* counts from the Unix epoch */
+} WeftClock;
+
+typedef struct
+{
+  const char *name;
+  guint64 id;
+  guint index; /* in the schema's event_classes; appending metadata does not change it */
+  WeftStreamClass *stream_class;
+  int log_level;     /* or -1 */
+  WeftType *context; /* a struct, or NULL */
+  WeftType *payload; /* a struct, or NULL */
+} WeftEventClass;
+
+/* The state of a header reader, in bits from the start of the packet. */
+typedef struct
+{
+  const guint8 *data; /* bit B is in data[B / 8], for B from `position` to `limit` */
+  guint64 limit;
+  guint64 position; /* in: the event's start; out: the header's end */
+  guint64 clock;    /* the reader's own; carried from event to event, starting at the packet's */
+  guint64 id;       /* out */
+  WeftTime time;    /* out */
+  gint64 body_bits; /* out: the size of context and payload, without leading padding; or left -1 */
+} WeftEventHeader;
+
+struct _WeftStream;
+/* Reads an event header that no type can describe. Returns FALSE if it would pass `limit`. Runs on
+ * any thread. */
+typedef gboolean (*WeftHeaderReader) (const struct _WeftStream *stream,
+                                      guint packet,
+                                      WeftEventHeader *header);
+
+struct _WeftStreamClass
+{
+  guint64 id;
+  guint index;              /* in the schema's stream_classes */
+  const WeftClock *clock;   /* NULL if events have no time */
+  WeftType *packet_context; /* each is a struct, or NULL */
+  WeftType *event_header;
+  WeftType *event_context;
+  WeftHeaderReader read_header; /* replaces `event_header` if set */
+  GPtrArray *event_classes;
+  GHashTable *events_by_id; /* private */
+};
+
+typedef struct
+{
+  const char *key;
+  const char *value; /* integers in decimal */
+} WeftEnvEntry;
+
+struct _WeftSchema
+{
+  const char *format; /* for display and `info`, such as "CTF 1.8" */
+  gboolean has_uuid;
+  guint8 uuid[16];
+  gboolean clock_restarts; /* the clock is 0 at the start of each packet */
+  WeftType *packet_header; /* a struct, or NULL */
+  GArray *env;             /* WeftEnvEntry */
+  GPtrArray *clocks;
+  GPtrArray *stream_classes;
+  GPtrArray *event_classes;
+
+  /* Private. */
+  guint n_registers;
+  GPtrArray *types;
+  GStringChunk *strings;
+  GHashTable *streams_by_id;
+};
+
+WeftSchema *weft_schema_new (const char *format);
+WeftSchema *weft_schema_ref (WeftSchema *self);
+void weft_schema_unref (WeftSchema *self);
+
+const char *weft_schema_intern (WeftSchema *self, const char *text);
+/* Aligned on 8 bits if it is a string, text or blob, else on 1; base 10. Fails only at
+ * WEFT_MAX_TYPES. */
+WeftType *weft_schema_new_type (WeftSchema *self, WeftTypeKind kind, GError **error);
+/* At 1 GHz, without offset. */
+WeftClock *weft_schema_add_clock (WeftSchema *self, const char *name);
+/* These two give NULL if the id is taken. */
+WeftStreamClass *weft_schema_add_stream_class (WeftSchema *self, guint64 id);
+WeftEventClass *weft_schema_add_event_class (WeftSchema *self,
+                                             WeftStreamClass *stream_class,
+                                             guint64 id,
+                                             const char *name);
+void weft_schema_add_env (WeftSchema *self, const char *key, const char *value);
+/* Settles alignments and registers, and enforces WEFT_MAX_NESTING. */
+gboolean weft_schema_seal (WeftSchema *self, GError **error);
+
+/* These give NULL if there is none. */
+const char *weft_schema_get_env (const WeftSchema *self, const char *key);
+WeftStreamClass *weft_schema_find_stream_class (const WeftSchema *self, guint64 id);
+WeftEventClass *weft_stream_class_find_event (const WeftStreamClass *self, guint64 id);
+
+WeftTime weft_clock_to_time (const WeftClock *clock, guint64 cycles);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (WeftSchema, weft_schema_unref)

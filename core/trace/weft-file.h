@@ -1,0 +1,30 @@
+/* A data file of a trace. Any number may exist: descriptors are opened on demand and shared out of
+ * one bounded pool. Any thread may call these functions. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct
+{
+  char *path;
+  char *name;   /* for messages: UTF-8, and within the archive if it came from one */
+  guint64 size; /* bytes, when it was opened */
+  gint64 modified_ns;
+  guint64 inode;
+
+  /* Private. */
+  int fd;
+  guint readers;
+  GList idle_link;
+} WeftFile;
+
+/* Fails unless `path` is a regular file that can be read. */
+WeftFile *weft_file_new (const char *path, const char *name, GError **error);
+WeftFile *weft_file_ref (WeftFile *self);
+void weft_file_unref (WeftFile *self);
+
+/* Returns the bytes read: fewer than `length` at the end of the file, and after an I/O error or if
+ * the file was replaced or removed. */
+gsize weft_file_read (WeftFile *self, guint64 offset, void *buffer, gsize length);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (WeftFile, weft_file_unref)
