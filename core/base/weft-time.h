@@ -39,3 +39,9 @@ weft_range_intersect (WeftRange a, WeftRange b)
 {
   return (WeftRange){ MAX (a.begin, b.begin), MIN (a.end, b.end) };
 }
+
+static inline WeftRange
+weft_range_union (WeftRange a, WeftRange b)
+{
+  return (WeftRange){ MIN (a.begin, b.begin), MAX (a.end, b.end) };
+}

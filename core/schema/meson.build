@@ -1,0 +1,4 @@
+core_sources += files(
+  'weft-schema.c',
+  'weft-type.c',
+)

@@ -136,3 +136,6 @@ int weft_type_select (const WeftType *type, guint64 selector);
 gboolean weft_type_label_applies (const WeftType *type, const WeftLabel *label, guint64 value);
 /* Whether `type` or anything within it has `role`. `type` may be NULL. */
 gboolean weft_type_has_role (const WeftType *type, WeftRole role);
+
+/* For weft_schema_seal(): the type that stands for all that share a register with `type`. */
+WeftType *weft_type_find_register_owner (WeftType *type);

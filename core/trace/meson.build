@@ -1,0 +1,4 @@
+core_sources += files(
+  'weft-file.c',
+  'weft-trace.c',
+)

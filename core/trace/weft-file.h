@@ -10,6 +10,7 @@ typedef struct
   char *name;   /* for messages: UTF-8, and within the archive if it came from one */
   guint64 size; /* bytes, when it was opened */
   gint64 modified_ns;
+  gint64 changed_ns; /* unlike the modification time, it cannot be set back */
   guint64 inode;
 
   /* Private. */
@@ -26,5 +27,8 @@ void weft_file_unref (WeftFile *self);
 /* Returns the bytes read: fewer than `length` at the end of the file, and after an I/O error or if
  * the file was replaced or removed. */
 gsize weft_file_read (WeftFile *self, guint64 offset, void *buffer, gsize length);
+
+/* Like pread(), but goes on after a partial read. */
+gsize weft_read_at (int fd, guint64 offset, void *buffer, gsize length);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (WeftFile, weft_file_unref)

@@ -87,7 +87,8 @@ typedef struct
   char *path;   /* absolute: the folder (also if a file within it was named), or the archive */
   char *folder; /* where its content is: `path`, or the archive's place in the cache */
   gboolean is_archive;
-  int hold_fd; /* private */
+  gboolean is_temporary; /* `folder` is removed with the trace */
+  int hold_fd;           /* private */
 } WeftRoot;
 
 typedef struct
@@ -118,6 +119,7 @@ guint64 weft_trace_estimate_bytes (const WeftTrace *self, WeftRange range);
 WeftStream *
 weft_stream_new (const WeftSource *source, const WeftStreamClass *class, const char *name);
 void weft_stream_free (WeftStream *self);
+guint64 weft_stream_estimate_bytes (const WeftStream *self, WeftRange range);
 /* The first packet that can hold an event at or after `time`. */
 guint weft_stream_find_packet (const WeftStream *self, WeftTime time);
 /* A place within a packet, for a diagnostic. */

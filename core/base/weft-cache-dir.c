@@ -1,0 +1,214 @@
+#include "base/weft-cache-dir.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gi18n-lib.h>
+#include <glib/gstdio.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "base/weft-error.h"
+#include "base/weft-limits.h"
+
+#define DEFAULT_LIMIT_MIB 20480
+
+typedef struct
+{
+  char *path;
+  guint64 bytes;
+  gint64 used_ns;
+} Entry;
+
+static char *
+cache_folder (void)
+{
+  return g_build_filename (g_get_user_cache_dir (), "weft", NULL);
+}
+
+static void
+set_folder_error (GError **error, const char *folder, int cause)
+{
+  g_autofree char *name = g_filename_display_name (folder);
+
+  g_set_error (error, WEFT_ERROR, WEFT_ERROR_WRITE, _ ("Cannot write to the cache in %s: %s"), name,
+               g_strerror (cause));
+}
+
+char *
+weft_cache_dir_path (const char *name, GError **error)
+{
+  g_autofree char *folder = cache_folder ();
+
+  if (g_mkdir_with_parents (folder, 0700) != 0)
+    {
+      set_folder_error (error, folder, errno);
+      return NULL;
+    }
+  return g_build_filename (folder, name, NULL);
+}
+
+int
+weft_cache_dir_hold (const char *path)
+{
+  int fd = open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  struct stat status;
+
+  if (fd < 0)
+    return -1;
+
+  /* The entry may have been dropped while the lock was awaited. */
+  flock (fd, LOCK_SH);
+  if (fstat (fd, &status) != 0 || status.st_nlink == 0)
+    {
+      close (fd);
+      return -1;
+    }
+  futimens (fd, NULL);
+  return fd;
+}
+
+static int
+open_nameless (const char *folder)
+{
+  g_autofree char *path = g_build_filename (folder, "scratch-XXXXXX", NULL);
+  int fd = open (folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+
+  if (fd < 0 && (fd = g_mkstemp_full (path, O_RDWR | O_CLOEXEC, 0600)) >= 0)
+    g_unlink (path);
+  return fd;
+}
+
+int
+weft_cache_dir_open_scratch (GError **error)
+{
+  g_autofree char *folder = cache_folder ();
+  int fd = g_mkdir_with_parents (folder, 0700) == 0 ? open_nameless (folder) : -1;
+  int cause = errno;
+
+  if (fd < 0 && (fd = open_nameless (g_get_tmp_dir ())) < 0)
+    set_folder_error (error, folder, cause);
+  return fd;
+}
+
+/* Returns the bytes on disk at and below `path`. */
+static guint64
+walk_tree (const char *path, gboolean removing)
+{
+  GStatBuf status;
+  guint64 bytes;
+
+  if (g_lstat (path, &status) != 0)
+    return 0;
+
+  bytes = (guint64) status.st_blocks * 512;
+  if (S_ISDIR (status.st_mode))
+    {
+      g_autoptr (GDir) dir = g_dir_open (path, 0, NULL);
+      const char *name;
+
+      while (dir != NULL && (name = g_dir_read_name (dir)) != NULL)
+        {
+          g_autofree char *child = g_build_filename (path, name, NULL);
+
+          bytes += walk_tree (child, removing);
+        }
+    }
+  if (removing)
+    g_remove (path);
+  return bytes;
+}
+
+void
+weft_remove_tree (const char *path)
+{
+  walk_tree (path, TRUE);
+}
+
+static void
+entry_clear (gpointer data)
+{
+  g_free (((Entry *) data)->path);
+}
+
+static int
+compare_use (gconstpointer left, gconstpointer right)
+{
+  const Entry *a = left, *b = right;
+
+  return (a->used_ns > b->used_ns) - (a->used_ns < b->used_ns);
+}
+
+/* The least recently used comes first. */
+static GArray *
+list_entries (guint64 *total)
+{
+  g_autofree char *folder = cache_folder ();
+  g_autoptr (GDir) dir = g_dir_open (folder, 0, NULL);
+  GArray *entries = g_array_new (FALSE, FALSE, sizeof (Entry));
+  const char *name;
+
+  g_array_set_clear_func (entries, entry_clear);
+  *total = 0;
+  while (dir != NULL && (name = g_dir_read_name (dir)) != NULL)
+    {
+      Entry entry = { .path = g_build_filename (folder, name, NULL) };
+      GStatBuf status;
+
+      if (g_lstat (entry.path, &status) == 0)
+        entry.used_ns = status.st_mtim.tv_sec * 1000000000 + status.st_mtim.tv_nsec;
+      entry.bytes = walk_tree (entry.path, FALSE);
+      *total += entry.bytes;
+      g_array_append_val (entries, entry);
+    }
+  g_array_sort (entries, compare_use);
+  return entries;
+}
+
+static guint64
+shrink_to (guint64 limit)
+{
+  guint64 total, freed = 0;
+  g_autoptr (GArray) entries = list_entries (&total);
+
+  for (guint i = 0; i < entries->len && (limit == 0 || total - freed > limit); i++)
+    {
+      const Entry *entry = &g_array_index (entries, Entry, i);
+      int fd = open (entry->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+
+      if (fd < 0)
+        continue;
+      if (flock (fd, LOCK_EX | LOCK_NB) == 0)
+        {
+          weft_remove_tree (entry->path);
+          freed += entry->bytes;
+        }
+      close (fd);
+    }
+  return freed;
+}
+
+void
+weft_cache_dir_trim (void)
+{
+  const char *text = g_getenv ("WEFT_CACHE_LIMIT_MB");
+  guint64 limit = DEFAULT_LIMIT_MIB;
+
+  if (text != NULL && !g_ascii_string_to_unsigned (text, 10, 0, G_MAXUINT32, &limit, NULL))
+    limit = DEFAULT_LIMIT_MIB;
+  shrink_to (limit * WEFT_MIB);
+}
+
+guint64
+weft_cache_dir_clear (void)
+{
+  return shrink_to (0);
+}
+
+guint64
+weft_cache_dir_measure (void)
+{
+  guint64 total;
+
+  g_array_unref (list_entries (&total));
+  return total;
+}
