@@ -61,6 +61,8 @@ typedef struct
   guint n_values;
   guint capacity;
   GPtrArray *buffers;
+  guint64 *registers; /* for a packet's scopes */
+  guint n_registers;
 } WeftFields;
 
 WeftFields *weft_fields_new (void);

@@ -1,0 +1,101 @@
+/* The inside of a cursor, and the way through an ordinary event, which scans inline. */
+#pragma once
+
+#include "decode/weft-bits.h"
+#include "decode/weft-cursor.h"
+#include "decode/weft-decoder-private.h"
+#include "decode/weft-window.h"
+
+struct _WeftCursor
+{
+  WeftEvent event; /* its `end_bit` and `order` are the cursor's position */
+  guint64 limit;   /* the end of the packet or of the window, whichever comes first */
+  guint64 clock;
+  guint64 clock_before;
+  WeftTime order_before;
+
+  /* What an ordinary event of this packet keeps to. */
+  const WeftStreamPlan *plan;
+  WeftShortHeader header;
+  guint64 max_step;
+  guint64 max_plain_clock; /* up to this, time is `clock_origin` plus the clock */
+  WeftTime clock_origin;
+  WeftTime latest;
+
+  WeftPacket packet; /* a copy, corrected by the packet's own header */
+  guint end_packet;
+  gboolean in_packet;
+  gboolean trying; /* `packet` is not from the stream's table */
+  gboolean rest_is_sound;
+  WeftTime ceiling; /* the next packet's begin */
+  WeftDecodeStatus status;
+  guint64 unknown_id;
+
+  WeftWindow window;
+  gsize window_bytes;
+  WeftFields *packet_fields; /* also has the registers */
+  WeftDiagnostics *diagnostics;
+  WeftGapFunc gap_func;
+  gpointer gap_data;
+};
+
+/* Handles every kind of event, and the edges of windows and packets. */
+const WeftEvent *weft_cursor_next_general (WeftCursor *self);
+
+static inline WeftTime
+weft_cursor_clock_to_time (const WeftCursor *self, guint64 clock)
+{
+  const WeftStream *stream = self->event.stream;
+
+  if (G_LIKELY (clock <= self->max_plain_clock))
+    return self->clock_origin + (gint64) clock;
+  return weft_time_clamp ((__int128) (stream->class->clock != NULL
+                                          ? weft_clock_to_time (stream->class->clock, clock)
+                                          : WEFT_TIME_MAX)
+                          + stream->shift_ns);
+}
+
+/* An event with a short header and a body of fixed size, whose time is in order. Anything else is
+ * left untouched for the general way, against which the tests check this one. */
+static inline const WeftEvent *
+weft_cursor_next_inline (WeftCursor *self)
+{
+  const WeftShortHeader *header = &self->header;
+  WeftEvent *event = &self->event;
+  guint64 first_at = weft_bits_align (event->end_bit, header->align[0]);
+  guint64 second_at = weft_bits_align (first_at + header->bits[0], header->align[1]);
+  guint64 body = second_at + header->bits[1];
+  guint64 first, second, id, stamp, clock, run_start;
+  const WeftEventPlan *plan;
+  WeftTime time;
+
+  if (G_UNLIKELY (!header->applies || body > self->limit))
+    return weft_cursor_next_general (self);
+
+  first = weft_bits_read (event->data, first_at, header->bits[0], header->big_endian);
+  second = weft_bits_read (event->data, second_at, header->bits[1], header->big_endian);
+  id = header->id_first ? first : second;
+  stamp = header->id_first ? second : first;
+  if (G_UNLIKELY (id > header->max_id || stamp == 0 || (plan = self->plan->by_id[id]) == NULL
+                  || plan->align == 0))
+    return weft_cursor_next_general (self);
+
+  run_start = weft_bits_align (body, plan->align);
+  clock = weft_clock_extend (self->clock, stamp, header->bits[header->id_first]);
+  time = weft_cursor_clock_to_time (self, clock);
+  if (G_UNLIKELY (run_start + plan->bits > self->limit || clock - self->clock > self->max_step
+                  || time < event->order || time > self->latest))
+    return weft_cursor_next_general (self);
+
+  self->clock_before = self->clock;
+  self->order_before = event->order;
+  self->clock = clock;
+  event->registers[header->id_register] = id;
+  event->class = plan->class;
+  event->time = event->order = time;
+  event->start_bit = event->end_bit;
+  event->body_bit = body;
+  event->marks[0] = run_start;
+  event->end_bit = run_start + plan->bits;
+  return event;
+}

@@ -1,0 +1,113 @@
+#include "decode/weft-decoder-private.h"
+
+#include <string.h>
+
+const WeftValue *
+weft_value_find_member (const WeftValue *value, const char *name)
+{
+  const WeftValue *child;
+
+  if (value == NULL || value->type->kind != WEFT_TYPE_STRUCT)
+    return NULL;
+
+  child = weft_value_first_child (value);
+  for (guint i = 0; i < value->n_children; i++, child = weft_value_next_sibling (child))
+    if (strcmp (child->name, name) == 0)
+      return child;
+  return NULL;
+}
+
+const WeftValue *
+weft_value_get_child (const WeftValue *value, guint64 index)
+{
+  const WeftValue *child;
+
+  if (value == NULL || index >= value->n_children)
+    return NULL;
+
+  child = weft_value_first_child (value);
+  while (index-- > 0)
+    child = weft_value_next_sibling (child);
+  return child;
+}
+
+WeftFields *
+weft_fields_new (void)
+{
+  return g_new0 (WeftFields, 1);
+}
+
+void
+weft_fields_free (WeftFields *self)
+{
+  g_clear_pointer (&self->buffers, g_ptr_array_unref);
+  g_free (self->values);
+  g_free (self->registers);
+  g_free (self);
+}
+
+void
+weft_fields_begin (WeftFields *self)
+{
+  self->n_values = 0;
+  if (self->buffers != NULL && self->buffers->len > 0)
+    g_ptr_array_set_size (self->buffers, 0);
+}
+
+void
+weft_fields_finish (WeftFields *self)
+{
+  self->context = self->values;
+  self->payload = weft_value_next_sibling (self->context);
+}
+
+guint8 *
+weft_fields_allocate (WeftFields *self, gsize size)
+{
+  guint8 *buffer = g_malloc0 (size + 1);
+
+  if (self->buffers == NULL)
+    self->buffers = g_ptr_array_new_with_free_func (g_free);
+  g_ptr_array_add (self->buffers, buffer);
+  return buffer;
+}
+
+guint
+weft_fields_add (WeftFields *self, const WeftType *type, const char *name)
+{
+  if (G_UNLIKELY (self->n_values == self->capacity))
+    {
+      self->capacity = MAX (self->capacity * 2, 32);
+      self->values = g_renew (WeftValue, self->values, self->capacity);
+    }
+  self->values[self->n_values] = (WeftValue){ .type = type, .name = name, .span = 1 };
+  return self->n_values++;
+}
+
+static gboolean
+has_bytes (const WeftValue *value)
+{
+  WeftTypeKind kind = value->type->kind;
+
+  return kind == WEFT_TYPE_STRING || kind == WEFT_TYPE_TEXT || kind == WEFT_TYPE_BLOB
+         || weft_type_is_wide_integer (value->type);
+}
+
+WeftFields *
+weft_fields_copy (const WeftFields *self)
+{
+  WeftFields *copy = weft_fields_new ();
+
+  copy->n_values = copy->capacity = self->n_values;
+  copy->values = g_memdup2 (self->values, self->n_values * sizeof (WeftValue));
+  for (guint i = 0; i < copy->n_values; i++)
+    {
+      WeftValue *value = &copy->values[i];
+
+      if (has_bytes (value))
+        value->bytes =
+            memcpy (weft_fields_allocate (copy, value->length), value->bytes, value->length);
+    }
+  weft_fields_finish (copy);
+  return copy;
+}
