@@ -1,0 +1,23 @@
+/* Where results go: standard output, or a file that is replaced only on success. A device or a FIFO
+ * is written to directly. For one thread at a time; every function may block. */
+#pragma once
+
+#include <glib.h>
+
+typedef struct _WeftOutput WeftOutput;
+
+/* NULL or "-" is standard output. A symbolic link is followed, and a file keeps its permissions.
+ * Errors here and below are WEFT_ERROR_WRITE. */
+WeftOutput *weft_output_open (const char *path, GError **error);
+/* Collects the bytes in `text`, which must outlive it. */
+WeftOutput *weft_output_new_for_string (GString *text);
+/* Unless it was finished, the earlier file stays as it was. */
+void weft_output_free (WeftOutput *self);
+
+/* Buffers. After a failure it gives FALSE and writes no more; the next two report why. */
+gboolean weft_output_write (WeftOutput *self, const void *bytes, gsize length);
+gboolean weft_output_flush (WeftOutput *self, GError **error);
+/* Flushes, and puts the file in place. */
+gboolean weft_output_finish (WeftOutput *self, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (WeftOutput, weft_output_free)

@@ -1,0 +1,16 @@
+/* Decoded values as text. All of it is valid UTF-8 on one line. Any thread may call these. */
+#pragma once
+
+#include "decode/weft-value.h"
+
+/* For people: integers in their declared base, enums by label, `{ a=1, b="x" }` and `[1, 2]`. Text
+ * is quoted only within a container. */
+char *weft_value_to_text (const WeftValue *value);
+void weft_value_append_text (GString *out, const WeftValue *value);
+
+/* The payload's members and then the context's: `comm="control", tid=210, context.vtid=7`. */
+char *weft_fields_to_text (const WeftFields *fields);
+void weft_fields_append_text (GString *out, const WeftFields *fields);
+
+/* For scripts, as in JSON Lines. */
+void weft_value_append_json (GString *out, const WeftValue *value);

@@ -1,0 +1,42 @@
+/* The way to a field, as filters and columns spell it: `a.b[0]`, `fields.x` or `context.x`. A name
+ * that is no identifier goes in backquotes. A path never changes, and any thread may use it. */
+#pragma once
+
+#include "decode/weft-event.h"
+
+typedef struct
+{
+  char *name; /* NULL for an array element */
+  guint64 index;
+} WeftPathStep;
+
+typedef struct
+{
+  WeftScope scope;
+  GArray *steps; /* WeftPathStep; the first has a name */
+} WeftFieldPath;
+
+/* Fails with WEFT_ERROR_USAGE. */
+WeftFieldPath *weft_field_path_parse (const char *text, GError **error);
+void weft_field_path_free (WeftFieldPath *self);
+
+/* NULL if the event lacks it. */
+const WeftValue *weft_field_path_resolve (const WeftFieldPath *self, const WeftFields *fields);
+/* Whether events of `class` can have it. */
+gboolean weft_field_path_fits (const WeftFieldPath *self, const WeftEventClass *class);
+/* Fails with WEFT_ERROR_USAGE, and suggests the nearest name, if no event of `trace` can have it.
+ * `text` is how the user spelt it. */
+gboolean weft_field_path_check (const WeftFieldPath *self,
+                                const char *text,
+                                const WeftTrace *trace,
+                                GError **error);
+
+/* The path of `value`, which is within `fields`. It starts with "fields." or "context." only where
+ * it would otherwise mean something else. */
+char *weft_field_path_of (const WeftFields *fields, const WeftValue *value);
+/* The same for a direct member of the payload. */
+char *weft_field_path_for_member (const char *name);
+/* The paths of the direct members of every payload and context: sorted, each once. */
+GStrv weft_field_path_list (const WeftTrace *trace);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (WeftFieldPath, weft_field_path_free)
