@@ -41,6 +41,7 @@ add_project_arguments(
 
 top_include = include_directories('.')
 
+subdir('data')
 subdir('core')
 if get_option('window')
   subdir('ui')

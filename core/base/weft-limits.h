@@ -15,3 +15,7 @@
 #define WEFT_MAX_STREAMS 100000
 #define WEFT_MAX_CPUS 65535
 #define WEFT_MAX_EXPANDED_PACKET_BYTES (64 * WEFT_MIB)
+/* An archive may expand to these bytes, plus its own size times the ratio. */
+#define WEFT_MAX_ARCHIVE_BYTES (1024 * WEFT_MIB)
+#define WEFT_MAX_ARCHIVE_RATIO 200
+#define WEFT_MAX_ARCHIVE_ENTRIES 500000
