@@ -2,5 +2,8 @@ core_sources += files(
   'weft-cache-dir.c',
   'weft-diagnostics.c',
   'weft-error.c',
+  'weft-loose-xml-parse.c',
+  'weft-loose-xml.c',
   'weft-parallel.c',
+  'weft-text-file.c',
 )
