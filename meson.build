@@ -44,6 +44,7 @@ top_include = include_directories('.')
 subdir('data')
 subdir('core')
 if get_option('window')
+  subdir('resources')
   subdir('ui')
 endif
 subdir('app')

@@ -1,0 +1,22 @@
+ui_deps = [
+  core_dep,
+  dependency('gtk4', version: '>= 4.8'),
+  dependency('libadwaita-1', version: '>= 1.2'),
+]
+
+ui_sources = files(
+  'weft-job.c',
+)
+
+subdir('timeline')
+
+ui_include = include_directories('.')
+ui_library = static_library('weft-ui', ui_sources,
+  include_directories: ui_include,
+  dependencies: ui_deps,
+)
+ui_dep = declare_dependency(
+  link_with: ui_library,
+  include_directories: ui_include,
+  dependencies: ui_deps,
+)
