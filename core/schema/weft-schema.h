@@ -51,6 +51,9 @@ typedef gboolean (*WeftHeaderReader) (const struct _WeftStream *stream,
                                       guint packet,
                                       WeftEventHeader *header);
 
+/* Converts a counter whose rate changes from packet to packet. Runs on any thread. */
+typedef WeftTime (*WeftCycleConverter) (const struct _WeftStream *stream, guint64 cycles);
+
 struct _WeftStreamClass
 {
   guint64 id;
@@ -59,7 +62,8 @@ struct _WeftStreamClass
   WeftType *packet_context; /* each is a struct, or NULL */
   WeftType *event_header;
   WeftType *event_context;
-  WeftHeaderReader read_header; /* replaces `event_header` if set */
+  WeftHeaderReader read_header;      /* replaces `event_header` if set */
+  WeftCycleConverter convert_cycles; /* NULL if `clock` is enough */
   GPtrArray *event_classes;
   GHashTable *events_by_id; /* private */
 };
