@@ -5,7 +5,13 @@ ui_deps = [
 ]
 
 ui_sources = files(
+  'weft-indexer.c',
   'weft-job.c',
+  'weft-matches.c',
+  'weft-palette.c',
+  'weft-selection.c',
+  'weft-session.c',
+  'weft-viewport.c',
 )
 
 subdir('timeline')

@@ -78,3 +78,5 @@ const GArray *weft_session_get_highlight (WeftSession *self);
 void weft_session_say (WeftSession *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
 /* For a toast with a button. Takes it. */
 void weft_session_show_toast (WeftSession *self, AdwToast *toast);
+/* A toast whose title is not markup. */
+AdwToast *weft_toast_new_plain (const char *text);

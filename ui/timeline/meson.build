@@ -1,2 +1,5 @@
 ui_sources += files(
+  'weft-lane.c',
+  'weft-overlay.c',
+  'weft-tile-source.c',
 )

@@ -53,3 +53,7 @@ void weft_lane_set_removable (WeftLane *self, gboolean removable);
 gboolean weft_lane_get_removable (WeftLane *self);
 
 void weft_lane_item_clear (WeftLaneItem *item);
+
+/* For hash tables of WeftLaneKey. A CPU and its interrupts count as one lane. */
+guint weft_lane_key_hash (gconstpointer key);
+gboolean weft_lane_key_equal (gconstpointer a, gconstpointer b);
