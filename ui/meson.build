@@ -5,12 +5,16 @@ ui_deps = [
 ]
 
 ui_sources = files(
+  'weft-bookmark-model.c',
+  'weft-describe.c',
   'weft-indexer.c',
   'weft-job.c',
   'weft-matches.c',
+  'weft-menu.c',
   'weft-palette.c',
   'weft-selection.c',
   'weft-session.c',
+  'weft-view-actions.c',
   'weft-viewport.c',
 )
 
