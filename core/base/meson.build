@@ -4,6 +4,7 @@ core_sources += files(
   'weft-error.c',
   'weft-loose-xml-parse.c',
   'weft-loose-xml.c',
+  'weft-pack.c',
   'weft-parallel.c',
   'weft-text-file.c',
 )

@@ -198,6 +198,14 @@ weft_diagnostics_append_all (WeftDiagnostics *self, WeftDiagnostics *other)
     weft_diagnostics_append (self, &g_array_index (list, WeftDiagnostic, i));
 }
 
+/* A growing trace has the packets at its edge decoded more than once. */
+static gboolean
+is_repetition (const WeftDiagnostic *a, const WeftDiagnostic *b)
+{
+  return a->offset == b->offset && a->cause == b->cause && a->range.begin == b->range.begin
+         && a->amount == b->amount;
+}
+
 GArray *
 weft_diagnostics_list (WeftDiagnostics *self)
 {
@@ -211,7 +219,13 @@ weft_diagnostics_list (WeftDiagnostics *self)
       const Group *group = link->data;
 
       g_array_sort (group->cases, compare_cases);
-      g_array_append_vals (list, group->cases->data, group->cases->len);
+      for (guint i = 0; i < group->cases->len; i++)
+        {
+          const WeftDiagnostic *one = &g_array_index (group->cases, WeftDiagnostic, i);
+
+          if (i == 0 || !is_repetition (one, one - 1))
+            g_array_append_vals (list, one, 1);
+        }
     }
   g_mutex_unlock (&self->mutex);
   return list;

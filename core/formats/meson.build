@@ -1,1 +1,9 @@
-core_sources += files('weft-archive.c')
+core_sources += files(
+  'weft-archive.c',
+  'weft-arrange-machines.c',
+  'weft-arrange-names.c',
+  'weft-arrange-times.c',
+  'weft-discover.c',
+  'weft-loader.c',
+  'weft-open.c',
+)

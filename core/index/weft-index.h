@@ -34,11 +34,15 @@ WeftTime weft_index_get_frontier (const WeftIndex *self);
 gboolean weft_index_is_complete (const WeftIndex *self);
 
 /* Reads the index from the cache, or builds it and keeps it there. Returns at once if it is
- * complete. A cache that cannot be kept is no error. */
+ * complete, and starts over after a failure. A cache that cannot be kept is no error. */
 gboolean weft_index_build (WeftIndex *self, GCancellable *cancellable, GError **error);
 /* Hands over the successor of a growing trace; weft_index_build() then goes on from the frontier.
  * For the thread that builds. */
 void weft_index_set_trace (WeftIndex *self, WeftTrace *trace);
+
+/* Fails if a query has met damage in the cache, so that its answer may be wrong. The cache is then
+ * removed, and a new index builds it afresh. Never waits for the builder. */
+gboolean weft_index_check (WeftIndex *self, GError **error);
 
 /* What is known now. */
 WeftCatalog *weft_index_dup_catalog (WeftIndex *self);

@@ -1,0 +1,4 @@
+core_sources += files(
+  'weft-inspector.c',
+  'weft-intervals.c',
+)

@@ -4,17 +4,7 @@
 
 #include "decode/weft-event.h"
 #include "index/weft-index.h"
-
-#define WEFT_COMM_SIZE 64
-
-/* The thread that was running. A scheduler switch belongs to the thread that it switches from. */
-typedef struct
-{
-  gboolean known;
-  gboolean hex_id;
-  gint64 tid;
-  char comm[WEFT_COMM_SIZE]; /* "" if unknown; may be invalid UTF-8 */
-} WeftRunner;
+#include "state/weft-switch-finder.h"
 
 typedef struct _WeftInspector WeftInspector;
 
@@ -30,5 +20,8 @@ const WeftRunner *weft_inspector_get_runner (WeftInspector *self, const WeftEven
 /* These give -1 if it is unknown. The process needs the index, unless the context names it. */
 int weft_inspector_get_cpu (WeftInspector *self, const WeftEvent *event);
 gint64 weft_inspector_get_pid (WeftInspector *self, const WeftEvent *event);
+
+/* Whether a program logged it, and not a kernel. */
+gboolean weft_inspector_is_user_event (WeftInspector *self, const WeftEvent *event);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (WeftInspector, weft_inspector_free)

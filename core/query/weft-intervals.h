@@ -31,16 +31,6 @@ weft_lane_key_for_cpu (const WeftCpu *cpu, WeftLaneKind kind)
   return (WeftLaneKey){ kind, cpu->machine, cpu->number, 0 };
 }
 
-#define WEFT_NO_PRIORITY G_MININT16
-
-typedef enum
-{
-  WEFT_WAKER_NONE,
-  WEFT_WAKER_THREAD,
-  WEFT_WAKER_IRQ,
-  WEFT_WAKER_SOFTIRQ,
-} WeftWakerKind;
-
 typedef struct
 {
   WeftTime begin;

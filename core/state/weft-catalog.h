@@ -8,6 +8,8 @@
 typedef guint32 WeftThreadId;
 #define WEFT_NO_THREAD G_MAXUINT32
 
+#define WEFT_NO_PRIORITY G_MININT16
+
 typedef enum
 {
   WEFT_STATE_UNKNOWN,
@@ -25,6 +27,14 @@ typedef enum
   WEFT_STATE_SOFTIRQ,
   WEFT_N_STATES
 } WeftState;
+
+typedef enum
+{
+  WEFT_WAKER_NONE,
+  WEFT_WAKER_THREAD,
+  WEFT_WAKER_IRQ,
+  WEFT_WAKER_SOFTIRQ,
+} WeftWakerKind;
 
 typedef struct
 {
@@ -93,6 +103,9 @@ weft_state_is_blocked (WeftState state)
 {
   return state == WEFT_STATE_BLOCKED || state == WEFT_STATE_UNINTERRUPTIBLE;
 }
+
+/* By machine and number. */
+int weft_cpu_compare (gconstpointer left, gconstpointer right);
 
 /* For scripts: "running", "runnable", "blocked", "unknown", "idle", "irq" or "softirq". */
 const char *weft_state_name (WeftState state);

@@ -5,6 +5,7 @@
  * the main one may read meanwhile. */
 #pragma once
 
+#include "base/weft-pack.h"
 #include "base/weft-time.h"
 
 #define WEFT_STORE_STATES 12
@@ -36,6 +37,22 @@ void weft_store_append (WeftStore *self,
                         guint64 extra);
 /* Sets where the last step of every lane ends, and reports a write that failed since the start. */
 gboolean weft_store_advance (WeftStore *self, WeftTime end, GError **error);
+
+/* The nanoseconds that a lane has spent in each state so far. For the thread that holds the lock.
+ */
+void weft_store_get_totals (WeftStore *self, guint32 lane, gint64 sums[WEFT_STORE_STATES]);
+/* Whether a reader has met a block that is not as it was written. Such a block reads as state 0. */
+gboolean weft_store_is_damaged (WeftStore *self);
+
+/* Writes all blocks to the store's file, of which they fill the first `n_bytes`, and packs what
+ * weft_store_unpack() needs to find them. Returns the file's descriptor, or -1 if writing failed.
+ */
+int weft_store_pack (WeftStore *self, GByteArray *out, guint64 *n_bytes);
+/* A store to read from. Takes `fd`. */
+WeftStore *weft_store_unpack (WeftUnpacker *in, int fd);
+guint32 weft_store_get_n_lanes (WeftStore *self);
+/* Reads every block. */
+gboolean weft_store_verify (WeftStore *self);
 
 /* The part of a lane that overlaps `range`, as it is now; for one thread at a time. */
 typedef struct _WeftLaneReader WeftLaneReader;

@@ -169,3 +169,18 @@ weft_file_read (WeftFile *self, guint64 offset, void *buffer, gsize length)
   release_descriptor (self);
   return done;
 }
+
+gboolean
+weft_write_at (int fd, guint64 offset, const void *bytes, gsize length)
+{
+  for (gsize done = 0; done < length;)
+    {
+      gssize put = pwrite (fd, (const char *) bytes + done, length - done, (off_t) (offset + done));
+
+      if (put >= 0)
+        done += put;
+      else if (errno != EINTR)
+        return FALSE;
+    }
+  return TRUE;
+}

@@ -30,5 +30,7 @@ gsize weft_file_read (WeftFile *self, guint64 offset, void *buffer, gsize length
 
 /* Like pread(), but goes on after a partial read. */
 gsize weft_read_at (int fd, guint64 offset, void *buffer, gsize length);
+/* Likewise for pwrite(). Sets errno if it fails. */
+gboolean weft_write_at (int fd, guint64 offset, const void *bytes, gsize length);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (WeftFile, weft_file_unref)

@@ -10,12 +10,13 @@ root_free (gpointer data)
 {
   WeftRoot *root = data;
 
-  if (root->is_temporary)
-    weft_remove_tree (root->folder);
+  if (root->temporary_folder != NULL)
+    weft_remove_tree (root->temporary_folder);
   if (root->hold_fd >= 0)
     close (root->hold_fd);
   g_free (root->path);
   g_free (root->folder);
+  g_free (root->temporary_folder);
   g_free (root);
 }
 

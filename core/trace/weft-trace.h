@@ -87,8 +87,11 @@ typedef struct
   char *path;   /* absolute: the folder (also if a file within it was named), or the archive */
   char *folder; /* where its content is: `path`, or the archive's place in the cache */
   gboolean is_archive;
-  gboolean is_temporary; /* `folder` is removed with the trace */
-  int hold_fd;           /* private */
+  gboolean has_own_folder; /* `folder` is the one that the archive was made of */
+
+  /* Private. */
+  char *temporary_folder; /* removed with the trace; or NULL */
+  int hold_fd;
 } WeftRoot;
 
 typedef struct

@@ -1,0 +1,240 @@
+#include <glib/gi18n-lib.h>
+
+#include "base/weft-error.h"
+#include "base/weft-parallel.h"
+#include "decode/weft-cursor.h"
+#include "formats/weft-arrange.h"
+#include "formats/weft-discover.h"
+
+#define FIRST_EVENT_WINDOW 4096
+#define LAST_EVENT_WINDOW 65536
+
+typedef struct
+{
+  const WeftTrace *trace;
+  gboolean timed;    /* which streams to measure */
+  WeftRange *ranges; /* for each stream; the end precedes the begin if it has no events */
+} Measurement;
+
+static gboolean
+is_within (const char *path, const char *folder)
+{
+  return g_str_has_prefix (path, folder)
+         && (path[strlen (folder)] == '\0' || path[strlen (folder)] == G_DIR_SEPARATOR);
+}
+
+static gboolean
+offset_names (const WeftTrace *trace, const WeftOffset *offset, const WeftSource *source)
+{
+  g_autofree char *path = g_canonicalize_filename (offset->trace, NULL);
+  const char *folder = g_ptr_array_index (source->folders, 0);
+
+  for (guint i = 0; i < trace->roots->len; i++)
+    {
+      const WeftRoot *root = g_ptr_array_index (trace->roots, i);
+      g_autofree char *title = weft_root_get_title (root);
+
+      if ((strcmp (root->path, path) == 0 || strcmp (title, offset->trace) == 0)
+          && weft_root_get_relative (root, folder) != NULL)
+        return TRUE;
+    }
+  return is_within (source->name, offset->trace) || is_within (folder, path);
+}
+
+static gboolean
+assign_offset (WeftTrace *trace, const WeftOffset *offset, gboolean *shifted, GError **error)
+{
+  gboolean by_name = FALSE, used = FALSE;
+
+  for (guint i = 0; i < trace->sources->len; i++)
+    by_name |= strcmp (weft_trace_source (trace, i)->name, offset->trace) == 0;
+  for (guint i = 0; i < trace->sources->len; i++)
+    {
+      WeftSource *source = g_ptr_array_index (trace->sources, i);
+
+      if (by_name ? strcmp (source->name, offset->trace) == 0
+                  : offset_names (trace, offset, source))
+        {
+          source->shift_ns = offset->shift_ns;
+          shifted[i] = used = TRUE;
+        }
+    }
+  if (!used)
+    {
+      g_autofree char *name = g_filename_display_name (offset->trace);
+
+      g_set_error (error, WEFT_ERROR, WEFT_ERROR_USAGE,
+                   _ ("The offset is for “%s”, which is none of the traces; the first is “%s”"),
+                   name, weft_trace_source (trace, 0)->name);
+    }
+  return used;
+}
+
+/* Searches by time need begins that never fall. */
+static void
+order_packets (WeftTrace *trace, WeftStream *stream)
+{
+  for (guint i = 0; i < stream->packets->len; i++)
+    {
+      WeftPacket *packet = &g_array_index (stream->packets, WeftPacket, i);
+
+      packet->begin = weft_time_clamp ((__int128) packet->begin + stream->shift_ns);
+      packet->end = weft_time_clamp ((__int128) packet->end + stream->shift_ns);
+      if (i > 0 && packet->begin < packet[-1].begin)
+        {
+          weft_diagnostics_add (
+              trace->diagnostics, WEFT_DIAGNOSTIC_TIME_BACKWARDS,
+              weft_stream_place (stream, i, 0, (WeftRange){ packet[-1].end, packet[-1].end }),
+              packet[-1].end - packet->begin, _ ("time steps backwards"));
+          packet->begin = packet[-1].end;
+        }
+      packet->end = MAX (packet->end, packet->begin);
+      packet->end_bit = MAX (packet->end_bit, packet->first_bit);
+      trace->n_bytes += (packet->end_bit - packet->first_bit) / 8;
+    }
+  stream->switch_hints = g_new0 (guint8, stream->packets->len);
+}
+
+static void
+shift_diagnostics (WeftTrace *trace)
+{
+  g_autoptr (GHashTable) streams = g_hash_table_new (g_str_hash, g_str_equal);
+  g_autoptr (WeftDiagnostics) unshifted = trace->diagnostics;
+  g_autoptr (GArray) list = weft_diagnostics_list (unshifted);
+
+  for (guint i = 0; i < trace->streams->len; i++)
+    {
+      WeftStream *stream = g_ptr_array_index (trace->streams, i);
+
+      for (guint j = 0; j < stream->files->len; j++)
+        g_hash_table_insert (streams, ((WeftFile *) g_ptr_array_index (stream->files, j))->name,
+                             stream);
+    }
+
+  trace->diagnostics = weft_diagnostics_new ();
+  for (guint i = 0; i < list->len; i++)
+    {
+      WeftDiagnostic *diagnostic = &g_array_index (list, WeftDiagnostic, i);
+      const WeftStream *stream = g_hash_table_lookup (streams, diagnostic->file);
+
+      if (stream != NULL && diagnostic->range.begin != WEFT_TIME_NONE)
+        {
+          diagnostic->range.begin =
+              weft_time_clamp ((__int128) diagnostic->range.begin + stream->source->shift_ns);
+          diagnostic->range.end =
+              weft_time_clamp ((__int128) diagnostic->range.end + stream->source->shift_ns);
+        }
+      weft_diagnostics_append (trace->diagnostics, diagnostic);
+    }
+}
+
+static void
+measure_stream (guint index, gpointer data)
+{
+  const Measurement *measurement = data;
+  const WeftStream *stream = weft_trace_stream (measurement->trace, index);
+  WeftRange *range = &measurement->ranges[index];
+  g_autoptr (WeftCursor) first = NULL;
+  g_autoptr (WeftCursor) last = NULL;
+  const WeftEvent *event;
+
+  *range = (WeftRange){ WEFT_TIME_MAX, WEFT_TIME_MIN - 1 };
+  if ((stream->class->clock != NULL) != measurement->timed)
+    return;
+
+  first = weft_cursor_new (NULL, FIRST_EVENT_WINDOW);
+  weft_cursor_seek (first, stream, (WeftPosition){ 0 }, G_MAXUINT);
+  if ((event = weft_cursor_next (first)) == NULL)
+    return;
+  range->begin = event->order;
+
+  last = weft_cursor_new (NULL, LAST_EVENT_WINDOW);
+  for (guint end = stream->packets->len; end > 0 && range->end < range->begin; end--)
+    {
+      weft_cursor_seek (last, stream, (WeftPosition){ .packet = end - 1 }, end);
+      while ((event = weft_cursor_next (last)) != NULL)
+        range->end = event->order;
+    }
+}
+
+/* Streams without a clock come second, and start where the others do. */
+static void
+place_streams (WeftTrace *trace, gboolean timed, guint jobs)
+{
+  g_autofree WeftRange *ranges = g_new (WeftRange, trace->streams->len);
+  WeftTime origin = trace->range.begin;
+
+  for (guint i = 0; i < trace->streams->len; i++)
+    {
+      WeftStream *stream = g_ptr_array_index (trace->streams, i);
+
+      if ((stream->class->clock != NULL) == timed)
+        {
+          stream->shift_ns = timed ? stream->source->shift_ns
+                                   : weft_time_clamp ((__int128) stream->source->shift_ns + origin);
+          order_packets (trace, stream);
+        }
+    }
+
+  weft_parallel_for (trace->streams->len, jobs, measure_stream,
+                     &(Measurement){ trace, timed, ranges });
+  for (guint i = 0; i < trace->streams->len; i++)
+    if (ranges[i].begin <= ranges[i].end)
+      {
+        trace->range = trace->has_events ? weft_range_union (trace->range, ranges[i]) : ranges[i];
+        trace->has_events = TRUE;
+      }
+}
+
+static gboolean
+clocks_agree (const WeftClock *a, const WeftClock *b)
+{
+  return a == b || (a->absolute && b->absolute)
+         || (a->identity != NULL && g_strcmp0 (a->identity, b->identity) == 0);
+}
+
+static void
+compare_clocks (WeftTrace *trace, gboolean *excused)
+{
+  const WeftStream *reference = NULL;
+
+  for (guint i = 0; i < trace->streams->len; i++)
+    {
+      const WeftStream *stream = weft_trace_stream (trace, i);
+      const WeftSource *source = stream->source;
+
+      if (stream->class->clock == NULL)
+        continue;
+      if (reference == NULL)
+        reference = stream;
+      trace->has_wall_clock |= stream->class->clock->absolute;
+      if (source != reference->source && !excused[source->index]
+          && !excused[reference->source->index]
+          && !clocks_agree (stream->class->clock, reference->class->clock))
+        {
+          weft_diagnostics_add (
+              trace->diagnostics, WEFT_DIAGNOSTIC_CLOCKS, WEFT_PLACE (source->name, -1), 0,
+              _ ("its clock is unrelated to that of “%s”, so it may need an offset"),
+              reference->source->name);
+          excused[source->index] = TRUE;
+        }
+    }
+  trace->has_time = reference != NULL || trace->streams->len == 0;
+}
+
+gboolean
+weft_arrange_times (WeftTrace *trace, const WeftOpenOptions *options, GError **error)
+{
+  g_autofree gboolean *shifted = g_new0 (gboolean, trace->sources->len);
+
+  for (guint i = 0; i < options->n_offsets; i++)
+    if (!assign_offset (trace, &options->offsets[i], shifted, error))
+      return FALSE;
+  if (options->n_offsets > 0)
+    shift_diagnostics (trace);
+
+  place_streams (trace, TRUE, options->jobs);
+  place_streams (trace, FALSE, options->jobs);
+  compare_clocks (trace, shifted);
+  return TRUE;
+}

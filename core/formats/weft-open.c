@@ -1,0 +1,101 @@
+#include "formats/weft-open.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "base/weft-error.h"
+#include "base/weft-limits.h"
+#include "formats/weft-arrange.h"
+#include "formats/weft-discover.h"
+
+extern const WeftFormat weft_ctf_format;
+
+const WeftFormat *const weft_formats[] = {
+  &weft_ctf_format,
+  NULL,
+};
+
+static gboolean
+add_root (WeftLoader *loader, WeftDiscovery *discovery, const char *path, GError **error)
+{
+  WeftRoot *root = weft_root_open (path, loader->options->no_cache, loader->cancellable, error);
+  g_autofree char *name = g_filename_display_name (path);
+
+  if (root == NULL)
+    return FALSE;
+
+  g_ptr_array_add (loader->trace->roots, root);
+  if (weft_discovery_search (discovery, root->folder))
+    return TRUE;
+  if (g_cancellable_set_error_if_cancelled (loader->cancellable, error))
+    return FALSE;
+
+  if (discovery->first_failure != NULL)
+    g_set_error (error, WEFT_ERROR, WEFT_ERROR_NOT_FOUND, _ ("No trace found in %s: %s"), name,
+                 discovery->first_failure->message);
+  else
+    g_set_error (error, WEFT_ERROR, WEFT_ERROR_NOT_FOUND,
+                 _ ("No trace found in %s: there is no “metadata” file in it or below it"), name);
+  return FALSE;
+}
+
+static gboolean
+load_all (WeftLoader *loader, const char *const *paths, GError **error)
+{
+  g_autoptr (GError) failure = NULL;
+  g_auto (WeftDiscovery) discovery;
+
+  weft_discovery_init (&discovery, loader->cancellable);
+  for (guint i = 0; paths[i] != NULL; i++)
+    if (!add_root (loader, &discovery, paths[i], error))
+      return FALSE;
+
+  for (guint i = 0; weft_formats[i] != NULL; i++)
+    {
+      GPtrArray *folders = g_ptr_array_index (discovery.folders, i);
+
+      if (folders->len > 0)
+        weft_formats[i]->load (loader, folders);
+    }
+
+  failure = g_steal_pointer (&loader->first_failure);
+  if (g_cancellable_set_error_if_cancelled (loader->cancellable, error))
+    return FALSE;
+  if (loader->trace->streams->len > WEFT_MAX_STREAMS)
+    {
+      g_set_error (error, WEFT_ERROR, WEFT_ERROR_LIMIT,
+                   _ ("%s has more than the limit of %d streams"), paths[0], WEFT_MAX_STREAMS);
+      return FALSE;
+    }
+  if (loader->trace->sources->len > 0)
+    return TRUE;
+
+  if (failure != NULL)
+    g_propagate_error (error, g_steal_pointer (&failure));
+  else
+    g_set_error (error, WEFT_ERROR, WEFT_ERROR_NOT_FOUND, _ ("No trace in %s can be read"),
+                 paths[0]);
+  return FALSE;
+}
+
+WeftTrace *
+weft_trace_open (const char *const *paths,
+                 const WeftOpenOptions *options,
+                 GCancellable *cancellable,
+                 GError **error)
+{
+  static const WeftOpenOptions defaults;
+  g_autoptr (WeftTrace) trace = weft_trace_new ();
+  WeftLoader loader = { options != NULL ? options : &defaults, cancellable, trace->diagnostics,
+                        trace, NULL };
+
+  g_return_val_if_fail (paths != NULL && paths[0] != NULL, NULL);
+
+  if (!load_all (&loader, paths, error))
+    return NULL;
+
+  weft_arrange_names (trace);
+  if (!weft_arrange_times (trace, loader.options, error))
+    return NULL;
+  weft_arrange_machines (trace);
+  return g_steal_pointer (&trace);
+}

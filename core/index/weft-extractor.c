@@ -1,0 +1,224 @@
+#include "index/weft-extractor.h"
+
+#include "state/weft-switch-finder.h"
+
+struct _WeftExtractor
+{
+  WeftIndex *index;
+  const WeftTrace *trace;
+  guint64 *counts; /* for each event type */
+  WeftNameCache names;
+
+  /* Of the job in hand. */
+  WeftScanJob *job;
+  const WeftDialect *dialect;
+  WeftFactHead head;    /* what all of its facts have in common */
+  gsize context_record; /* the offset of the latest WEFT_FACT_CONTEXT, or 0 */
+  int latest_cpu;
+};
+
+WeftExtractor *
+weft_extractor_new (WeftIndex *index, const WeftTrace *trace)
+{
+  WeftExtractor *self = g_new0 (WeftExtractor, 1);
+
+  self->index = index;
+  self->trace = trace;
+  self->counts = g_new0 (guint64, trace->n_event_types + 1);
+  return self;
+}
+
+void
+weft_extractor_free (WeftExtractor *self)
+{
+  g_free (self->counts);
+  g_free (self);
+}
+
+void
+weft_extractor_add_counts (const WeftExtractor *self, WeftIndexData *data)
+{
+  for (guint i = 0; i < self->trace->sources->len; i++)
+    {
+      const WeftSource *source = weft_trace_source (self->trace, i);
+      guint n_classes = source->schema->event_classes->len;
+      GArray *counts = weft_index_data_get_counts (data, i, n_classes);
+
+      for (guint class = 0; class < n_classes; class ++)
+        g_array_index (counts, guint64, class) += self->counts[source->first_event_type + class];
+    }
+}
+
+static inline gpointer
+emit (const WeftExtractor *self, WeftTime time, WeftFactKind kind, WeftName name)
+{
+  WeftFactHead *head = weft_scan_job_emit_at (
+      self->job, time, weft_fact_kind_is_brief (kind) ? sizeof (WeftFactHead) : sizeof (WeftFact));
+
+  *head = (WeftFactHead){ kind, self->head.flags, self->head.cpu, name };
+  return head;
+}
+
+static const WeftStreamDialect *
+stream_dialect (const WeftExtractor *self)
+{
+  return &self->dialect->streams[self->job->batch->stream->class->index];
+}
+
+/* Says who runs where a stream starts or goes on, which only a later switch can tell. */
+static void
+emit_resume (WeftExtractor *self, guint packet)
+{
+  const WeftStream *stream = self->job->batch->stream;
+  WeftEventId id = { MAX (weft_stream_packet (stream, packet)->begin, self->job->range.begin),
+                     stream->index, packet, 0 };
+  g_autoptr (WeftSwitchFinder) finder = NULL;
+  const WeftRunner *runner;
+  WeftFact *fact;
+
+  if (!stream_dialect (self)->has_switches || self->dialect->switches_roam
+      || id.order > self->job->range.end)
+    return;
+
+  finder = weft_switch_finder_new (stream, self->dialect);
+  runner = weft_switch_finder_find (finder, &id);
+  fact = emit (self, id.order, WEFT_FACT_RESUME, 0);
+  fact->thread = (WeftFactThread){ WEFT_NO_TID, WEFT_NO_TID, 0, WEFT_NO_PRIORITY };
+  if (runner->known)
+    {
+      fact->thread.tid = runner->tid;
+      fact->thread.name =
+          weft_names_intern (self->dialect->names, runner->comm, strlen (runner->comm));
+    }
+}
+
+/* What the other CPUs settle during a gap is in doubt too, so that its end is marked as well. */
+static void
+emit_gap (guint packet, WeftTime order, gpointer data)
+{
+  WeftExtractor *self = data;
+  const WeftStream *stream = self->job->batch->stream;
+  WeftRange range = self->job->range;
+  WeftTime end = packet + 1 < stream->packets->len ? weft_stream_packet (stream, packet + 1)->begin
+                                                   : G_MAXINT64;
+
+  if (!stream_dialect (self)->has_states || order > range.end || end < range.begin)
+    return;
+
+  emit (self, MAX (order, range.begin), WEFT_FACT_GAP, 0);
+  if (end <= range.end)
+    {
+      emit (self, end, WEFT_FACT_GAP, 0);
+      emit_resume (self, packet + 1);
+    }
+}
+
+static void
+emit_context (WeftExtractor *self, const WeftEvent *event, const WeftOrigin *origin)
+{
+  gint64 tid = weft_event_read_integer (event, &origin->tid);
+  gsize length;
+  const char *comm = weft_event_read_text (event, &origin->comm, &length);
+  WeftName name = weft_name_cache_intern (&self->names, self->dialect->names, comm, length);
+  WeftFact *fact = self->context_record != 0
+                       ? (WeftFact *) (self->job->batch->bytes + self->context_record)
+                       : NULL;
+
+  if (tid <= 0)
+    return;
+
+  if (fact == NULL || fact->thread.tid != tid || fact->thread.name != name)
+    {
+      fact = emit (self, event->order, WEFT_FACT_CONTEXT, 0);
+      fact->thread = (WeftFactThread){ tid, weft_event_read_integer (event, &origin->pid), name,
+                                       WEFT_NO_PRIORITY };
+      self->context_record = (guint8 *) fact - self->job->batch->bytes;
+    }
+  fact->until = event->order;
+}
+
+static void
+set_cpu (WeftExtractor *self, int cpu)
+{
+  cpu = weft_dialect_default_cpu (self->dialect, cpu);
+  self->head.cpu = cpu >= 0 ? cpu : WEFT_FACT_NO_CPU;
+}
+
+G_GNUC_NO_INLINE static void
+read_origin (WeftExtractor *self, const WeftEvent *event, const WeftOrigin *origin)
+{
+  if (origin->cpu.type != NULL)
+    {
+      int cpu = weft_dialect_read_cpu (self->dialect, event);
+
+      set_cpu (self, cpu);
+      if (cpu != self->latest_cpu)
+        emit (self, event->order, WEFT_FACT_PRESENCE, 0);
+      self->latest_cpu = cpu;
+    }
+  if (origin->tid.type != NULL)
+    emit_context (self, event, origin);
+}
+
+G_GNUC_NO_INLINE static void
+emit_fact (WeftExtractor *self, const WeftEvent *event)
+{
+  const WeftReading *reading = weft_dialect_find_reading (self->dialect, event);
+  WeftFactKind kind;
+  WeftFact *fact;
+
+  if (reading == NULL)
+    return;
+
+  kind = reading->meaning->kind;
+  fact = emit (self, event->order, kind,
+               weft_fact_kind_has_name (kind)
+                   ? weft_dialect_read_name (self->dialect, reading, event, &self->names)
+                   : 0);
+  if (!weft_fact_kind_is_brief (kind))
+    weft_dialect_read_fact (self->dialect, reading, event, &self->names, fact);
+  else if (reading->fields == NULL)
+    __atomic_store_n (&self->dialect->events[event->class->index].constant_fact,
+                      weft_constant_fact_pack (kind, fact->head.name), __ATOMIC_RELAXED);
+}
+
+void
+weft_extractor_map (WeftScanJob *job, gpointer extractor)
+{
+  WeftExtractor *self = extractor;
+  const WeftStream *stream = job->batch->stream;
+  const WeftDialect *dialect = weft_index_get_dialect (self->index, stream->source);
+  guint64 *counts = self->counts + stream->source->first_event_type;
+  WeftChunker chunker = { 0 };
+  const WeftEvent *event;
+
+  self->job = job;
+  self->dialect = dialect;
+  self->head.flags = dialect->tracer != NULL ? dialect->tracer->flags : 0;
+  self->context_record = 0;
+  self->latest_cpu = -1;
+  set_cpu (self, stream->cpu);
+  weft_cursor_set_gap_func (job->cursor, emit_gap, self);
+  if (job->batch->opens_stream)
+    emit_resume (self, job->batch->from.packet);
+
+  while ((event = weft_scan_job_next_inline (job)) != NULL)
+    {
+      const WeftClassDialect *class = &dialect->events[event->class->index];
+      guint32 constant = __atomic_load_n (&class->constant_fact, __ATOMIC_RELAXED);
+
+      counts[event->class->index]++;
+      weft_chunker_add (&chunker, job);
+      if (class->origin != NULL)
+        read_origin (self, event, class->origin);
+      if (constant != 0)
+        {
+          WeftFactHead *head = weft_scan_job_emit_at (job, event->order, sizeof *head);
+
+          *head = weft_constant_fact_unpack (constant, self->head);
+        }
+      else if (class->reading != NULL)
+        emit_fact (self, event);
+    }
+  weft_chunker_finish (&chunker, job);
+}

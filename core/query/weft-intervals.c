@@ -1,0 +1,214 @@
+#include "query/weft-intervals.h"
+
+#include "query/weft-lanes.h"
+
+struct _WeftIntervals
+{
+  WeftIndex *index;
+  WeftLaneKey lane;
+  WeftThreadId thread;
+  WeftLaneReader *reader; /* or NULL */
+};
+
+static gboolean
+find_lane (const WeftModel *model, const WeftLaneKey *key, guint32 *lane, WeftThreadId *id)
+{
+  const WeftModelThread *thread;
+  const WeftModelCpu *cpu;
+
+  if (key->kind != WEFT_LANE_THREAD)
+    {
+      if ((cpu = weft_model_find_cpu (model, key->machine, key->id)) == NULL)
+        return FALSE;
+      *lane = key->kind == WEFT_LANE_CPU ? cpu->info.lane : cpu->info.irq_lane;
+      return TRUE;
+    }
+
+  if ((thread = weft_model_find_thread (model, key->machine, key->id, key->birth)) == NULL)
+    return FALSE;
+  *lane = thread->info.lane;
+  *id = thread->id;
+  return TRUE;
+}
+
+WeftLaneReader *
+weft_lane_open (WeftIndex *index, const WeftLaneKey *lane, WeftRange range, WeftThreadId *thread)
+{
+  WeftIndexData *data = weft_index_get_data (index);
+  WeftThreadId id = WEFT_NO_THREAD;
+  guint32 number;
+  gboolean found;
+
+  if (data == NULL)
+    return NULL;
+
+  weft_store_lock (data->store);
+  found = find_lane (data->model, lane, &number, &id);
+  weft_store_unlock (data->store);
+  if (thread != NULL)
+    *thread = id;
+  return found ? weft_lane_reader_new (data->store, number, range) : NULL;
+}
+
+const char *
+weft_lane_get_step_name (WeftIndex *index, WeftLaneKind kind, const WeftStep *step)
+{
+  return kind == WEFT_LANE_CPU
+             ? NULL
+             : weft_names_get (index->names, step->detail >> (kind == WEFT_LANE_IRQ ? 2 : 1));
+}
+
+WeftIntervals *
+weft_intervals_new (WeftIndex *index, const WeftLaneKey *lane, WeftRange range)
+{
+  WeftIntervals *self = g_new0 (WeftIntervals, 1);
+
+  self->index = weft_index_ref (index);
+  self->lane = *lane;
+  self->reader = weft_lane_open (index, lane, range, &self->thread);
+  return self;
+}
+
+void
+weft_intervals_free (WeftIntervals *self)
+{
+  g_clear_pointer (&self->reader, weft_lane_reader_free);
+  weft_index_unref (self->index);
+  g_free (self);
+}
+
+static void
+read_thread_step (const WeftIntervals *self, const WeftStep *step, WeftInterval *interval)
+{
+  gboolean is_edge = !(step->detail & WEFT_STEP_CONTINUES);
+  guint32 waker;
+
+  interval->entered = is_edge && step->state == WEFT_STATE_SYSCALL;
+  interval->exited = is_edge && step->state == WEFT_STATE_RUNNING;
+  interval->cpu = weft_step_get_cpu (step);
+  interval->priority = weft_step_get_priority (step);
+  interval->thread = self->thread;
+  if (step->state != WEFT_STATE_WOKEN)
+    return;
+
+  interval->waker_kind = weft_step_get_waker (step, &waker);
+  if (interval->waker_kind == WEFT_WAKER_THREAD)
+    interval->waker_thread = waker;
+  else
+    interval->waker_name = weft_names_get (self->index->names, waker);
+}
+
+gboolean
+weft_intervals_next (WeftIntervals *self, WeftInterval *interval)
+{
+  WeftStep step;
+
+  if (self->reader == NULL || !weft_lane_reader_next (self->reader, &step))
+    return FALSE;
+
+  *interval = (WeftInterval){
+    .begin = step.begin,
+    .end = step.end,
+    .state = step.state,
+    .detail = weft_lane_get_step_name (self->index, self->lane.kind, &step),
+    .cpu = (int) self->lane.id,
+    .priority = WEFT_NO_PRIORITY,
+    .thread = WEFT_NO_THREAD,
+    .waker_thread = WEFT_NO_THREAD,
+  };
+  if (self->lane.kind == WEFT_LANE_THREAD)
+    read_thread_step (self, &step, interval);
+  else if (self->lane.kind == WEFT_LANE_IRQ)
+    {
+      interval->entered = (step.detail & WEFT_STEP_IRQ_ENTERED) != 0;
+      interval->exited = (step.detail & WEFT_STEP_IRQ_EXITED) != 0;
+    }
+  else if (step.detail != 0)
+    {
+      interval->thread = step.detail - 1;
+      interval->priority = weft_step_get_priority (&step);
+    }
+  return TRUE;
+}
+
+static WeftThreadId
+translate_thread (WeftIndex *from, WeftIndex *to, WeftThreadId id, WeftTime time)
+{
+  WeftThread thread;
+
+  return weft_index_get_thread (from, id, &thread)
+             ? weft_index_find_thread (to, thread.machine, thread.tid, time)
+             : WEFT_NO_THREAD;
+}
+
+gboolean
+weft_interval_at (WeftIndex *index, const WeftLaneKey *lane, WeftTime time, WeftInterval *interval)
+{
+  g_autoptr (WeftIndex) view = weft_index_dup_view (index, (WeftRange){ time, time }, NULL);
+  g_autoptr (WeftIntervals) intervals = weft_intervals_new (view, lane, (WeftRange){ time, time });
+
+  if (!weft_intervals_next (intervals, interval) || time < interval->begin || time > interval->end)
+    return FALSE;
+
+  if (view != index)
+    {
+      interval->thread = translate_thread (view, index, interval->thread, time);
+      interval->waker_thread = translate_thread (view, index, interval->waker_thread, time);
+      if (interval->waker_kind == WEFT_WAKER_THREAD && interval->waker_thread == WEFT_NO_THREAD)
+        interval->waker_kind = WEFT_WAKER_NONE;
+    }
+  return TRUE;
+}
+
+void
+weft_lane_sum (WeftIndex *index,
+               const WeftLaneKey *lane,
+               WeftRange range,
+               gint64 sums[WEFT_N_STATES])
+{
+  g_autoptr (WeftLaneReader) first =
+      weft_lane_open (index, lane, (WeftRange){ range.begin, range.begin }, NULL);
+  g_autoptr (WeftLaneReader) last =
+      weft_lane_open (index, lane, (WeftRange){ range.end, range.end }, NULL);
+  gint64 before[WEFT_STORE_STATES] = { 0 }, after[WEFT_STORE_STATES] = { 0 };
+
+  if (first != NULL && last != NULL && range.begin <= range.end)
+    {
+      weft_lane_reader_sum (first, range.begin, before);
+      weft_lane_reader_sum (last, range.end, after);
+    }
+  for (guint state = 0; state < WEFT_N_STATES; state++)
+    sums[state] = after[state] - before[state];
+}
+
+gboolean
+weft_index_get_thread (WeftIndex *index, WeftThreadId id, WeftThread *thread)
+{
+  WeftIndexData *data = weft_index_get_data (index);
+  gboolean found;
+
+  if (data == NULL)
+    return FALSE;
+
+  weft_store_lock (data->store);
+  if ((found = id < data->model->threads->len))
+    *thread =
+        weft_model_describe_thread (data->model, g_ptr_array_index (data->model->threads, id));
+  weft_store_unlock (data->store);
+  return found;
+}
+
+WeftThreadId
+weft_index_find_thread (WeftIndex *index, guint machine, gint64 tid, WeftTime time)
+{
+  WeftIndexData *data = weft_index_get_data (index);
+  const WeftModelThread *thread;
+
+  if (data == NULL)
+    return WEFT_NO_THREAD;
+
+  weft_store_lock (data->store);
+  thread = weft_model_find_thread (data->model, machine, tid, time);
+  weft_store_unlock (data->store);
+  return thread != NULL ? thread->id : WEFT_NO_THREAD;
+}

@@ -1,0 +1,63 @@
+#include "state/weft-catalog.h"
+
+WeftCatalog *
+weft_catalog_new (void)
+{
+  WeftCatalog *self = g_atomic_rc_box_new0 (WeftCatalog);
+
+  self->threads = g_array_new (FALSE, FALSE, sizeof (WeftThread));
+  self->cpus = g_array_new (FALSE, FALSE, sizeof (WeftCpu));
+  self->event_counts = g_array_new (FALSE, TRUE, sizeof (guint64));
+  self->stream_counts = g_array_new (FALSE, TRUE, sizeof (guint64));
+  self->diagnostics = weft_diagnostics_new ();
+  return self;
+}
+
+WeftCatalog *
+weft_catalog_ref (WeftCatalog *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+catalog_clear (gpointer data)
+{
+  WeftCatalog *self = data;
+
+  g_array_unref (self->threads);
+  g_array_unref (self->cpus);
+  g_array_unref (self->event_counts);
+  g_array_unref (self->stream_counts);
+  weft_diagnostics_unref (self->diagnostics);
+}
+
+void
+weft_catalog_unref (WeftCatalog *self)
+{
+  g_atomic_rc_box_release_full (self, catalog_clear);
+}
+
+int
+weft_cpu_compare (gconstpointer left, gconstpointer right)
+{
+  const WeftCpu *a = left, *b = right;
+
+  return a->machine != b->machine ? (a->machine > b->machine) - (a->machine < b->machine)
+                                  : a->number - b->number;
+}
+
+const char *
+weft_state_name (WeftState state)
+{
+  if (weft_state_is_running (state))
+    return "running";
+  if (weft_state_is_runnable (state))
+    return "runnable";
+  if (weft_state_is_blocked (state))
+    return "blocked";
+  if (state == WEFT_STATE_IDLE)
+    return "idle";
+  if (state == WEFT_STATE_IRQ)
+    return "irq";
+  return state == WEFT_STATE_SOFTIRQ ? "softirq" : "unknown";
+}

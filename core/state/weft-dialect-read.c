@@ -1,0 +1,209 @@
+/* Turns an event's fields into a fact. */
+#include <string.h>
+
+#include "state/weft-dialect.h"
+
+/* Linux cuts the names of threads to this. */
+#define COMM_LENGTH 15
+
+#define LINUX_UNINTERRUPTIBLE 0x2
+#define LINUX_ASLEEP 0x3
+/* Each of these has meant dead in some kernel, and stopped, parked or idle in others. */
+#define LINUX_ONCE_DEAD 0xcc
+#define LINUX_DEAD_OR_ZOMBIE 0x30
+#define LINUX_DEAD_OR_PARKED 0x40
+#define LINUX_SLEEP_BITS 0xff
+#define LINUX_NO_LOAD 0x400
+
+enum
+{
+  DUMP_FORKED = 1,
+  DUMP_WAITING_FOR_CPU = 2,
+  DUMP_WAITING = 5
+};
+
+static const char *const softirq_names[] = { "HI",       "TIMER",   "NET_TX", "NET_RX",  "BLOCK",
+                                             "IRQ_POLL", "TASKLET", "SCHED",  "HRTIMER", "RCU" };
+
+static WeftName
+intern_field (const WeftDialect *self,
+              const WeftEvent *event,
+              const WeftField *field,
+              WeftNameCache *cache)
+{
+  gsize length;
+  const char *text = weft_event_read_text (event, field, &length);
+
+  return text != NULL ? weft_name_cache_intern (cache, self->names, text, length) : 0;
+}
+
+static WeftName
+intern_number (const WeftDialect *self, WeftFactKind kind, gint64 number, WeftNameCache *cache)
+{
+  gboolean is_softirq = kind == WEFT_FACT_SOFTIRQ_ENTRY || kind == WEFT_FACT_NAME_SOFTIRQ;
+  gboolean is_irq = kind == WEFT_FACT_IRQ_ENTRY || kind == WEFT_FACT_NAME_IRQ;
+  char text[40];
+
+  if (is_softirq && (guint64) number < G_N_ELEMENTS (softirq_names))
+    return weft_name_cache_intern (cache, self->names, softirq_names[number],
+                                   strlen (softirq_names[number]));
+  return weft_name_cache_intern (cache, self->names, text,
+                                 g_snprintf (text, sizeof text, "%s %" G_GINT64_FORMAT,
+                                             is_softirq ? "softirq"
+                                             : is_irq   ? "irq"
+                                                        : "syscall",
+                                             number));
+}
+
+WeftName
+weft_dialect_read_name (const WeftDialect *self,
+                        const WeftReading *reading,
+                        const WeftEvent *event,
+                        WeftNameCache *cache)
+{
+  WeftFactKind kind = reading->meaning->kind;
+  WeftName name;
+
+  if ((reading->name != NULL && weft_fact_kind_is_brief (kind)) || reading->fields == NULL)
+    {
+      const char *text = reading->name != NULL ? reading->name : "ISR";
+
+      return weft_name_cache_intern (cache, self->names, text, strlen (text));
+    }
+  if (weft_fact_kind_is_brief (kind)
+      && (name = intern_field (self, event, &reading->fields[WEFT_SLOT_NAME], cache)) != 0)
+    return name;
+  return intern_number (self, kind,
+                        weft_event_read_integer (event, &reading->fields[WEFT_SLOT_NUMBER]), cache);
+}
+
+static gint64
+read_or (const WeftEvent *event, const WeftField *field, gint64 fallback)
+{
+  return field->type != NULL ? weft_event_read_integer (event, field) : fallback;
+}
+
+/* `fields` starts at a thread's four slots. */
+static WeftFactThread
+read_thread (const WeftDialect *self,
+             const WeftEvent *event,
+             const WeftField *fields,
+             gint64 default_tid,
+             WeftNameCache *cache)
+{
+  WeftFactThread thread = { default_tid, WEFT_NO_TID, 0, WEFT_NO_PRIORITY };
+
+  if (fields[WEFT_SLOT_TID].type != NULL)
+    {
+      thread.tid = weft_event_read_integer (event, &fields[WEFT_SLOT_TID]);
+      if (thread.tid == WEFT_CURRENT_TID)
+        thread.tid = WEFT_NO_TID;
+    }
+  if (fields[WEFT_SLOT_PID].type != NULL)
+    thread.pid = weft_event_read_integer (event, &fields[WEFT_SLOT_PID]);
+  if (fields[WEFT_SLOT_COMM].type != NULL)
+    thread.name = intern_field (self, event, &fields[WEFT_SLOT_COMM], cache);
+  if (fields[WEFT_SLOT_PRIORITY].type != NULL)
+    {
+      gint64 priority = weft_event_read_integer (event, &fields[WEFT_SLOT_PRIORITY]);
+
+      thread.priority = (gint16) CLAMP (priority, G_MININT16 + 1, G_MAXINT16);
+    }
+  return thread;
+}
+
+/* Kernels differ in the high bit that marks a preemption, but none uses the low eight for it. */
+static WeftState
+decode_linux_state (const WeftDialect *self, gint64 state)
+{
+  if ((state & LINUX_SLEEP_BITS) == 0)
+    return WEFT_STATE_PREEMPTED;
+  if ((state & LINUX_DEAD_OR_ZOMBIE) || (state == LINUX_DEAD_OR_PARKED && !self->parks_at_64))
+    return WEFT_STATE_ABSENT;
+  return (state & LINUX_UNINTERRUPTIBLE) && !(state & LINUX_NO_LOAD) ? WEFT_STATE_UNINTERRUPTIBLE
+                                                                     : WEFT_STATE_BLOCKED;
+}
+
+static WeftState
+decode_dump_status (gint64 status)
+{
+  if (status == DUMP_WAITING_FOR_CPU)
+    return WEFT_STATE_PREEMPTED;
+  return status == DUMP_WAITING || status == DUMP_FORKED ? WEFT_STATE_BLOCKED : WEFT_STATE_UNKNOWN;
+}
+
+static WeftName
+read_program_name (const WeftDialect *self,
+                   const WeftEvent *event,
+                   const WeftField *field,
+                   WeftNameCache *cache)
+{
+  gsize length;
+  const char *path = weft_event_read_text (event, field, &length);
+  const char *slash = path != NULL ? memrchr (path, '/', length) : NULL;
+  const char *base = slash != NULL ? slash + 1 : path;
+
+  return path != NULL ? weft_name_cache_intern (cache, self->names, base,
+                                                MIN (length - (base - path), COMM_LENGTH))
+                      : 0;
+}
+
+/* A symbol looks like "sys_write+0x0/0x9d". */
+static WeftName
+read_symbol (const WeftDialect *self, const WeftEvent *event, const WeftField *field)
+{
+  gsize length;
+  const char *text = weft_event_read_text (event, field, &length);
+  const char *plus = text != NULL ? memchr (text, '+', length) : NULL;
+  gsize prefix = length > 4 && memcmp (text, "sys_", 4) == 0 ? 4 : 0;
+
+  if (text == NULL)
+    return 0;
+  return weft_names_intern (self->names, text + prefix,
+                            (plus != NULL ? (gsize) (plus - text) : length) - prefix);
+}
+
+void
+weft_dialect_read_fact (const WeftDialect *self,
+                        const WeftReading *reading,
+                        const WeftEvent *event,
+                        WeftNameCache *cache,
+                        WeftFact *fact)
+{
+  const WeftField *fields = reading->fields;
+  gint64 number;
+
+  fact->thread = read_thread (self, event, fields, WEFT_CURRENT_TID, cache);
+  fact->other = read_thread (self, event, fields + WEFT_SLOT_OTHER_TID, WEFT_NO_TID, cache);
+  fact->state = WEFT_STATE_OFF_CPU;
+  fact->dead_if_exiting = FALSE;
+
+  switch (reading->meaning->kind)
+    {
+    case WEFT_FACT_SWITCH:
+      if (fields[WEFT_SLOT_STATE].type != NULL && self->tracer->state_coding == WEFT_STATES_LINUX)
+        {
+          number = weft_event_read_integer (event, &fields[WEFT_SLOT_STATE]);
+          fact->state = decode_linux_state (self, number);
+          fact->dead_if_exiting = (number & LINUX_ONCE_DEAD) != 0 && (number & LINUX_ASLEEP) == 0;
+        }
+      break;
+    case WEFT_FACT_WAKE:
+      number = read_or (event, &fields[WEFT_SLOT_TARGET_CPU], WEFT_FACT_NO_CPU);
+      fact->target_cpu = MIN ((guint64) number, WEFT_FACT_NO_CPU);
+      break;
+    case WEFT_FACT_DESCRIBE:
+      fact->state = decode_dump_status (read_or (event, &fields[WEFT_SLOT_STATE], 0));
+      break;
+    case WEFT_FACT_EXEC:
+      fact->thread.name = read_program_name (self, event, &fields[WEFT_SLOT_NAME], cache);
+      break;
+    case WEFT_FACT_NAME_SYSCALL:
+    case WEFT_FACT_NAME_IRQ:
+    case WEFT_FACT_NAME_SOFTIRQ:
+      fact->thread.name = read_symbol (self, event, &fields[WEFT_SLOT_NAME]);
+      break;
+    default:
+      break;
+    }
+}

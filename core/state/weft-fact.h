@@ -1,0 +1,92 @@
+/* What an event says about threads and CPUs, in terms that no longer depend on the tracer. Workers
+ * extract facts in any order; the scheduler model takes them in time order. */
+#pragma once
+
+#include "state/weft-catalog.h"
+#include "state/weft-names.h"
+
+typedef enum
+{
+  /* These need only the head of a fact. */
+  WEFT_FACT_SYSCALL_ENTRY,
+  WEFT_FACT_SYSCALL_EXIT,
+  WEFT_FACT_IRQ_ENTRY,
+  WEFT_FACT_IRQ_EXIT,
+  WEFT_FACT_SOFTIRQ_ENTRY,
+  WEFT_FACT_SOFTIRQ_EXIT,
+  WEFT_FACT_PRESENCE, /* the CPU exists */
+  WEFT_FACT_GAP,      /* events may be missing from here on */
+  /* These concern `thread`, or the running one if its id is WEFT_CURRENT_TID. */
+  WEFT_FACT_SWITCH, /* from `thread`, which is left in `state`, to `other` */
+  WEFT_FACT_SWITCH_OUT,
+  WEFT_FACT_SWITCH_IN,
+  WEFT_FACT_RESUME, /* the trace starts, or goes on after a gap, with `thread` running */
+  WEFT_FACT_WAKE,   /* onto `target_cpu` */
+  WEFT_FACT_SLEEP,  /* it will block when it is switched out */
+  WEFT_FACT_FORK,   /* `thread` creates `other` */
+  WEFT_FACT_EXEC,   /* and was `other` until now, if that has an id */
+  WEFT_FACT_EXIT,
+  WEFT_FACT_FREE,
+  WEFT_FACT_DESCRIBE, /* it exists, and is in `state` if nothing else is known */
+  WEFT_FACT_CONTEXT,  /* it logs events from now `until` */
+  /* What is known by the name in the head is called `thread.name`. */
+  WEFT_FACT_NAME_SYSCALL,
+  WEFT_FACT_NAME_IRQ,
+  WEFT_FACT_NAME_SOFTIRQ,
+  /* No fact, but a record of the index's own that travels with them. */
+  WEFT_FACT_FOREIGN,
+} WeftFactKind;
+
+#define WEFT_NO_TID (-1)
+#define WEFT_CURRENT_TID (-2)
+#define WEFT_FACT_NO_CPU G_MAXUINT16
+
+typedef enum
+{
+  /* Ids are addresses, the idle thread is known by its name, and not every sleep is reported. */
+  WEFT_FACT_FIRMWARE = 1 << 0,
+} WeftFactFlags;
+
+typedef struct
+{
+  guint8 kind;
+  guint8 flags;
+  guint16 cpu;
+  WeftName name;
+} WeftFactHead;
+
+typedef struct
+{
+  gint64 tid;
+  gint64 pid; /* or WEFT_NO_TID */
+  WeftName name;
+  gint16 priority;
+} WeftFactThread;
+
+typedef struct
+{
+  WeftFactHead head;
+  WeftFactThread thread;
+  union
+  {
+    WeftFactThread other;
+    WeftTime until;
+  };
+  guint8 state;             /* WeftState; WEFT_STATE_ABSENT for a thread that dies */
+  gboolean dead_if_exiting; /* `state` could also mean that */
+  guint16 target_cpu;
+} WeftFact;
+
+static inline gboolean
+weft_fact_kind_is_brief (WeftFactKind kind)
+{
+  return kind <= WEFT_FACT_GAP;
+}
+
+static inline gboolean
+weft_fact_kind_has_name (WeftFactKind kind)
+{
+  return kind == WEFT_FACT_SYSCALL_ENTRY || kind == WEFT_FACT_IRQ_ENTRY
+         || kind == WEFT_FACT_SOFTIRQ_ENTRY
+         || (kind >= WEFT_FACT_NAME_SYSCALL && kind <= WEFT_FACT_NAME_SOFTIRQ);
+}

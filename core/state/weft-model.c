@@ -1,0 +1,268 @@
+#include "state/weft-model.h"
+
+G_STATIC_ASSERT (WEFT_N_STATES <= WEFT_STORE_STATES);
+
+static void
+machine_free (gpointer data)
+{
+  WeftModelMachine *machine = data;
+
+  g_hash_table_unref (machine->threads);
+  g_ptr_array_unref (machine->cpus);
+  g_ptr_array_unref (machine->settled);
+  g_free (machine);
+}
+
+WeftModel *
+weft_model_new (WeftStore *store, WeftNames *names, WeftTime begin)
+{
+  WeftModel *self = g_new0 (WeftModel, 1);
+
+  self->store = store;
+  self->names = names;
+  self->begin = begin;
+  self->threads = g_ptr_array_new_with_free_func (g_free);
+  self->machines = g_ptr_array_new_with_free_func (machine_free);
+  return self;
+}
+
+void
+weft_model_free (WeftModel *self)
+{
+  g_ptr_array_unref (self->machines);
+  g_ptr_array_unref (self->threads);
+  g_free (self);
+}
+
+WeftModelMachine *
+weft_model_get_machine (WeftModel *self, guint index)
+{
+  while (self->machines->len <= index)
+    {
+      WeftModelMachine *machine = g_new0 (WeftModelMachine, 1);
+
+      machine->index = self->machines->len;
+      machine->threads = g_hash_table_new (g_int64_hash, g_int64_equal);
+      machine->cpus = g_ptr_array_new_with_free_func (g_free);
+      machine->settled = g_ptr_array_new ();
+      g_ptr_array_add (self->machines, machine);
+    }
+  return g_ptr_array_index (self->machines, index);
+}
+
+static WeftModelCpu *
+put_cpu (WeftModelMachine *machine, WeftCpu info)
+{
+  WeftModelCpu *cpu = g_new0 (WeftModelCpu, 1);
+
+  if (machine->cpus->len <= (guint) info.number)
+    g_ptr_array_set_size (machine->cpus, info.number + 1);
+  g_free (machine->cpus->pdata[info.number]);
+  machine->cpus->pdata[info.number] = cpu;
+  cpu->info = info;
+  return cpu;
+}
+
+WeftModelCpu *
+weft_model_get_cpu (WeftModel *self, WeftModelMachine *machine, guint number)
+{
+  WeftCpu info = { .machine = machine->index, .number = (int) number };
+  WeftModelCpu *cpu;
+
+  if (number < machine->cpus->len && (cpu = g_ptr_array_index (machine->cpus, number)) != NULL)
+    return cpu;
+
+  info.lane = weft_store_add_lane (self->store);
+  info.irq_lane = weft_store_add_lane (self->store);
+  weft_store_append (self->store, info.lane, self->begin, WEFT_STATE_UNKNOWN, 0, 0);
+  weft_store_append (self->store, info.irq_lane, self->begin, WEFT_STATE_ABSENT, 0, 0);
+  cpu = put_cpu (machine, info);
+  cpu->unknown_since = self->begin;
+  return cpu;
+}
+
+static WeftModelThread *
+put_thread (WeftModel *self, WeftModelMachine *machine, WeftThread info)
+{
+  WeftModelThread *thread = g_new0 (WeftModelThread, 1);
+  const WeftModelThread *predecessor = g_hash_table_lookup (machine->threads, &info.tid);
+
+  thread->info = info;
+  thread->id = self->threads->len;
+  thread->predecessor = predecessor != NULL ? predecessor->id : WEFT_NO_THREAD;
+  thread->cpu = WEFT_FACT_NO_CPU;
+  thread->priority = WEFT_NO_PRIORITY;
+  thread->since = self->begin;
+  g_ptr_array_add (self->threads, thread);
+  g_hash_table_replace (machine->threads, &thread->info.tid, thread);
+  return thread;
+}
+
+WeftModelThread *
+weft_model_add_thread (WeftModel *self, WeftModelMachine *machine, gint64 tid, WeftTime birth)
+{
+  return put_thread (self, machine,
+                     (WeftThread){ .tid = tid,
+                                   .pid = WEFT_NO_TID,
+                                   .machine = machine->index,
+                                   .birth = birth,
+                                   .death = WEFT_TIME_MAX,
+                                   .lane = weft_store_add_lane (self->store) });
+}
+
+const WeftModelCpu *
+weft_model_find_cpu (const WeftModel *self, guint machine, gint64 number)
+{
+  const WeftModelMachine *found =
+      machine < self->machines->len ? g_ptr_array_index (self->machines, machine) : NULL;
+
+  return found != NULL && (guint64) number < found->cpus->len
+             ? g_ptr_array_index (found->cpus, number)
+             : NULL;
+}
+
+const WeftModelThread *
+weft_model_find_thread (const WeftModel *self, guint machine, gint64 tid, WeftTime time)
+{
+  const WeftModelThread *thread;
+
+  if (machine >= self->machines->len)
+    return NULL;
+
+  thread = g_hash_table_lookup (
+      ((WeftModelMachine *) g_ptr_array_index (self->machines, machine))->threads, &tid);
+  while (thread != NULL && thread->info.birth > time && thread->predecessor != WEFT_NO_THREAD)
+    thread = g_ptr_array_index (self->threads, thread->predecessor);
+  return thread;
+}
+
+WeftThread
+weft_model_describe_thread (const WeftModel *self, const WeftModelThread *thread)
+{
+  WeftThread info = thread->info;
+  const char *name = weft_names_get (self->names, thread->name);
+
+  info.name = name != NULL ? name : "";
+  return info;
+}
+
+/* A new array of WeftCpu. */
+static GArray *
+list_cpus (const WeftModel *self)
+{
+  GArray *cpus = g_array_new (FALSE, FALSE, sizeof (WeftCpu));
+
+  for (guint i = 0; i < self->machines->len; i++)
+    {
+      const WeftModelMachine *machine = g_ptr_array_index (self->machines, i);
+
+      for (guint number = 0; number < machine->cpus->len; number++)
+        if (g_ptr_array_index (machine->cpus, number) != NULL)
+          g_array_append_val (cpus,
+                              ((WeftModelCpu *) g_ptr_array_index (machine->cpus, number))->info);
+    }
+  return cpus;
+}
+
+void
+weft_model_fill_catalog (const WeftModel *self, WeftCatalog *catalog)
+{
+  g_autoptr (GArray) cpus = list_cpus (self);
+
+  g_array_append_vals (catalog->cpus, cpus->data, cpus->len);
+  for (guint i = 0; i < self->threads->len; i++)
+    {
+      WeftThread info = weft_model_describe_thread (self, g_ptr_array_index (self->threads, i));
+      gint64 sums[WEFT_STORE_STATES];
+
+      weft_store_get_totals (self->store, info.lane, sums);
+      info.running_ns = sums[WEFT_STATE_RUNNING] + sums[WEFT_STATE_SYSCALL];
+      info.runnable_ns = sums[WEFT_STATE_PREEMPTED] + sums[WEFT_STATE_WOKEN];
+      info.blocked_ns = sums[WEFT_STATE_BLOCKED] + sums[WEFT_STATE_UNINTERRUPTIBLE];
+      g_array_append_val (catalog->threads, info);
+    }
+}
+
+static void
+pack_thread (const WeftModel *self, const WeftModelThread *thread, GByteArray *out)
+{
+  const WeftThread *info = &thread->info;
+  gboolean is_born = info->birth != WEFT_TIME_MIN, has_died = info->death != WEFT_TIME_MAX;
+
+  weft_pack_number (out, info->machine);
+  weft_pack_number (out, info->lane);
+  weft_pack_number (out, info->has_states | info->hex_id << 1 | is_born << 2 | has_died << 3);
+  weft_pack_after (out, info->tid, 0);
+  weft_pack_after (out, info->pid, WEFT_NO_TID);
+  weft_pack_number (out, info->switches);
+  weft_pack_after (out, info->seen.begin, self->begin);
+  weft_pack_after (out, info->seen.end, info->seen.begin);
+  if (is_born)
+    weft_pack_after (out, info->birth, info->seen.begin);
+  if (has_died)
+    weft_pack_after (out, info->death, info->seen.begin);
+  weft_pack_number (out, thread->name);
+}
+
+static void
+unpack_thread (WeftModel *self, WeftUnpacker *in, guint n_machines)
+{
+  WeftThread info = { 0 };
+  guint flags;
+
+  info.machine = weft_unpack_below (in, n_machines);
+  info.lane = weft_unpack_below (in, weft_store_get_n_lanes (self->store));
+  flags = weft_unpack_number (in);
+  info.has_states = flags & 1;
+  info.hex_id = flags >> 1 & 1;
+  info.tid = weft_unpack_after (in, 0);
+  info.pid = weft_unpack_after (in, WEFT_NO_TID);
+  info.switches = weft_unpack_number (in);
+  info.seen.begin = weft_unpack_time (in, self->begin);
+  info.seen.end = weft_unpack_time (in, info.seen.begin);
+  info.birth = flags >> 2 & 1 ? weft_unpack_time (in, info.seen.begin) : WEFT_TIME_MIN;
+  info.death = flags >> 3 & 1 ? weft_unpack_time (in, info.seen.begin) : WEFT_TIME_MAX;
+  put_thread (self, weft_model_get_machine (self, info.machine), info)->name =
+      weft_unpack_number (in);
+}
+
+void
+weft_model_pack (const WeftModel *self, GByteArray *out)
+{
+  g_autoptr (GArray) cpus = list_cpus (self);
+
+  weft_pack_number (out, self->threads->len);
+  for (guint i = 0; i < self->threads->len; i++)
+    pack_thread (self, g_ptr_array_index (self->threads, i), out);
+
+  weft_pack_number (out, cpus->len);
+  for (guint i = 0; i < cpus->len; i++)
+    {
+      const WeftCpu *cpu = &g_array_index (cpus, WeftCpu, i);
+
+      weft_pack_number (out, cpu->machine);
+      weft_pack_number (out, cpu->number);
+      weft_pack_number (out, cpu->has_states);
+      weft_pack_number (out, cpu->lane);
+      weft_pack_number (out, cpu->irq_lane);
+    }
+}
+
+void
+weft_model_unpack (WeftModel *self, WeftUnpacker *in, guint n_machines)
+{
+  for (guint left = weft_unpack_count (in); left > 0 && !in->failed; left--)
+    unpack_thread (self, in, n_machines);
+
+  for (guint left = weft_unpack_count (in); left > 0 && !in->failed; left--)
+    {
+      WeftCpu cpu;
+
+      cpu.machine = weft_unpack_below (in, n_machines);
+      cpu.number = (int) weft_unpack_below (in, WEFT_FACT_NO_CPU);
+      cpu.has_states = (gboolean) weft_unpack_below (in, 2);
+      cpu.lane = weft_unpack_below (in, weft_store_get_n_lanes (self->store));
+      cpu.irq_lane = weft_unpack_below (in, weft_store_get_n_lanes (self->store));
+      put_cpu (weft_model_get_machine (self, cpu.machine), cpu);
+    }
+}

@@ -1,0 +1,124 @@
+/* The threads and CPUs of a trace, as of the latest fact, with the lanes that record their past.
+ * Everything here needs the store's lock. */
+#pragma once
+
+#include "state/weft-fact.h"
+#include "state/weft-store.h"
+
+#define WEFT_MAX_IRQ_DEPTH 8
+
+typedef struct
+{
+  WeftThread info; /* without its name and totals */
+  WeftThreadId id;
+  WeftThreadId predecessor; /* the thread that had the same id before */
+  WeftName name;
+  WeftName syscall;
+  guint8 state;
+  guint8 is_exiting : 1;
+  guint8 is_dead : 1;
+  guint8 will_sleep : 1;
+  guint8 is_settled : 1; /* it is in the machine's list of that name */
+  guint16 cpu;
+  gint16 priority;
+  guint64 extra;  /* of its latest step */
+  WeftTime since; /* its latest step's begin */
+} WeftModelThread;
+
+typedef struct
+{
+  WeftCpu info;
+  WeftModelThread *current; /* NULL if it is idle, or nobody is known */
+  gboolean is_known;
+  WeftTime unknown_since;
+  guint irq_depth;
+  struct
+  {
+    WeftName name;
+    guint8 state;
+  } irqs[WEFT_MAX_IRQ_DEPTH];
+} WeftModelCpu;
+
+typedef struct
+{
+  guint index;
+  GHashTable *threads; /* the latest with each id */
+  GPtrArray *cpus;     /* by number; NULL where there is none */
+  GPtrArray *settled;  /* threads whose state a gap would put in doubt */
+} WeftModelMachine;
+
+typedef struct
+{
+  WeftStore *store;
+  WeftNames *names;
+  WeftTime begin;
+  GPtrArray *threads; /* by WeftThreadId */
+  GPtrArray *machines;
+} WeftModel;
+
+/* `store` and `names` must outlive it. States are unknown from `begin` on. */
+WeftModel *weft_model_new (WeftStore *store, WeftNames *names, WeftTime begin);
+void weft_model_free (WeftModel *self);
+
+/* These two create what they do not find. */
+WeftModelMachine *weft_model_get_machine (WeftModel *self, guint index);
+WeftModelCpu *weft_model_get_cpu (WeftModel *self, WeftModelMachine *machine, guint number);
+/* Takes over the id from any thread that had it. Its lane is still empty. */
+WeftModelThread *
+weft_model_add_thread (WeftModel *self, WeftModelMachine *machine, gint64 tid, WeftTime birth);
+
+/* These give NULL if there is none. */
+const WeftModelCpu *weft_model_find_cpu (const WeftModel *self, guint machine, gint64 number);
+/* The thread that had `tid` at `time`, or else the first that had it. */
+const WeftModelThread *
+weft_model_find_thread (const WeftModel *self, guint machine, gint64 tid, WeftTime time);
+
+/* With its name, but without totals. */
+WeftThread weft_model_describe_thread (const WeftModel *self, const WeftModelThread *thread);
+/* Adds all threads and CPUs. */
+void weft_model_fill_catalog (const WeftModel *self, WeftCatalog *catalog);
+
+/* What is packed can be queried, but takes no more facts. */
+void weft_model_pack (const WeftModel *self, GByteArray *out);
+void weft_model_unpack (WeftModel *self, WeftUnpacker *in, guint n_machines);
+
+/* How steps are coded.
+ *
+ * On a thread's lane, `detail` is the system call, over a bit that is set unless the step is its
+ * entry or exit; `extra` is the CPU, the priority and the waker. On a CPU's, `detail` is the thread
+ * plus one, and `extra` its priority. On an interrupt lane, `detail` is the name over two bits. */
+#define WEFT_STEP_CONTINUES 1
+#define WEFT_STEP_IRQ_ENTERED 1
+#define WEFT_STEP_IRQ_EXITED 2
+
+static inline guint64
+weft_step_pack_extra (guint16 cpu, gint16 priority)
+{
+  return (guint16) (cpu + 1) | (guint64) (guint16) priority << 16;
+}
+
+/* `waker` is a WeftThreadId or a WeftName. */
+static inline guint64
+weft_step_pack_waker (WeftWakerKind kind, guint32 waker)
+{
+  return ((guint64) waker << 2 | kind) << 32;
+}
+
+static inline int
+weft_step_get_cpu (const WeftStep *step)
+{
+  return (int) (step->extra & 0xffff) - 1;
+}
+
+static inline int
+weft_step_get_priority (const WeftStep *step)
+{
+  return (gint16) (step->extra >> 16);
+}
+
+static inline WeftWakerKind
+weft_step_get_waker (const WeftStep *step, guint32 *waker)
+{
+  *waker = step->extra >> 34;
+  return step->extra >> 32 & 3;
+}

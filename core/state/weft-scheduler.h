@@ -1,0 +1,12 @@
+/* The rules by which facts change the states of threads and CPUs; docs/states.md has them in words.
+ */
+#pragma once
+
+#include "state/weft-model.h"
+
+/* Facts come in time order, from a thread that holds the store's lock. `head` is that of a whole
+ * WeftFact unless its kind is brief. */
+void weft_scheduler_apply (WeftModel *model,
+                           WeftModelMachine *machine,
+                           WeftTime time,
+                           const WeftFactHead *head);

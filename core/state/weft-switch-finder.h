@@ -1,0 +1,34 @@
+/* Tells who was running at any point of a stream from the nearest switch, without an index. The
+ * next switch is asked first, since it knows the name that the thread had by then. For one thread
+ * at a time; fastest when asked in order. */
+#pragma once
+
+#include "decode/weft-cursor.h"
+#include "state/weft-dialect.h"
+
+#define WEFT_COMM_SIZE 64
+
+/* The thread that was running. A scheduler switch belongs to the thread that it switches from. */
+typedef struct
+{
+  gboolean known;
+  gboolean hex_id;
+  gint64 tid;
+  char comm[WEFT_COMM_SIZE]; /* "" if unknown; may be invalid UTF-8 */
+} WeftRunner;
+
+/* Takes it from two fields of an event, of which `comm` may be absent. */
+void weft_runner_read (WeftRunner *self,
+                       const WeftEvent *event,
+                       const WeftField *tid,
+                       const WeftField *comm);
+
+typedef struct _WeftSwitchFinder WeftSwitchFinder;
+
+/* Both must outlive it. */
+WeftSwitchFinder *weft_switch_finder_new (const WeftStream *stream, const WeftDialect *dialect);
+void weft_switch_finder_free (WeftSwitchFinder *self);
+/* `id` may be of another stream. The result is valid until the next call. */
+const WeftRunner *weft_switch_finder_find (WeftSwitchFinder *self, const WeftEventId *id);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (WeftSwitchFinder, weft_switch_finder_free)

@@ -1,0 +1,52 @@
+/* What each tracer calls the events and fields that states are made of. */
+#pragma once
+
+#include "schema/weft-schema.h"
+#include "state/weft-fact.h"
+
+typedef enum
+{
+  WEFT_SLOT_TID,
+  WEFT_SLOT_PID,
+  WEFT_SLOT_COMM,
+  WEFT_SLOT_PRIORITY,
+  WEFT_SLOT_OTHER_TID,
+  WEFT_SLOT_OTHER_PID,
+  WEFT_SLOT_OTHER_COMM,
+  WEFT_SLOT_OTHER_PRIORITY,
+  WEFT_SLOT_STATE,
+  WEFT_SLOT_TARGET_CPU,
+  WEFT_SLOT_NUMBER, /* of a system call or an interrupt */
+  WEFT_SLOT_NAME,   /* likewise; or the path that is executed */
+  WEFT_SLOT_SUBTYPE,
+  WEFT_N_SLOTS
+} WeftSlot;
+
+typedef struct
+{
+  /* The event's name. A `*` stands for any text, which names the system call or interrupt unless a
+   * field does. `|` separates alternatives. */
+  const char *events;
+  WeftFactKind kind;
+  /* A field's name. An event that lacks a thread id named here is not meant. */
+  const char *fields[WEFT_N_SLOTS];
+  gint64 subtype; /* the value that WEFT_SLOT_SUBTYPE must have, if it is named */
+} WeftMeaning;
+
+typedef enum
+{
+  WEFT_STATES_LINUX,
+  WEFT_STATES_NONE, /* the field is there, but says nothing */
+} WeftStateCoding;
+
+typedef struct
+{
+  gboolean (*wrote) (const WeftSchema *schema);
+  const WeftMeaning *meanings; /* ends with NULL `events`; the first that fits applies */
+  WeftFactFlags flags;
+  WeftStateCoding state_coding;
+  gboolean one_cpu_by_default;
+} WeftTracer;
+
+/* NULL if the schema has no events that states could be made of. Any thread may call. */
+const WeftTracer *weft_tracer_detect (const WeftSchema *schema);
