@@ -1,4 +1,10 @@
 core_sources += files(
+  'weft-activity.c',
   'weft-inspector.c',
   'weft-intervals.c',
+  'weft-row-page.c',
+  'weft-row-scan.c',
+  'weft-row-walk.c',
+  'weft-rows.c',
+  'weft-tiles.c',
 )

@@ -41,8 +41,8 @@ guint64 weft_row_list_get_count (const WeftRowList *self);
 double weft_row_list_get_progress (const WeftRowList *self);
 gboolean weft_row_list_is_complete (const WeftRowList *self);
 
-/* Counts a filter's matches, going on from where it was cancelled or the trace ended. One thread at
- * a time. Without a filter it does nothing: building the index counts the rows. */
+/* Counts a filter's matches, going on from where the trace ended at the last whole count. One
+ * thread at a time. Without a filter it does nothing: building the index counts the rows. */
 gboolean weft_row_list_count (WeftRowList *self, GCancellable *cancellable, GError **error);
 
 /* Up to `count` rows, starting `skip` rows after (if negative: before) the first row at or after

@@ -12,6 +12,8 @@ typedef struct
   guint n_bins;
 } WeftGrid;
 
+WeftRange weft_grid_get_range (const WeftGrid *grid);
+
 typedef struct
 {
   /* In 255ths of the bin, rounded up, so that no state is too brief to show. All are 0 outside the
