@@ -6,7 +6,9 @@ ui_deps = [
 
 ui_sources = files(
   'weft-bookmark-model.c',
+  'weft-commands.c',
   'weft-describe.c',
+  'weft-focus.c',
   'weft-indexer.c',
   'weft-job.c',
   'weft-matches.c',
@@ -18,6 +20,7 @@ ui_sources = files(
   'weft-viewport.c',
 )
 
+subdir('events')
 subdir('timeline')
 
 ui_include = include_directories('.')

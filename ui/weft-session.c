@@ -21,6 +21,7 @@ struct _WeftSession
   WeftBookmarkModel *bookmarks;
   GListStore *extra_lanes;
   GListStore *overlays;
+  GtkStringList *field_columns;
   GArray *pins;
   GArray *highlight;
   WeftTimeStyle time_style;
@@ -98,6 +99,7 @@ weft_session_finalize (GObject *object)
 
   weft_indexer_free (self->indexer);
   g_object_unref (self->overlays);
+  g_object_unref (self->field_columns);
   g_object_unref (self->extra_lanes);
   g_object_unref (self->bookmarks);
   g_object_unref (self->search);
@@ -149,6 +151,7 @@ weft_session_init (WeftSession *self)
   self->bookmarks = weft_bookmark_model_new ();
   self->extra_lanes = g_list_store_new (WEFT_TYPE_LANE);
   self->overlays = g_list_store_new (WEFT_TYPE_OVERLAY);
+  self->field_columns = gtk_string_list_new (NULL);
   self->pins = g_array_new (FALSE, FALSE, sizeof (WeftLaneKey));
   self->highlight = g_array_new (FALSE, FALSE, sizeof (WeftHighlight));
   g_signal_connect_object (self->selection, "changed", G_CALLBACK (on_selection_changed), self,
@@ -241,6 +244,12 @@ GListStore *
 weft_session_get_overlays (WeftSession *self)
 {
   return self->overlays;
+}
+
+GtkStringList *
+weft_session_get_field_columns (WeftSession *self)
+{
+  return self->field_columns;
 }
 
 const GArray *

@@ -46,6 +46,8 @@ WeftBookmarkModel *weft_session_get_bookmarks (WeftSession *self);
 /* What the timeline shows besides its own lanes; anyone may add and remove. */
 GListStore *weft_session_get_extra_lanes (WeftSession *self); /* WeftLane */
 GListStore *weft_session_get_overlays (WeftSession *self);    /* WeftOverlay */
+/* The paths of the fields that the event list shows as columns. */
+GtkStringList *weft_session_get_field_columns (WeftSession *self);
 
 gboolean weft_session_is_indexing (WeftSession *self);
 void weft_session_stop_indexing (WeftSession *self);

@@ -1,0 +1,15 @@
+ui_sources += files(
+  'weft-event-column.c',
+  'weft-event-lines.c',
+  'weft-event-list-actions.c',
+  'weft-event-list-columns.c',
+  'weft-event-list-input.c',
+  'weft-event-list-paint.c',
+  'weft-event-list.c',
+  'weft-event-pager.c',
+  'weft-event-view.c',
+  'weft-filter-bar.c',
+  'weft-filter-history.c',
+  'weft-row-scroll.c',
+  'weft-suggestions.c',
+)

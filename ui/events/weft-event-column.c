@@ -1,0 +1,167 @@
+#include "events/weft-event-column.h"
+
+#include <glib/gi18n.h>
+
+#include "base/weft-text.h"
+#include "events/weft-event-lines.h"
+#include "export/weft-value-text.h"
+#include "filter/weft-filter-text.h"
+#include "weft-describe.h"
+
+static const struct
+{
+  const char *name;
+  const char *title;
+} kinds[WEFT_N_COLUMN_KINDS] = {
+  [WEFT_COLUMN_TIME] = { "time", N_ ("Time") },
+  [WEFT_COLUMN_DELTA] = { "delta", N_ ("Delta") },
+  [WEFT_COLUMN_TRACE] = { "trace", N_ ("Trace") },
+  [WEFT_COLUMN_CHANNEL] = { "channel", N_ ("Channel") },
+  [WEFT_COLUMN_CPU] = { "cpu", N_ ("CPU") },
+  [WEFT_COLUMN_THREAD] = { "thread", N_ ("Thread") },
+  [WEFT_COLUMN_EVENT] = { "event", N_ ("Event") },
+  [WEFT_COLUMN_FIELDS] = { "fields", N_ ("Fields") },
+};
+
+WeftEventColumn *
+weft_event_column_new (WeftColumnKind kind)
+{
+  WeftEventColumn *self = g_new0 (WeftEventColumn, 1);
+
+  self->kind = kind;
+  self->name = g_strdup (kinds[kind].name);
+  return self;
+}
+
+WeftEventColumn *
+weft_event_column_new_for_field (const char *path)
+{
+  WeftFieldPath *parsed = weft_field_path_parse (path, NULL);
+  WeftEventColumn *self;
+
+  if (parsed == NULL)
+    return NULL;
+
+  self = weft_event_column_new (WEFT_COLUMN_FIELD);
+  self->name = g_strdup (path);
+  self->path = parsed;
+  return self;
+}
+
+WeftEventColumn *
+weft_event_column_copy (const WeftEventColumn *self)
+{
+  return self->kind == WEFT_COLUMN_FIELD ? weft_event_column_new_for_field (self->name)
+                                         : weft_event_column_new (self->kind);
+}
+
+void
+weft_event_column_free (WeftEventColumn *self)
+{
+  g_clear_pointer (&self->path, weft_field_path_free);
+  g_free (self->name);
+  g_free (self);
+}
+
+char *
+weft_event_column_dup_title (const WeftEventColumn *self)
+{
+  return weft_text_line (self->kind == WEFT_COLUMN_FIELD ? self->name : _ (kinds[self->kind].title),
+                         -1);
+}
+
+gboolean
+weft_event_column_is_numeric (const WeftEventColumn *self)
+{
+  return self->kind == WEFT_COLUMN_TIME || self->kind == WEFT_COLUMN_DELTA
+         || self->kind == WEFT_COLUMN_CPU;
+}
+
+static char *
+format_delta (const WeftRowPage *page, guint index)
+{
+  const WeftRow *row = weft_page_row (page, index);
+
+  if (index == 0 || row->time == WEFT_TIME_NONE || row[-1].time == WEFT_TIME_NONE)
+    return g_strdup ("");
+  return weft_duration_format (row->time - row[-1].time);
+}
+
+char *
+weft_event_column_format (const WeftEventColumn *self,
+                          const WeftRowPage *page,
+                          guint index,
+                          WeftTimeStyle style)
+{
+  const WeftRow *row = weft_page_row (page, index);
+  const WeftValue *value;
+
+  switch (self->kind)
+    {
+    case WEFT_COLUMN_TIME:
+      return weft_time_format (page->trace->has_time ? row->time : row->id.order,
+                               weft_trace_time_base (page->trace), style);
+    case WEFT_COLUMN_DELTA:
+      return format_delta (page, index);
+    case WEFT_COLUMN_TRACE:
+      return weft_text_line (row->stream->source->name, -1);
+    case WEFT_COLUMN_CHANNEL:
+      return weft_text_line (row->stream->channel, -1);
+    case WEFT_COLUMN_CPU:
+      return row->cpu >= 0 ? g_strdup_printf ("%d", row->cpu) : g_strdup ("");
+    case WEFT_COLUMN_THREAD:
+      return row->runner.known
+                 ? weft_describe_thread (row->runner.comm, row->runner.tid, row->runner.hex_id)
+                 : g_strdup ("");
+    case WEFT_COLUMN_EVENT:
+      return weft_text_line (row->class->name, -1);
+    case WEFT_COLUMN_FIELD:
+      value = weft_field_path_resolve (self->path, row->fields);
+      return value != NULL ? weft_value_to_text (value) : g_strdup ("");
+    default:
+      return weft_fields_to_text (row->fields);
+    }
+}
+
+char *
+weft_event_column_dup_clause (const WeftEventColumn *self, const WeftRow *row)
+{
+  const WeftValue *value;
+
+  switch (self->kind)
+    {
+    case WEFT_COLUMN_TRACE:
+      return weft_filter_clause_for_text ("trace", row->stream->source->name, -1);
+    case WEFT_COLUMN_CHANNEL:
+      return weft_filter_clause_for_text ("channel", row->stream->channel, -1);
+    case WEFT_COLUMN_CPU:
+      return row->cpu >= 0 ? weft_filter_clause_for_integer ("cpu", row->cpu) : NULL;
+    case WEFT_COLUMN_THREAD:
+      return row->runner.known ? weft_filter_clause_for_integer ("tid", row->runner.tid) : NULL;
+    case WEFT_COLUMN_EVENT:
+      return weft_filter_clause_for_text ("event", row->class->name, -1);
+    case WEFT_COLUMN_FIELD:
+      value = weft_field_path_resolve (self->path, row->fields);
+      return value != NULL ? weft_filter_clause_for_value (row->fields, value) : NULL;
+    default:
+      return NULL;
+    }
+}
+
+void
+weft_event_columns_append_row (const GPtrArray *columns,
+                               GString *out,
+                               const WeftRowPage *page,
+                               guint index,
+                               WeftTimeStyle style,
+                               const char *separator)
+{
+  for (guint i = 0; i < columns->len; i++)
+    {
+      g_autofree char *cell = weft_event_column_format (columns->pdata[i], page, index, style);
+
+      if (i > 0)
+        g_string_append (out, separator);
+      g_string_append (out, cell);
+    }
+}
