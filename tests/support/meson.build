@@ -1,0 +1,9 @@
+support_dep = declare_dependency(
+  link_with: static_library('weft-test-support',
+    'weft-scenario.c',
+    'weft-scenario-schedule.c',
+    dependencies: core_dep,
+  ),
+  include_directories: include_directories('.'),
+  dependencies: core_dep,
+)
