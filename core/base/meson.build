@@ -7,4 +7,7 @@ core_sources += files(
   'weft-pack.c',
   'weft-parallel.c',
   'weft-text-file.c',
+  'weft-text.c',
+  'weft-time-parse.c',
+  'weft-time-text.c',
 )

@@ -30,6 +30,8 @@ void weft_text_append_unsigned (GString *out, guint64 value);
 void weft_text_append_signed (GString *out, gint64 value);
 /* With the prefix 0b, 0o or 0x if `base` is 2, 8 or 16. */
 void weft_text_append_in_base (GString *out, guint64 value, guint base);
+/* Two hexadecimal digits for each byte. */
+void weft_text_append_hex (GString *out, const guint8 *bytes, gsize length);
 /* As seconds with nine decimals. */
 void weft_text_append_seconds (GString *out, gint64 ns);
 /* Few digits that read back as the same double; or nan, inf or -inf. */

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "base/weft-text.h"
+
 const WeftValue *
 weft_value_find_member (const WeftValue *value, const char *name)
 {
@@ -110,4 +112,36 @@ weft_fields_copy (const WeftFields *self)
     }
   weft_fields_finish (copy);
   return copy;
+}
+
+static void
+append_wide (GString *out, const WeftValue *value)
+{
+  g_autofree guint8 *bytes = g_memdup2 (value->bytes, value->length);
+  guint top_bits = (value->type->bits - 1) % 8 + 1;
+  gsize start, zeros;
+
+  if (value->type->is_signed && (bytes[0] >> (top_bits - 1) & 1))
+    {
+      guint carry = 1;
+
+      for (gsize i = value->length; i-- > 0; carry >>= 8)
+        bytes[i] = carry += (guint8) ~bytes[i];
+      bytes[0] &= (1u << top_bits) - 1;
+      weft_text_puts (out, "-");
+    }
+  weft_text_puts (out, "0x");
+  start = out->len;
+  weft_text_append_hex (out, bytes, value->length);
+  zeros = MIN (strspn (out->str + start, "0"), out->len - start - 1);
+  g_string_erase (out, (gssize) start, (gssize) zeros);
+}
+
+void
+weft_value_append_bytes (GString *out, const WeftValue *value)
+{
+  if (value->type->kind == WEFT_TYPE_BLOB)
+    weft_text_append_hex (out, value->bytes, value->length);
+  else
+    append_wide (out, value);
 }

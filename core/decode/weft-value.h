@@ -48,6 +48,9 @@ weft_value_next_sibling (const WeftValue *value)
 const WeftValue *weft_value_find_member (const WeftValue *value, const char *name);
 const WeftValue *weft_value_get_child (const WeftValue *value, guint64 index);
 
+/* A blob in hexadecimal, or a wide integer as "0x…" or "-0x…". */
+void weft_value_append_bytes (GString *out, const WeftValue *value);
+
 /* Reusable storage for the values of one event or packet; for one thread at a time. */
 typedef struct
 {

@@ -14,6 +14,8 @@ WeftOutput *weft_output_new_for_string (GString *text);
 /* Unless it was finished, the earlier file stays as it was. */
 void weft_output_free (WeftOutput *self);
 
+gboolean weft_output_is_terminal (const WeftOutput *self);
+
 /* Buffers. After a failure it gives FALSE and writes no more; the next two report why. */
 gboolean weft_output_write (WeftOutput *self, const void *bytes, gsize length);
 gboolean weft_output_flush (WeftOutput *self, GError **error);

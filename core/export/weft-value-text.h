@@ -1,6 +1,7 @@
-/* Decoded values as text. All of it is valid UTF-8 on one line. Any thread may call these. */
+/* Decoded values as valid UTF-8, on one line except in CSV. Any thread may call these. */
 #pragma once
 
+#include "base/weft-text.h"
 #include "decode/weft-value.h"
 
 /* For people: integers in their declared base, enums by label, `{ a=1, b="x" }` and `[1, 2]`. Text
@@ -14,3 +15,5 @@ void weft_fields_append_text (GString *out, const WeftFields *fields);
 
 /* For scripts, as in JSON Lines. */
 void weft_value_append_json (GString *out, const WeftValue *value);
+/* A cell of its own: decimal integers, and text as it is but for `escape`. */
+void weft_value_append_csv (GString *out, const WeftValue *value, WeftEscape escape, gboolean raw);

@@ -1,0 +1,10 @@
+core_sources += files(
+  'weft-comparison.c',
+  'weft-field-path.c',
+  'weft-filter-clause.c',
+  'weft-filter-completion.c',
+  'weft-filter-syntax.c',
+  'weft-filter.c',
+  'weft-literal.c',
+)
+core_sources += [flex.process('weft-filter-lexer.l'), bison.process('weft-filter-parser.y')]

@@ -22,10 +22,22 @@ void weft_field_path_free (WeftFieldPath *self);
 
 /* NULL if the event lacks it. */
 const WeftValue *weft_field_path_resolve (const WeftFieldPath *self, const WeftFields *fields);
-/* Whether events of `class` can have it. */
+/* Whether events of `class`, or any of `trace`, can have it. */
 gboolean weft_field_path_fits (const WeftFieldPath *self, const WeftEventClass *class);
+gboolean weft_field_path_exists (const WeftFieldPath *self, const WeftTrace *trace);
+/* Whether `func` gives TRUE for any of the types that it can have in events of `class`, or of any
+ * class of `trace`. Variants and optionals stand for their options. */
+typedef gboolean (*WeftTypeFunc) (const WeftType *type, gconstpointer data);
+gboolean weft_field_path_any_type (const WeftFieldPath *self,
+                                   const WeftEventClass *class,
+                                   WeftTypeFunc func,
+                                   gconstpointer data);
+gboolean weft_field_path_any_type_in_trace (const WeftFieldPath *self,
+                                            const WeftTrace *trace,
+                                            WeftTypeFunc func,
+                                            gconstpointer data);
 /* Fails with WEFT_ERROR_USAGE, and suggests the nearest name, if no event of `trace` can have it.
- * `text` is how the user spelt it. */
+ * `text` is how the user spelt it. A trace that still grows may gain any field, and passes. */
 gboolean weft_field_path_check (const WeftFieldPath *self,
                                 const char *text,
                                 const WeftTrace *trace,
@@ -34,8 +46,9 @@ gboolean weft_field_path_check (const WeftFieldPath *self,
 /* The path of `value`, which is within `fields`. It starts with "fields." or "context." only where
  * it would otherwise mean something else. */
 char *weft_field_path_of (const WeftFields *fields, const WeftValue *value);
-/* The same for a direct member of the payload. */
+/* The same for a direct member of the payload; and of the context, always with "context.". */
 char *weft_field_path_for_member (const char *name);
+char *weft_field_path_for_context_member (const char *name);
 /* The paths of the direct members of every payload and context: sorted, each once. */
 GStrv weft_field_path_list (const WeftTrace *trace);
 

@@ -23,11 +23,14 @@ typedef struct
 /* Up to `limit` WeftCompletions for the word at `cursor` (in characters from 0), best first. */
 GArray *weft_filter_complete (const WeftTrace *trace, const char *text, guint cursor, guint limit);
 
+/* A string that equals these bytes and nothing else. */
+char *weft_filter_quote (const char *text, gssize length);
+
 /* Clauses that match exactly this value of `name`, a built-in name or a field path. */
 char *weft_filter_clause_for_integer (const char *name, gint64 value);
 char *weft_filter_clause_for_text (const char *name, const char *text, gssize length);
 char *weft_filter_clause_for_time (WeftTime time);
-/* For `value`, which is within `fields`; a container gives a clause for each value in it. NULL if
+/* For `value`, which is within `fields`; a container gives clauses for its first values. NULL if
  * there is nothing to compare, as in an empty array. */
 char *weft_filter_clause_for_value (const WeftFields *fields, const WeftValue *value);
 

@@ -6,7 +6,8 @@
 
 typedef struct _WeftFilter WeftFilter;
 
-/* Fails with WEFT_ERROR_USAGE, and sets `error_column` (in characters from 0; may be NULL). */
+/* Blank text matches everything. Fails with WEFT_ERROR_USAGE, and sets `error_column` (in
+ * characters from 0; may be NULL). */
 WeftFilter *
 weft_filter_new (WeftTrace *trace, const char *text, guint *error_column, GError **error);
 WeftFilter *weft_filter_ref (WeftFilter *self);
@@ -15,7 +16,10 @@ void weft_filter_unref (WeftFilter *self);
 const char *weft_filter_get_text (const WeftFilter *self);
 /* Whether it asks for something that only a built index knows. */
 gboolean weft_filter_needs_index (const WeftFilter *self);
-/* FALSE if no event of the stream can match. */
+/* FALSE if no event of the class, or of the stream, can match. */
+gboolean weft_filter_wants_class (const WeftFilter *self,
+                                  const WeftSource *source,
+                                  const WeftEventClass *class);
 gboolean weft_filter_wants_stream (const WeftFilter *self, const WeftStream *stream);
 gboolean
 weft_filter_matches (const WeftFilter *self, WeftInspector *inspector, const WeftEvent *event);

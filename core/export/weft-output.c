@@ -1,0 +1,204 @@
+#include "export/weft-output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gi18n-lib.h>
+#include <glib/gstdio.h>
+#include <poll.h>
+#include <unistd.h>
+
+#include "base/weft-error.h"
+#include "base/weft-text.h"
+
+#define BUFFER_BYTES ((gsize) 256 * 1024)
+#define MAX_LINKS 40
+
+struct _WeftOutput
+{
+  GString *buffer;
+  gboolean is_string; /* `buffer` is the caller's, and is never emptied */
+  int fd;
+  int failure;     /* an errno, or 0 */
+  char *name;      /* for messages; NULL for standard output */
+  char *target;    /* the file to replace, or NULL */
+  char *temporary; /* beside it */
+};
+
+static gboolean
+report (const WeftOutput *self, GError **error)
+{
+  if (self->failure == 0)
+    return TRUE;
+  if (self->name == NULL)
+    g_set_error (error, WEFT_ERROR, WEFT_ERROR_WRITE, _ ("Cannot write to standard output: %s"),
+                 g_strerror (self->failure));
+  else if (self->target != NULL && g_file_test (self->target, G_FILE_TEST_IS_REGULAR))
+    g_set_error (error, WEFT_ERROR, WEFT_ERROR_WRITE,
+                 _ ("Cannot write %s: %s; the earlier file is unchanged"), self->name,
+                 g_strerror (self->failure));
+  else
+    g_set_error (error, WEFT_ERROR, WEFT_ERROR_WRITE, _ ("Cannot write %s: %s"), self->name,
+                 g_strerror (self->failure));
+  return FALSE;
+}
+
+/* Unlike realpath(), also follows a link to a file that does not exist yet. */
+static char *
+follow_links (const char *path)
+{
+  char *current = g_strdup (path);
+
+  for (guint i = 0; i < MAX_LINKS; i++)
+    {
+      g_autofree char *link = g_file_read_link (current, NULL);
+      g_autofree char *folder = g_path_get_dirname (current);
+
+      if (link == NULL)
+        break;
+      g_free (current);
+      current = g_path_is_absolute (link) ? g_strdup (link) : g_build_filename (folder, link, NULL);
+    }
+  return current;
+}
+
+/* `earlier` describes the file to replace, or is NULL. */
+static int
+open_temporary (WeftOutput *self, const char *path, const struct stat *earlier)
+{
+  g_autofree char *folder = NULL;
+  g_autofree char *temporary = NULL;
+  int fd;
+
+  self->target = follow_links (path);
+  if (earlier != NULL && access (self->target, W_OK) != 0)
+    return -1;
+
+  folder = g_path_get_dirname (self->target);
+  temporary = g_build_filename (folder, ".weft-XXXXXX", NULL);
+  fd = g_mkstemp_full (temporary, O_WRONLY | O_CLOEXEC, earlier != NULL ? 0600 : 0666);
+  if (fd < 0)
+    return -1;
+  self->temporary = g_steal_pointer (&temporary);
+  if (earlier != NULL)
+    {
+      /* Only root may give a file away; anyone else's copy is their own. */
+      gboolean same_owner = fchown (fd, earlier->st_uid, earlier->st_gid) == 0;
+
+      fchmod (fd, earlier->st_mode & (same_owner ? 07777 : 0777));
+    }
+  return fd;
+}
+
+/* As with /dev/stdout, which must not replace a file that the shell has opened. */
+static gboolean
+is_standard_output (const struct stat *info)
+{
+  struct stat own;
+
+  return fstat (STDOUT_FILENO, &own) == 0 && own.st_dev == info->st_dev
+         && own.st_ino == info->st_ino;
+}
+
+WeftOutput *
+weft_output_open (const char *path, GError **error)
+{
+  g_autoptr (WeftOutput) self = g_new0 (WeftOutput, 1);
+  gboolean named = path != NULL && !g_str_equal (path, "-");
+  struct stat info;
+  gboolean exists;
+
+  self->buffer = g_string_new (NULL);
+  self->name = named ? g_filename_display_name (path) : NULL;
+  exists = named && stat (path, &info) == 0;
+  if (!named || (exists && is_standard_output (&info)))
+    self->fd = fcntl (STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+  else if (exists ? S_ISREG (info.st_mode) : errno == ENOENT && *path != '\0')
+    self->fd = open_temporary (self, path, exists ? &info : NULL);
+  else
+    self->fd = open (path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+
+  self->failure = self->fd < 0 ? errno : 0;
+  return report (self, error) ? g_steal_pointer (&self) : NULL;
+}
+
+WeftOutput *
+weft_output_new_for_string (GString *text)
+{
+  WeftOutput *self = g_new0 (WeftOutput, 1);
+
+  *self = (WeftOutput){ .buffer = text, .is_string = TRUE, .fd = -1 };
+  return self;
+}
+
+void
+weft_output_free (WeftOutput *self)
+{
+  if (self->fd >= 0)
+    close (self->fd);
+  if (self->temporary != NULL)
+    g_unlink (self->temporary);
+  if (!self->is_string)
+    g_string_free (self->buffer, TRUE);
+  g_free (self->name);
+  g_free (self->target);
+  g_free (self->temporary);
+  g_free (self);
+}
+
+gboolean
+weft_output_is_terminal (const WeftOutput *self)
+{
+  return self->fd >= 0 && isatty (self->fd);
+}
+
+static void
+drain (WeftOutput *self)
+{
+  if (self->is_string)
+    return;
+  for (gsize done = 0; done < self->buffer->len && self->failure == 0;)
+    {
+      gssize written = write (self->fd, self->buffer->str + done, self->buffer->len - done);
+
+      if (written >= 0)
+        done += written;
+      else if (errno == EAGAIN)
+        poll (&(struct pollfd){ self->fd, POLLOUT }, 1, -1);
+      else if (errno != EINTR)
+        self->failure = errno;
+    }
+  g_string_truncate (self->buffer, 0);
+}
+
+gboolean
+weft_output_write (WeftOutput *self, const void *bytes, gsize length)
+{
+  weft_text_put (self->buffer, bytes, length);
+  if (G_UNLIKELY (self->buffer->len >= BUFFER_BYTES))
+    drain (self);
+  return self->failure == 0;
+}
+
+gboolean
+weft_output_flush (WeftOutput *self, GError **error)
+{
+  drain (self);
+  return report (self, error);
+}
+
+gboolean
+weft_output_finish (WeftOutput *self, GError **error)
+{
+  if (!weft_output_flush (self, error))
+    return FALSE;
+  if (self->temporary == NULL)
+    return TRUE;
+
+  /* Waiting for the disk is worth it only where a crash could cost an earlier file. */
+  if ((g_file_test (self->target, G_FILE_TEST_EXISTS) && fsync (self->fd) != 0 && errno != EINVAL)
+      || close (g_steal_fd (&self->fd)) != 0 || g_rename (self->temporary, self->target) != 0)
+    self->failure = errno;
+  else
+    g_clear_pointer (&self->temporary, g_free);
+  return report (self, error);
+}
