@@ -2,6 +2,14 @@
 <gresources>
   <gresource prefix="/org/weft/Weft">
     <file>style.css</file>
+    <file alias="icons/scalable/actions/weft-filter-symbolic.svg">icons/weft-filter-symbolic.svg</file>
+    <file>weft-types-panel.ui</file>
+    <file>weft-trace-panel.ui</file>
+    <file>weft-sidebar.ui</file>
+    <file>weft-details-panel.ui</file>
+    <file>weft-bookmarks-panel.ui</file>
+    <file>weft-bookmark-row.ui</file>
+    <file>weft-bookmark-editor.ui</file>
     <file>weft-filter-bar.ui</file>
     <file>weft-event-view.ui</file>
   </gresource>

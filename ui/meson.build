@@ -21,6 +21,7 @@ ui_sources = files(
 )
 
 subdir('events')
+subdir('panels')
 subdir('timeline')
 
 ui_include = include_directories('.')

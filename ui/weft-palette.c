@@ -68,8 +68,9 @@ static const GdkRGBA thread_colors[] = {
   RGB (0xbbcc33), RGB (0xffaabb), RGB (0x5f8fc7), RGB (0xd9a066), RGB (0x7cc9c0),
 };
 
-static const char *const bookmark_names[] = { "blue", "green",  "yellow", "orange",
-                                              "red",  "purple", NULL };
+static const char *const bookmark_names[] = { N_ ("blue"),   N_ ("green"), N_ ("yellow"),
+                                              N_ ("orange"), N_ ("red"),   N_ ("purple"),
+                                              NULL };
 static const GdkRGBA bookmark_colors[] = {
   RGB (0x3584e4), RGB (0x2ec27e), RGB (0xf5c211), RGB (0xff7800), RGB (0xe01b24), RGB (0x9141ac),
 };

@@ -1,0 +1,12 @@
+ui_sources += files(
+  'weft-bookmark-editor.c',
+  'weft-bookmarks-panel.c',
+  'weft-details-panel.c',
+  'weft-details.c',
+  'weft-fact-row.c',
+  'weft-sidebar.c',
+  'weft-swatch.c',
+  'weft-trace-panel.c',
+  'weft-type-tree.c',
+  'weft-types-panel.c',
+)

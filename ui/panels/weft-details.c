@@ -1,0 +1,247 @@
+#include "panels/weft-details.h"
+
+#include <glib/gi18n.h>
+
+#include "base/weft-text.h"
+#include "events/weft-event-column.h"
+#include "events/weft-event-lines.h"
+#include "export/weft-value-text.h"
+#include "filter/weft-filter-text.h"
+#include "weft-describe.h"
+#include "weft-palette.h"
+
+/* Past this, containers are no longer opened up, and past twice this a scope is cut short. */
+#define MAX_DETAILS 150
+/* A larger container gets no filter clause. */
+#define MAX_CLAUSE_VALUES 64
+
+static void
+detail_free (gpointer data)
+{
+  WeftDetail *detail = data;
+
+  g_free (detail->name);
+  g_free (detail->value);
+  g_free (detail->clause);
+  g_free (detail->path);
+  g_free (detail);
+}
+
+/* Takes `value`. */
+static WeftDetail *
+add (GPtrArray *group, const char *name, char *value)
+{
+  WeftDetail *detail = g_new0 (WeftDetail, 1);
+
+  detail->name = g_strdup (name);
+  detail->value = value;
+  g_ptr_array_add (group, detail);
+  return detail;
+}
+
+static gboolean
+is_worth_opening (const WeftValue *value)
+{
+  return value->n_children > 0
+         && (value->type->kind == WEFT_TYPE_STRUCT || value->span > value->n_children + 1);
+}
+
+static void
+add_children (GPtrArray *group, const WeftFields *fields, const WeftValue *parent, guint depth)
+{
+  const WeftValue *value = weft_value_first_child (parent);
+
+  for (guint i = 0; i < parent->n_children; i++, value = weft_value_next_sibling (value))
+    {
+      g_autofree char *index = g_strdup_printf ("[%u]", i);
+      gboolean opened = is_worth_opening (value) && group->len + value->n_children < MAX_DETAILS;
+      WeftDetail *detail;
+
+      if (group->len > 2 * MAX_DETAILS)
+        {
+          add (group, "…", g_strdup (_ ("Export the event to see the rest")));
+          return;
+        }
+
+      detail = add (group, value->name != NULL ? value->name : index,
+                    opened ? g_strdup ("") : weft_value_to_text (value));
+      detail->depth = depth;
+      detail->path = weft_field_path_of (fields, value);
+      detail->clause =
+          value->span <= MAX_CLAUSE_VALUES ? weft_filter_clause_for_value (fields, value) : NULL;
+      detail->is_number =
+          value->type->kind == WEFT_TYPE_REAL
+          || (value->type->kind == WEFT_TYPE_INTEGER && !weft_type_is_wide_integer (value->type));
+      if (opened)
+        add_children (group, fields, value, depth + 1);
+    }
+}
+
+static void
+add_event (WeftDetails *self, const WeftRowPage *page, WeftTimeStyle style)
+{
+  static const WeftColumnKind kinds[] = {
+    WEFT_COLUMN_TIME, WEFT_COLUMN_EVENT, WEFT_COLUMN_THREAD,
+    WEFT_COLUMN_CPU,  WEFT_COLUMN_TRACE, WEFT_COLUMN_CHANNEL
+  };
+  const WeftRow *row = weft_page_row (page, 0);
+
+  self->event_name = weft_text_valid (row->class->name, -1);
+  self->title = weft_text_line (row->class->name, -1);
+  for (guint i = 0; i < G_N_ELEMENTS (kinds); i++)
+    {
+      WeftEventColumn column = { kinds[i] };
+      g_autofree char *name = weft_event_column_dup_title (&column);
+      g_autofree char *value = weft_event_column_format (&column, page, 0, style);
+
+      if (*value != '\0')
+        add (self->groups[WEFT_DETAILS_GENERAL], name, g_steal_pointer (&value))->clause =
+            weft_event_column_dup_clause (&column, row);
+    }
+  add_children (self->groups[WEFT_DETAILS_PAYLOAD], row->fields, row->fields->payload, 0);
+  add_children (self->groups[WEFT_DETAILS_CONTEXT], row->fields, row->fields->context, 0);
+}
+
+static char *
+format_length (WeftRange range, WeftTimeBase base)
+{
+  return base.has_time ? weft_duration_format_exact (range.end - range.begin)
+                       : weft_span_format (range.end - range.begin, base);
+}
+
+static void
+add_range (GPtrArray *group, WeftRange range, WeftTimeBase base, WeftTimeStyle style)
+{
+  if (range.begin == range.end)
+    {
+      add (group, _ ("Time"), weft_time_format (range.begin, base, style));
+      return;
+    }
+  add (group, _ ("Start"), weft_time_format (range.begin, base, style));
+  add (group, _ ("End"), weft_time_format (range.end, base, style));
+  add (group, _ ("Duration"), format_length (range, base));
+}
+
+static void
+add_waker (WeftDetails *self, const WeftSubject *subject)
+{
+  GPtrArray *group = self->groups[WEFT_DETAILS_GENERAL];
+  WeftInterval woken = subject->interval;
+  WeftThread waker;
+
+  /* It is the interval after a wait that knows who ended it. */
+  if (weft_state_is_blocked (woken.state)
+      && !weft_interval_at (subject->index, &subject->lane, woken.end, &woken))
+    return;
+
+  if (woken.waker_kind == WEFT_WAKER_THREAD
+      && weft_index_get_thread (subject->index, woken.waker_thread, &waker))
+    {
+      WeftDetail *detail =
+          add (group, _ ("Woken by"), weft_describe_thread (waker.name, waker.tid, waker.hex_id));
+
+      self->wake_time = woken.begin;
+      self->waker_lane = weft_lane_key_for_thread (&waker);
+      detail->is_waker =
+          weft_interval_at (subject->index, &self->waker_lane, woken.begin, &self->waker_interval);
+    }
+  else if (woken.waker_kind != WEFT_WAKER_NONE && woken.waker_name != NULL)
+    add (group,
+         woken.waker_kind == WEFT_WAKER_IRQ ? _ ("Woken by interrupt") : _ ("Woken by softirq"),
+         g_strdup (woken.waker_name));
+}
+
+static void
+add_interval (WeftDetails *self, const WeftSubject *subject, const WeftTrace *trace)
+{
+  GPtrArray *group = self->groups[WEFT_DETAILS_GENERAL];
+  const WeftInterval *interval = &subject->interval;
+  WeftTimeBase base = weft_trace_time_base (trace);
+  WeftRange range =
+      weft_range_intersect ((WeftRange){ interval->begin, interval->end }, trace->range);
+  g_autofree char *length = weft_span_format (MAX (range.end - range.begin, 0), base);
+  gboolean on_thread = subject->lane.kind == WEFT_LANE_THREAD;
+  int cpu = on_thread ? interval->cpu : (int) subject->lane.id;
+  WeftThread thread = { .name = "", .tid = subject->lane.id, .pid = -1 };
+  gboolean has_thread = (interval->thread != WEFT_NO_THREAD
+                         && weft_index_get_thread (subject->index, interval->thread, &thread))
+                        || on_thread;
+
+  self->title = has_thread ? weft_describe_thread (thread.name, thread.tid, thread.hex_id)
+                           : g_strdup_printf (_ ("CPU %d"), cpu);
+  self->subtitle = g_strdup_printf ("%s · %s", weft_state_label (interval->state), length);
+
+  if (interval->detail != NULL)
+    add (group, on_thread ? _ ("System call") : _ ("Name"), g_strdup (interval->detail));
+  add_range (group, range, base, subject->style);
+  if (has_thread)
+    add (group, _ ("Thread"), g_strdup (self->title))->clause =
+        weft_filter_clause_for_integer ("tid", thread.tid);
+  if (thread.pid >= 0)
+    add (group, _ ("Process"), weft_describe_thread ("", thread.pid, thread.hex_id))->clause =
+        weft_filter_clause_for_integer ("pid", thread.pid);
+  if (cpu >= 0)
+    add (group, _ ("CPU"), g_strdup_printf ("%d", cpu))->clause =
+        weft_filter_clause_for_integer ("cpu", cpu);
+  if (interval->priority != WEFT_NO_PRIORITY)
+    add (group, _ ("Priority"), g_strdup_printf ("%d", interval->priority));
+  if (on_thread)
+    add_waker (self, subject);
+}
+
+WeftDetails *
+weft_details_gather (const WeftSubject *subject, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (WeftTrace) trace = weft_index_dup_trace (subject->index);
+  g_autoptr (WeftRowPage) page = NULL;
+  WeftDetails *self;
+
+  if (subject->has_event)
+    {
+      g_autoptr (WeftRowList) rows = weft_row_list_new (subject->index, NULL);
+
+      if ((page = weft_row_list_fetch (rows, &subject->event, 0, 1, cancellable, error)) == NULL)
+        return NULL;
+    }
+
+  self = g_atomic_rc_box_new0 (WeftDetails);
+  for (guint i = 0; i < WEFT_N_DETAIL_GROUPS; i++)
+    self->groups[i] = g_ptr_array_new_with_free_func (detail_free);
+
+  if (page != NULL && page->rows->len > 0)
+    add_event (self, page, subject->style);
+  else if (subject->has_interval && subject->has_lane)
+    add_interval (self, subject, trace);
+  else
+    {
+      self->title =
+          g_strdup (subject->range.begin == subject->range.end ? _ ("Instant") : _ ("Range"));
+      add_range (self->groups[WEFT_DETAILS_GENERAL], subject->range, weft_trace_time_base (trace),
+                 subject->style);
+    }
+  return self;
+}
+
+WeftDetails *
+weft_details_ref (WeftDetails *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+details_clear (gpointer data)
+{
+  WeftDetails *self = data;
+
+  for (guint i = 0; i < WEFT_N_DETAIL_GROUPS; i++)
+    g_ptr_array_unref (self->groups[i]);
+  g_free (self->title);
+  g_free (self->subtitle);
+  g_free (self->event_name);
+}
+
+void
+weft_details_unref (WeftDetails *self)
+{
+  g_atomic_rc_box_release_full (self, details_clear);
+}
