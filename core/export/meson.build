@@ -1,4 +1,7 @@
 core_sources += files(
+  'weft-export-events.c',
+  'weft-export-states.c',
+  'weft-line-format.c',
   'weft-output.c',
   'weft-table.c',
   'weft-value-text.c',

@@ -30,7 +30,8 @@ typedef struct
 #define WEFT_EXPORT_OPTIONS_INIT                                                                   \
   ((WeftExportOptions){ .format = WEFT_TABLE_CSV, .range = WEFT_RANGE_ALL, .limit = G_MAXUINT64 })
 
-/* "time_ns", "elapsed_s", "trace", "cpu", "tid", "comm", "event", "fields", NULL. */
+/* "time_ns", "elapsed_s", "trace", "cpu", "tid", "comm", "event", "fields", NULL. With no
+ * `columns`, these are used, except that in CSV of one event type each field has its own. */
 extern const char *const weft_export_default_columns[];
 
 /* Whether `index` must be complete before events are exported with these options. Never waits. */

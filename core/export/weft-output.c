@@ -151,6 +151,12 @@ weft_output_is_terminal (const WeftOutput *self)
   return self->fd >= 0 && isatty (self->fd);
 }
 
+gboolean
+weft_output_is_abandoned (const WeftOutput *self)
+{
+  return self->failure == EPIPE;
+}
+
 static void
 drain (WeftOutput *self)
 {
@@ -177,6 +183,19 @@ weft_output_write (WeftOutput *self, const void *bytes, gsize length)
   if (G_UNLIKELY (self->buffer->len >= BUFFER_BYTES))
     drain (self);
   return self->failure == 0;
+}
+
+void
+weft_output_print_line (WeftOutput *self, const char *format, ...)
+{
+  g_autofree char *line = NULL;
+  va_list arguments;
+
+  va_start (arguments, format);
+  line = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+  weft_text_append (self->buffer, line, -1, WEFT_ESCAPE_LINE);
+  weft_output_write (self, "\n", 1);
 }
 
 gboolean

@@ -15,7 +15,11 @@ WeftOutput *weft_output_new_for_string (GString *text);
 void weft_output_free (WeftOutput *self);
 
 gboolean weft_output_is_terminal (const WeftOutput *self);
+/* Whether writing failed because the reader of a pipe has gone. */
+gboolean weft_output_is_abandoned (const WeftOutput *self);
 
+/* One line for people, in which untrusted text is made safe. */
+void weft_output_print_line (WeftOutput *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
 /* Buffers. After a failure it gives FALSE and writes no more; the next two report why. */
 gboolean weft_output_write (WeftOutput *self, const void *bytes, gsize length);
 gboolean weft_output_flush (WeftOutput *self, GError **error);

@@ -277,6 +277,21 @@ weft_table_add_boolean (WeftTable *self, gboolean value)
   add_literal (self, value ? "true" : "false", FALSE);
 }
 
+void
+weft_table_add_rows (WeftTable *self, const char *json_lines)
+{
+  g_autoptr (GString) list = g_string_new (json_lines);
+  guint count = 0;
+
+  for (char *end = list->str; (end = strchr (end, '\n')) != NULL; count++)
+    *end = ',';
+  g_string_truncate (list, list->len - (count > 0));
+  if (self->style.format == WEFT_TABLE_JSONL)
+    add_literal (self, g_string_append_c (g_string_prepend_c (list, '['), ']')->str, FALSE);
+  else
+    weft_table_add_integer (self, count);
+}
+
 /* Takes `text`. */
 static void
 add_measure (WeftTable *self, char *text)

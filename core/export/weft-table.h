@@ -52,6 +52,8 @@ void weft_table_add_integer (WeftTable *self, gint64 value);
 void weft_table_add_id (WeftTable *self, gint64 id, gboolean hex);
 void weft_table_add_real (WeftTable *self, double value);
 void weft_table_add_boolean (WeftTable *self, gboolean value);
+/* In JSON Lines, the rows of another such table as one list; elsewhere, their number. */
+void weft_table_add_rows (WeftTable *self, const char *json_lines);
 /* Nanoseconds for scripts. WEFT_TIME_NONE gives a null. */
 void weft_table_add_time (WeftTable *self, WeftTime time);
 void weft_table_add_duration (WeftTable *self, gint64 ns);

@@ -54,6 +54,8 @@ char *weft_live_dup_message (WeftLive *self);
 /* Whether the trace exists only in the spool, so that the user may want to save it. */
 gboolean weft_live_is_spooled (const WeftLive *self);
 
+/* Whether `folder` is new or empty, and can be written. Does I/O. */
+gboolean weft_live_can_save (const char *folder, GError **error);
 /* Copies what the spool holds to `folder`, which must be new or empty, as a CTF trace. Blocks, and
  * may be called while following goes on. */
 gboolean

@@ -1,0 +1,248 @@
+#include "weft-cli.h"
+
+#include <glib/gi18n.h>
+
+#include "base/weft-error.h"
+#include "base/weft-text.h"
+#include "weft-console.h"
+#include "weft-signals.h"
+
+/* Each of `texts` is cut at its last "=", and `offsets` point into them. */
+static gboolean
+parse_offsets (GStrv texts, GArray *offsets, GError **error)
+{
+  for (guint i = 0; texts != NULL && texts[i] != NULL; i++)
+    {
+      char *equals = strrchr (texts[i], '=');
+      WeftOffset offset = { texts[i], 0 };
+
+      if (equals == NULL || equals == texts[i])
+        return weft_cli_refuse (error, _ ("--offset takes TRACE=DURATION, such as kernel=-250ms, not “%s”"), texts[i]);
+      *equals = '\0';
+      if (!weft_duration_parse (equals + 1, &offset.shift_ns, error))
+        return FALSE;
+      g_array_append_val (offsets, offset);
+    }
+  return TRUE;
+}
+
+static gboolean
+open_live (WeftCli *self, const WeftOpenOptions *options, GError **error)
+{
+  const WeftArguments *given = &self->arguments;
+
+  if (given->save != NULL && !weft_live_can_save (given->save, error))
+    return FALSE;
+  self->live = weft_live_new ((const char *const *) given->traces, given->metadata, options);
+  weft_signals_set_live (self->live);
+  weft_console_hint (_ ("Following the trace; Ctrl+C ends it"));
+  self->trace = weft_live_next (self->live, self->cancellable, error);
+  return self->trace != NULL;
+}
+
+static gboolean
+open_trace (WeftCli *self, GError **error)
+{
+  const WeftArguments *given = &self->arguments;
+  g_autoptr (GArray) offsets = g_array_new (FALSE, FALSE, sizeof (WeftOffset));
+  WeftOpenOptions options = { .jobs = self->jobs, .strict = (self->command->flags & WEFT_COMMAND_STRICT) != 0, .no_cache = given->no_cache };
+  WeftIndexOptions index_options = { .jobs = self->jobs, .no_cache = given->no_cache };
+
+  if (!parse_offsets (given->offsets, offsets, error))
+    return FALSE;
+  options.offsets = (const WeftOffset *) offsets->data;
+  options.n_offsets = offsets->len;
+
+  if (given->follow || given->metadata != NULL || weft_live_is_url (given->traces[0]))
+    {
+      if (!open_live (self, &options, error))
+        return FALSE;
+      index_options.no_cache = TRUE;
+    }
+  else if ((self->trace = weft_trace_open ((const char *const *) given->traces, &options, self->cancellable, error)) == NULL)
+    return FALSE;
+
+  self->index = weft_index_new (self->trace, &index_options);
+  return TRUE;
+}
+
+gboolean
+weft_cli_advance (WeftCli *self)
+{
+  g_autoptr (GError) failure = NULL;
+  WeftTrace *next = self->live != NULL ? weft_live_next (self->live, self->cancellable, &failure) : NULL;
+
+  if (next != NULL)
+    {
+      weft_trace_unref (self->trace);
+      weft_index_set_trace (self->index, self->trace = next);
+      return TRUE;
+    }
+
+  weft_signals_set_live (NULL);
+  if (failure != NULL && !g_cancellable_is_cancelled (self->cancellable))
+  weft_console_warn ("%s", failure->message);
+  return FALSE;
+}
+
+static gboolean
+parse_time (const WeftCli *self, const char *option, const char *text, WeftTime *time, GError **error)
+{
+  if (text == NULL || weft_time_parse (text, self->style.base, time, error))
+    return TRUE;
+  g_prefix_error (error, "%s: ", option);
+  return FALSE;
+}
+
+/* Shows the filter with a mark below the mistake. */
+static gboolean
+refuse_filter (const char *text, guint column, const GError *mistake, GError **error)
+{
+  g_autofree char *valid = weft_text_valid (text, -1);
+  g_autofree char *shown = weft_text_line (valid, -1);
+  g_autofree char *before = weft_text_line (valid, g_utf8_offset_to_pointer (valid, column) - valid);
+  g_autofree char *place = g_strdup_printf (_ ("--filter, column %u"), column + 1);
+
+  return weft_cli_refuse (error, "%s: %s\n  %s\n  %*s^", place, mistake->message, shown, (int) weft_text_width (before), "");
+}
+
+gboolean
+weft_cli_compile_filter (WeftCli *self, GError **error)
+{
+  g_autoptr (GError) mistake = NULL;
+  guint column;
+
+  if (self->arguments.filter == NULL)
+    return TRUE;
+  g_clear_pointer (&self->filter, weft_filter_unref);
+  self->filter = weft_filter_new (self->trace, self->arguments.filter, &column, &mistake);
+  return self->filter != NULL || refuse_filter (self->arguments.filter, column, mistake, error);
+}
+
+static gboolean
+read_times (WeftCli *self, GError **error)
+{
+  const WeftArguments *given = &self->arguments;
+
+  self->style.base = weft_trace_time_base (self->trace);
+  self->range = WEFT_RANGE_ALL;
+  self->at = WEFT_TIME_NONE;
+  if (!parse_time (self, "--from", given->from, &self->range.begin, error)
+      || !parse_time (self, "--to", given->to, &self->range.end, error)
+      || !parse_time (self, "--at", given->at, &self->at, error))
+    return FALSE;
+  if (self->range.begin > self->range.end)
+    return weft_cli_refuse (error, _ ("--from %s is later than --to %s"), given->from, given->to);
+  return TRUE;
+}
+
+static gboolean
+run_on_trace (WeftCli *self, GError **error)
+{
+  g_autoptr (WeftDiagnostics) diagnostics = NULL;
+
+  if (!open_trace (self, error))
+    return FALSE;
+  while (!(self->command->flags & WEFT_COMMAND_FOLLOWS) && weft_cli_advance (self))
+    ;
+  if (g_cancellable_set_error_if_cancelled (self->cancellable, error) || !read_times (self, error)
+      || !weft_cli_compile_filter (self, error) || !self->command->run (self, error))
+    return FALSE;
+
+  diagnostics = weft_cli_collect_diagnostics (self);
+  if (!self->diagnostics_listed)
+    weft_console_warn_of (diagnostics);
+  return TRUE;
+}
+
+/* Also after a failure, as a live trace cannot be had again. */
+static void
+save_spool (WeftCli *self)
+{
+  g_autoptr (GError) error = NULL;
+
+  if (self->arguments.save == NULL || self->trace == NULL || weft_live_save (self->live, self->arguments.save, self->cancellable, &error))
+    return;
+  weft_console_error (error->message);
+  self->status = WEFT_EXIT_FAILED;
+}
+
+gboolean
+weft_cli_run (WeftCli *self, GError **error)
+{
+  const char *first = self->arguments.traces[0];
+  gboolean done;
+
+  /* First, so that no one waits for an answer that cannot be written. */
+  self->output = weft_output_open (self->arguments.output, error);
+  if (self->output == NULL)
+    return FALSE;
+  self->diagnostics = weft_diagnostics_new ();
+
+  if (self->command->run_on_relay != NULL && weft_live_is_url (first) && !weft_live_url_has_session (first))
+    done = self->command->run_on_relay (self, error);
+  else
+    done = run_on_trace (self, error);
+  weft_console_end_progress ();
+  save_spool (self);
+  return done && weft_output_finish (self->output, error);
+}
+
+gboolean
+weft_cli_build_index (WeftCli *self, GError **error)
+{
+  gboolean built;
+
+  weft_console_begin_progress (_ ("Indexing"), self->index);
+  built = weft_index_build (self->index, self->cancellable, error);
+  weft_console_end_progress ();
+  g_clear_pointer (&self->catalog, weft_catalog_unref);
+  self->catalog = built ? weft_index_dup_catalog (self->index) : NULL;
+  return built;
+}
+
+WeftDiagnostics *
+weft_cli_collect_diagnostics (WeftCli *self)
+{
+  WeftDiagnostics *all;
+
+  if (self->catalog != NULL)
+    return weft_diagnostics_ref (self->catalog->diagnostics);
+  all = weft_diagnostics_new ();
+  weft_diagnostics_append_all (all, self->trace->diagnostics);
+  weft_diagnostics_append_all (all, self->diagnostics);
+  return all;
+}
+
+static void
+show_export_progress (double fraction, guint64 n_rows, gpointer data)
+{
+  weft_console_set_progress (fraction);
+}
+
+WeftExportOptions
+weft_cli_export_options (const WeftCli *self)
+{
+  return (WeftExportOptions){ .format = self->style.format, .raw = self->style.raw, .range = self->range, .limit = self->limit, .progress = show_export_progress };
+}
+
+void
+weft_cli_clear (WeftCli *self)
+{
+  WeftArguments *given = &self->arguments;
+  char *texts[] = { given->format, given->output, given->from, given->to, given->filter, given->jobs, given->limit, given->tid, given->at, given->metadata, given->save };
+
+  weft_signals_set_live (NULL);
+  for (guint i = 0; i < G_N_ELEMENTS (texts); i++)
+    g_free (texts[i]);
+  g_strfreev (given->traces);
+  g_strfreev (given->offsets);
+  g_clear_pointer (&self->output, weft_output_free);
+  g_clear_pointer (&self->diagnostics, weft_diagnostics_unref);
+  g_clear_pointer (&self->catalog, weft_catalog_unref);
+  g_clear_pointer (&self->filter, weft_filter_unref);
+  g_clear_pointer (&self->index, weft_index_unref);
+  g_clear_pointer (&self->trace, weft_trace_unref);
+  g_clear_pointer (&self->live, weft_live_unref);
+  g_clear_object (&self->cancellable);
+}

@@ -1,0 +1,80 @@
+#include "weft-commands.h"
+
+#include <glib/gi18n.h>
+
+#include "weft-console.h"
+
+static GStrv column_lists;
+
+static GStrv
+split_columns (void)
+{
+  g_autofree char *joined = column_lists != NULL ? g_strjoinv (",", column_lists) : NULL;
+  GStrv columns = joined != NULL ? g_strsplit (joined, ",", -1) : NULL;
+
+  for (guint i = 0; columns != NULL && columns[i] != NULL; i++)
+    g_strstrip (columns[i]);
+  return columns;
+}
+
+/* Writes what the trace has within the options' range, and leaves the options set for the rest. */
+static gboolean
+export_known_part (WeftCli *cli, WeftExportOptions *options, GError **error)
+{
+  guint64 n_rows;
+
+  if (weft_export_needs_index (cli->index, options) && !weft_cli_build_index (cli, error))
+    return FALSE;
+  if (cli->live == NULL && !weft_output_is_terminal (cli->output))
+    weft_console_begin_progress (_ ("Exporting"), NULL);
+  if (!weft_export_events (cli->index, options, cli->output, &n_rows, cli->cancellable, error))
+    return FALSE;
+
+  options->continues = TRUE;
+  options->limit -= n_rows;
+  options->range.begin = MAX (options->range.begin, cli->trace->horizon);
+  return TRUE;
+}
+
+static gboolean
+run_export (WeftCli *cli, GError **error)
+{
+  g_auto (GStrv) columns = split_columns ();
+  WeftExportOptions options = weft_cli_export_options (cli);
+
+  options.filter = cli->filter;
+  options.diagnostics = cli->diagnostics;
+  options.columns = (const char *const *) columns;
+  if (!weft_export_check_columns (cli->trace, options.columns, error))
+    return FALSE;
+  /* New event types may come after the header has been written. */
+  if (columns == NULL && cli->live != NULL && options.format == WEFT_TABLE_CSV)
+    options.columns = weft_export_default_columns;
+
+  do
+    if (!export_known_part (cli, &options, error))
+      return FALSE;
+  while (options.limit > 0 && options.range.begin <= options.range.end && weft_cli_advance (cli));
+
+  /* Only the end of a live trace shows that a name was misspelt, and not merely early. */
+  if (cli->live != NULL && cli->trace->horizon > WEFT_TIME_MAX && !weft_cli_advance (cli) && !weft_cli_compile_filter (cli, error))
+    return FALSE;
+  return !g_cancellable_set_error_if_cancelled (cli->cancellable, error);
+}
+
+const WeftCommand weft_command_export = {
+  .name = "export",
+  .summary = N_ ("Write events, in time order"),
+  .details = N_ ("Columns are time_ns, elapsed_s, trace, channel, cpu, tid, pid, comm, event, context,\n"
+                 "fields, and any field: next_tid, fields.tid, context.vpid, a.b[0].\n"
+                 "\n"
+                 "  weft-cli export --from +1.9s --limit 100 TRACE\n"
+                 "  weft-cli export --filter 'event == \"sched_switch\"' -o switches.csv TRACE\n"
+                 "  weft-cli export --follow net://localhost/host/TARGET/SESSION\n"),
+  .flags = WEFT_COMMAND_RANGE | WEFT_COMMAND_FILTER | WEFT_COMMAND_LIMIT | WEFT_COMMAND_FOLLOWS,
+  .options = (const GOptionEntry[]){
+    { "columns", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &column_lists, N_ ("Exactly these columns"), "A,B" },
+    G_OPTION_ENTRY_NULL,
+  },
+  .run = run_export,
+};

@@ -1,0 +1,18 @@
+/* The commands of weft-cli. main.c lists them. */
+#pragma once
+
+#include "weft-cli.h"
+
+extern const WeftCommand weft_command_info;
+extern const WeftCommand weft_command_check;
+extern const WeftCommand weft_command_index;
+extern const WeftCommand weft_command_export;
+extern const WeftCommand weft_command_threads;
+extern const WeftCommand weft_command_cpus;
+extern const WeftCommand weft_command_states;
+extern const WeftCommand weft_command_bookmark_list;
+extern const WeftCommand weft_command_bookmark_add;
+extern const WeftCommand weft_command_bookmark_remove;
+
+/* WeftDiagnostics as `check` lists them. */
+gboolean weft_write_diagnostics (const GArray *list, WeftOutput *output, WeftTableStyle style, GError **error);
