@@ -17,7 +17,8 @@ parse_offsets (GStrv texts, GArray *offsets, GError **error)
       WeftOffset offset = { texts[i], 0 };
 
       if (equals == NULL || equals == texts[i])
-        return weft_cli_refuse (error, _ ("--offset takes TRACE=DURATION, such as kernel=-250ms, not “%s”"), texts[i]);
+        return weft_cli_refuse (
+            error, _ ("--offset takes TRACE=DURATION, such as kernel=-250ms, not “%s”"), texts[i]);
       *equals = '\0';
       if (!weft_duration_parse (equals + 1, &offset.shift_ns, error))
         return FALSE;
@@ -45,7 +46,9 @@ open_trace (WeftCli *self, GError **error)
 {
   const WeftArguments *given = &self->arguments;
   g_autoptr (GArray) offsets = g_array_new (FALSE, FALSE, sizeof (WeftOffset));
-  WeftOpenOptions options = { .jobs = self->jobs, .strict = (self->command->flags & WEFT_COMMAND_STRICT) != 0, .no_cache = given->no_cache };
+  WeftOpenOptions options = { .jobs = self->jobs,
+                              .strict = (self->command->flags & WEFT_COMMAND_STRICT) != 0,
+                              .no_cache = given->no_cache };
   WeftIndexOptions index_options = { .jobs = self->jobs, .no_cache = given->no_cache };
 
   if (!parse_offsets (given->offsets, offsets, error))
@@ -59,7 +62,9 @@ open_trace (WeftCli *self, GError **error)
         return FALSE;
       index_options.no_cache = TRUE;
     }
-  else if ((self->trace = weft_trace_open ((const char *const *) given->traces, &options, self->cancellable, error)) == NULL)
+  else if ((self->trace = weft_trace_open ((const char *const *) given->traces, &options,
+                                           self->cancellable, error))
+           == NULL)
     return FALSE;
 
   self->index = weft_index_new (self->trace, &index_options);
@@ -70,7 +75,8 @@ gboolean
 weft_cli_advance (WeftCli *self)
 {
   g_autoptr (GError) failure = NULL;
-  WeftTrace *next = self->live != NULL ? weft_live_next (self->live, self->cancellable, &failure) : NULL;
+  WeftTrace *next =
+      self->live != NULL ? weft_live_next (self->live, self->cancellable, &failure) : NULL;
 
   if (next != NULL)
     {
@@ -81,12 +87,16 @@ weft_cli_advance (WeftCli *self)
 
   weft_signals_set_live (NULL);
   if (failure != NULL && !g_cancellable_is_cancelled (self->cancellable))
-  weft_console_warn ("%s", failure->message);
+    weft_console_warn ("%s", failure->message);
   return FALSE;
 }
 
 static gboolean
-parse_time (const WeftCli *self, const char *option, const char *text, WeftTime *time, GError **error)
+parse_time (const WeftCli *self,
+            const char *option,
+            const char *text,
+            WeftTime *time,
+            GError **error)
 {
   if (text == NULL || weft_time_parse (text, self->style.base, time, error))
     return TRUE;
@@ -100,10 +110,12 @@ refuse_filter (const char *text, guint column, const GError *mistake, GError **e
 {
   g_autofree char *valid = weft_text_valid (text, -1);
   g_autofree char *shown = weft_text_line (valid, -1);
-  g_autofree char *before = weft_text_line (valid, g_utf8_offset_to_pointer (valid, column) - valid);
+  g_autofree char *before =
+      weft_text_line (valid, g_utf8_offset_to_pointer (valid, column) - valid);
   g_autofree char *place = g_strdup_printf (_ ("--filter, column %u"), column + 1);
 
-  return weft_cli_refuse (error, "%s: %s\n  %s\n  %*s^", place, mistake->message, shown, (int) weft_text_width (before), "");
+  return weft_cli_refuse (error, "%s: %s\n  %s\n  %*s^", place, mistake->message, shown,
+                          (int) weft_text_width (before), "");
 }
 
 gboolean
@@ -146,7 +158,8 @@ run_on_trace (WeftCli *self, GError **error)
   while (!(self->command->flags & WEFT_COMMAND_FOLLOWS) && weft_cli_advance (self))
     ;
   if (g_cancellable_set_error_if_cancelled (self->cancellable, error) || !read_times (self, error)
-      || !weft_cli_compile_filter (self, error) || !self->command->run (self, error))
+      || !weft_cli_compile_filter (self, error) || !self->command->run (self, error)
+      || !weft_index_check (self->index, error))
     return FALSE;
 
   diagnostics = weft_cli_collect_diagnostics (self);
@@ -161,7 +174,8 @@ save_spool (WeftCli *self)
 {
   g_autoptr (GError) error = NULL;
 
-  if (self->arguments.save == NULL || self->trace == NULL || weft_live_save (self->live, self->arguments.save, self->cancellable, &error))
+  if (self->arguments.save == NULL || self->trace == NULL
+      || weft_live_save (self->live, self->arguments.save, self->cancellable, &error))
     return;
   weft_console_error (error->message);
   self->status = WEFT_EXIT_FAILED;
@@ -179,7 +193,8 @@ weft_cli_run (WeftCli *self, GError **error)
     return FALSE;
   self->diagnostics = weft_diagnostics_new ();
 
-  if (self->command->run_on_relay != NULL && weft_live_is_url (first) && !weft_live_url_has_session (first))
+  if (self->command->run_on_relay != NULL && weft_live_is_url (first)
+      && !weft_live_url_has_session (first))
     done = self->command->run_on_relay (self, error);
   else
     done = run_on_trace (self, error);
@@ -223,14 +238,20 @@ show_export_progress (double fraction, guint64 n_rows, gpointer data)
 WeftExportOptions
 weft_cli_export_options (const WeftCli *self)
 {
-  return (WeftExportOptions){ .format = self->style.format, .raw = self->style.raw, .range = self->range, .limit = self->limit, .progress = show_export_progress };
+  return (WeftExportOptions){ .format = self->style.format,
+                              .raw = self->style.raw,
+                              .range = self->range,
+                              .limit = self->limit,
+                              .progress = show_export_progress };
 }
 
 void
 weft_cli_clear (WeftCli *self)
 {
   WeftArguments *given = &self->arguments;
-  char *texts[] = { given->format, given->output, given->from, given->to, given->filter, given->jobs, given->limit, given->tid, given->at, given->metadata, given->save };
+  char *texts[] = { given->format, given->output,   given->from,  given->to,
+                    given->filter, given->jobs,     given->limit, given->tid,
+                    given->at,     given->metadata, given->save };
 
   weft_signals_set_live (NULL);
   for (guint i = 0; i < G_N_ELEMENTS (texts); i++)
