@@ -17,6 +17,7 @@ core_private_deps = [
   dependency('json-c'),
   dependency('libarchive'),
   dependency('libdw'),
+  dependency('zlib'),
 ]
 
 subdir('base')

@@ -441,7 +441,9 @@ accept_event (WeftCursor *self, const Candidate *candidate)
 static gboolean
 next_in_packet (WeftCursor *self)
 {
-  while (self->event.end_bit < self->packet.end_bit)
+  guint slack = self->packet.flags & WEFT_PACKET_WHOLE_BYTES ? 7 : 0;
+
+  while (self->event.end_bit + slack < self->packet.end_bit)
     {
       Candidate candidate = { 0 };
 

@@ -6,4 +6,9 @@ core_sources += files(
   'weft-discover.c',
   'weft-loader.c',
   'weft-open.c',
+  'weft-packing.c',
 )
+subdir('ctf-draft')
+subdir('legacy')
+subdir('ltt2003')
+subdir('lttng0')

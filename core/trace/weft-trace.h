@@ -23,6 +23,8 @@ typedef enum
   WEFT_PACKET_FREE_CLOCK = 1 << 4,
   /* Compressed or checksummed: read through the stream's `unpack`. */
   WEFT_PACKET_PACKED = 1 << 5,
+  /* Its size was given in bytes: what is left of the last one after an event is padding. */
+  WEFT_PACKET_WHOLE_BYTES = 1 << 6,
 } WeftPacketFlags;
 
 /* A run of events that can be decoded by itself: a packet, or a piece of a stream without any. */
