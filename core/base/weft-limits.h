@@ -6,13 +6,20 @@
 #define WEFT_MIB (G_GUINT64_CONSTANT (1) << 20)
 
 #define WEFT_MAX_METADATA_BYTES (64 * WEFT_MIB)
+#define WEFT_MAX_METADATA_TOKENS 8000000
 #define WEFT_MAX_NESTING 64
 /* Field types in one schema, once aliases are expanded. */
 #define WEFT_MAX_TYPES 2000000
+/* Labels and selector ranges in one schema, likewise. */
+#define WEFT_MAX_RANGES 4000000
+#define WEFT_MAX_INTEGER_BITS 65536
+#define WEFT_MAX_REAL_BITS 1024
+#define WEFT_MAX_EXPONENT_BITS 30
 #define WEFT_MAX_EVENT_BYTES (64 * WEFT_MIB)
 /* Fields and array elements in one event. */
 #define WEFT_MAX_EVENT_VALUES 2000000
 #define WEFT_MAX_STREAMS 100000
+#define WEFT_MAX_STREAMS_IN_FILE 1024
 #define WEFT_MAX_CPUS 65535
 #define WEFT_MAX_EXPANDED_PACKET_BYTES (64 * WEFT_MIB)
 /* An archive may expand to these bytes, plus its own size times the ratio. */

@@ -5,10 +5,9 @@
 #include "base/weft-error.h"
 #include "base/weft-limits.h"
 #include "formats/legacy/weft-legacy.h"
+#include "formats/ctf/weft-ctf.h"
 #include "formats/weft-arrange.h"
 #include "formats/weft-discover.h"
-
-extern const WeftFormat weft_ctf_format;
 
 const WeftFormat *const weft_formats[] = {
   &weft_ctf_draft_format, /* first: it also has a file named "metadata" */
