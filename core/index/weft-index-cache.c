@@ -18,13 +18,6 @@
 #define MAX_VERIFIED_BYTES (32 * WEFT_MIB)
 #define SAMPLE_BYTES 1024
 
-typedef struct
-{
-  guint64 store_bytes;
-  guint32 checksum;
-  guint32 version;
-} Footer;
-
 static void
 digest_number (GChecksum *digest, guint64 number)
 {
@@ -241,7 +234,7 @@ unpack_diagnostics (WeftDiagnostics *diagnostics, WeftUnpacker *in)
 
 /* The packed part, with the room after it that unpacking needs; or NULL. */
 static guint8 *
-read_packed (int fd, Footer *footer, gsize *length)
+read_packed (int fd, WeftCacheFooter *footer, gsize *length)
 {
   off_t size = lseek (fd, 0, SEEK_END) - (off_t) sizeof *footer;
   g_autofree guint8 *bytes = NULL;
@@ -265,7 +258,7 @@ weft_index_cache_load (const char *path, const WeftTrace *trace, WeftNames *name
   g_autoptr (WeftIndexData) data = NULL;
   g_autofree guint8 *bytes = NULL;
   WeftUnpacker in;
-  Footer footer;
+  WeftCacheFooter footer;
   gsize length;
 
   if (fd < 0)
@@ -322,7 +315,7 @@ gboolean
 weft_index_cache_save (const char *path, WeftIndexData *data, WeftNames *names)
 {
   g_autoptr (GByteArray) out = g_byte_array_new ();
-  Footer footer = { .version = CACHE_VERSION };
+  WeftCacheFooter footer = { .version = CACHE_VERSION };
   int fd;
 
   weft_store_lock (data->store);

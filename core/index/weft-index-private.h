@@ -64,6 +64,14 @@ gboolean weft_index_run_pass (WeftIndex *self,
                               GCancellable *cancellable,
                               GError **error);
 
+/* The last bytes of a cache file. The checksum is of the packed part. */
+typedef struct
+{
+  guint64 store_bytes;
+  guint32 checksum;
+  guint32 version;
+} WeftCacheFooter;
+
 /* The cache's path for this trace as it is now; NULL if there is no cache to be had. */
 char *weft_index_cache_get_path (const WeftIndex *self, const WeftTrace *trace);
 /* NULL unless the file is whole and sound. */

@@ -1,5 +1,11 @@
 # Each name is a program of test-NAME.c.
 core_tests = [
+  'cache',
+  'cursor',
+  'replay',
+  'rows',
+  'states',
+  'store',
 ]
 
 foreach name : core_tests

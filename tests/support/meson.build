@@ -4,6 +4,7 @@ support_dep = declare_dependency(
     'weft-scenario-schedule.c',
     dependencies: core_dep,
   ),
+  sources: get_option('b_sanitize') == 'thread' ? files('weft-tsan.c') : [],
   include_directories: include_directories('.'),
   dependencies: core_dep,
 )

@@ -63,7 +63,7 @@ probe (const char *folder)
 static int
 compare_paths (gconstpointer a, gconstpointer b)
 {
-  return strcmp (*(const char *const *) a, *(const char *const *) b);
+  return strverscmp (*(const char *const *) a, *(const char *const *) b);
 }
 
 static void

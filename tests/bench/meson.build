@@ -1,0 +1,1 @@
+executable('weft-generate', 'weft-generate.c', dependencies: support_dep)
