@@ -79,7 +79,6 @@ struct _WeftSchema
   const char *format; /* for display and `info`, such as "CTF 1.8" */
   gboolean has_uuid;
   guint8 uuid[16];
-  gboolean clock_restarts; /* the clock is 0 at the start of each packet */
   WeftType *packet_header; /* a struct, or NULL */
   GArray *env;             /* WeftEnvEntry */
   GPtrArray *clocks;

@@ -3,6 +3,8 @@
 #include <string.h>
 
 #define SAMPLE_BYTES 1024
+#define MIN_DOCUMENT_BYTES 32
+#define MIN_LINE_BYTES 5
 #define TAR_SIGNATURE_OFFSET 257
 
 /* None is shorter than four bytes, so that events hardly ever start like one. */
@@ -43,11 +45,11 @@ weft_ctf_is_stray (WeftFile *file)
   gsize length = weft_file_read (file, 0, sample, SAMPLE_BYTES);
   g_autofree char *name = g_path_get_basename (file->path);
 
-  if (has_signature (sample))
+  if (length >= MIN_DOCUMENT_BYTES && has_signature (sample))
     return TRUE;
 
   /* A few events can be all letters by chance, so text needs a second sign. */
   return is_text ((const guint8 *) sample, length)
-         && (length == SAMPLE_BYTES || (length > 1 && sample[length - 1] == '\n')
+         && (length == SAMPLE_BYTES || (length >= MIN_LINE_BYTES && sample[length - 1] == '\n')
              || strpbrk (name, ".~") != NULL);
 }

@@ -180,13 +180,10 @@ survey_packet (WeftCtfSurvey *self, WeftCtfPacket packet)
   guint begin_bits = table->bits[WEFT_ROLE_CLOCK], n_before = table->packets->len;
   WeftCtfPacket *last;
 
-  if (self->stream->class->clock != NULL && self->scan->next_bit == 0)
-    {
-      if (self->scan->source->schema->clock_restarts)
-        table->clock = 0;
-      if (begin_bits > 0 && (begin_bits < 64 || packet.begin_clock != 0))
-        table->clock = weft_clock_extend (table->clock, packet.begin_clock, begin_bits);
-    }
+  /* CTF 2 restarts the clock at each packet. Carrying it over differs only where that would make
+   * time step back. */
+  if (self->stream->class->clock != NULL && self->scan->next_bit == 0 && begin_bits > 0 && (begin_bits < 64 || packet.begin_clock != 0))
+    table->clock = weft_clock_extend (table->clock, packet.begin_clock, begin_bits);
   if (self->stream->class->clock != NULL && begin_bits == 0)
     packet.entry.flags |= WEFT_PACKET_FREE_CLOCK;
 

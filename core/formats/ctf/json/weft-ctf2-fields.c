@@ -218,7 +218,7 @@ read_members (WeftCtf2Reader *self, json_object *class, WeftType *type)
 
       weft_type_add_member (type, name, member_type, NULL);
       if (!weft_ctf_names_add (self->members, type, name, member_type))
-        weft_ctf_complain (self->metadata, self->line, _ ("two fields are called “%s”"), name);
+        weft_ctf_note (self->metadata, self->line, _("two fields are called “%s”"), name);
       /* The format has no role for it. */
       if (self->scope == WEFT_CTF_PACKET_CONTEXT && level == 0 && strcmp (name, "cpu_id") == 0
           && weft_ctf_is_number (member_type))
