@@ -48,6 +48,7 @@ if get_option('window')
   subdir('ui')
 endif
 subdir('app')
+subdir('po')
 if get_option('tests')
   subdir('tests')
 endif

@@ -1,26 +1,21 @@
 #include "config.h"
 
 #include <glib/gi18n.h>
-#include <locale.h>
 #include <signal.h>
 #include <stdio.h>
 
 #include "base/weft-error.h"
+#include "base/weft-locale.h"
 #include "weft-commands.h"
 #include "weft-console.h"
 #include "weft-signals.h"
 
 static const WeftCommand *const commands[] = {
-  &weft_command_info,
-  &weft_command_check,
-  &weft_command_index,
-  &weft_command_export,
-  &weft_command_threads,
-  &weft_command_cpus,
-  &weft_command_states,
-  &weft_command_bookmark_list,
-  &weft_command_bookmark_add,
-  &weft_command_bookmark_remove,
+  &weft_command_info,         &weft_command_check,
+  &weft_command_index,        &weft_command_export,
+  &weft_command_threads,      &weft_command_cpus,
+  &weft_command_states,       &weft_command_bookmark_list,
+  &weft_command_bookmark_add, &weft_command_bookmark_remove,
 };
 
 /* GLib would turn each quotation mark into "?" in the C locale. */
@@ -36,13 +31,15 @@ print_help (FILE *stream)
   fprintf (stream, "%s\n\n", _ ("Usage: weft-cli COMMAND [OPTION…] TRACE…"));
   for (guint i = 0; i < G_N_ELEMENTS (commands); i++)
     fprintf (stream, "  %-16s %s\n", commands[i]->name, _ (commands[i]->summary));
-  fprintf (stream, "\n%s\n",
-           _ ("A TRACE is a trace’s folder, a folder above traces, a file within a trace, an archive,\n"
-              "or a net:// URL. “weft-cli COMMAND --help” lists a command’s options.\n"
-              "\n"
-              "Times:      1798176113.021881082, +1.9s from the first event, 05:21:53.02, ISO 8601\n"
-              "Filters:    event == \"sched_*\" && cpu == 3, comm ~ \"^irq/\" or tid in (12, 13), futex\n"
-              "Exit codes: 0 done, 1 cannot read or write, 2 wrong usage, 3 “check” found damage"));
+  fprintf (
+      stream, "\n%s\n",
+      _ ("A TRACE is a trace’s folder, a folder above traces, a file within a trace, an archive,\n"
+         "or a net:// URL. “weft-cli COMMAND --help” lists a command’s options.\n"
+         "\n"
+         "Times:      1798176113.021881082, +1.9s from the first event, 05:21:53.02, ISO 8601\n"
+         "Filters:    event == \"sched_*\" && cpu == 3, comm ~ \"^irq/\" or tid in (12, 13), "
+         "futex\n"
+         "Exit codes: 0 done, 1 cannot read or write, 2 wrong usage, 3 “check” found damage"));
 }
 
 /* Sets `n_words` to the arguments that name the command. */
@@ -63,7 +60,8 @@ find_command (char **words, guint *n_words)
 static gboolean
 asks_for_help (const char *word)
 {
-  return word != NULL && g_strv_contains ((const char *const[]){ "--help", "-h", "help", NULL }, word);
+  return word != NULL
+         && g_strv_contains ((const char *const[]){ "--help", "-h", "help", NULL }, word);
 }
 
 static int
@@ -78,8 +76,11 @@ run_command (const WeftCommand *command, char **argv)
   weft_signals_watch (cli.cancellable);
   if (!weft_cli_parse (&cli, argv, &error) || !weft_cli_run (&cli, &error))
     {
-      fatal_signal = cli.output != NULL && weft_output_is_abandoned (cli.output) ? SIGPIPE : weft_signals_get_caught ();
-      cli.status = g_error_matches (error, WEFT_ERROR, WEFT_ERROR_USAGE) ? WEFT_EXIT_USAGE : WEFT_EXIT_FAILED;
+      fatal_signal = cli.output != NULL && weft_output_is_abandoned (cli.output)
+                         ? SIGPIPE
+                         : weft_signals_get_caught ();
+      cli.status = g_error_matches (error, WEFT_ERROR, WEFT_ERROR_USAGE) ? WEFT_EXIT_USAGE
+                                                                         : WEFT_EXIT_FAILED;
       if (fatal_signal == 0)
         weft_console_error (error->message);
     }
@@ -96,10 +97,7 @@ main (int argc, char **argv)
   const WeftCommand *command;
   guint n_words;
 
-  setlocale (LC_ALL, "");
-  bindtextdomain (GETTEXT_PACKAGE, WEFT_LOCALEDIR);
-  bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
-  textdomain (GETTEXT_PACKAGE);
+  weft_locale_init ();
   g_set_print_handler (print_unconverted);
 
   if (argc < 2)
@@ -118,8 +116,9 @@ main (int argc, char **argv)
     puts ("weft-cli " WEFT_VERSION);
   else
     {
-      message = g_str_equal (argv[1], "bookmark") ? g_strdup (_ ("“bookmark” is followed by list, add or remove"))
-                : g_strdup_printf (_ ("“%s” is not a command; see “weft-cli --help”"), argv[1]);
+      message = g_str_equal (argv[1], "bookmark")
+                    ? g_strdup (_ ("“bookmark” is followed by list, add or remove"))
+                    : g_strdup_printf (_ ("“%s” is not a command; see “weft-cli --help”"), argv[1]);
       weft_console_error (message);
       return WEFT_EXIT_USAGE;
     }
