@@ -2,6 +2,10 @@
 <gresources>
   <gresource prefix="/org/weft/Weft">
     <file>style.css</file>
+    <file>weft-live-bar.ui</file>
+    <file>weft-export-form.ui</file>
+    <file>weft-export-dialog.ui</file>
+    <file>weft-connect-dialog.ui</file>
     <file alias="icons/scalable/actions/weft-filter-symbolic.svg">icons/weft-filter-symbolic.svg</file>
     <file>weft-types-panel.ui</file>
     <file>weft-trace-panel.ui</file>

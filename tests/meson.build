@@ -1,3 +1,6 @@
 subdir('support')
 subdir('core')
 subdir('bench')
+if get_option('window')
+  subdir('ui')
+endif

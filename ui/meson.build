@@ -8,6 +8,7 @@ ui_sources = files(
   'weft-bookmark-model.c',
   'weft-commands.c',
   'weft-describe.c',
+  'weft-file-chooser.c',
   'weft-focus.c',
   'weft-indexer.c',
   'weft-job.c',
@@ -22,6 +23,8 @@ ui_sources = files(
 
 subdir('events')
 subdir('panels')
+subdir('dialogs')
+subdir('live')
 subdir('timeline')
 
 ui_include = include_directories('.')

@@ -453,7 +453,8 @@ weft_filter_bar_dispose (GObject *object)
   WeftFilterBar *self = WEFT_FILTER_BAR (object);
 
   g_clear_handle_id (&self->complete_source, g_source_remove);
-  g_clear_pointer ((GtkWidget **) &self->suggestions, gtk_widget_unparent);
+  if (self->suggestions != NULL)
+    gtk_widget_unparent (GTK_WIDGET (g_steal_pointer (&self->suggestions)));
   g_clear_pointer (&self->step_job, weft_job_free);
   g_clear_pointer (&self->filter_text, g_free);
   g_clear_pointer (&self->searched_text, g_free);

@@ -1,0 +1,4 @@
+ui_sources += files(
+  'weft-export-form.c',
+  'weft-export-request.c',
+)
