@@ -16,6 +16,7 @@ struct _WeftCursor
 
   /* What an ordinary event of this packet keeps to. */
   const WeftStreamPlan *plan;
+  const WeftIdPlan *by_id;
   WeftShortHeader header;
   guint64 max_step;
   guint64 max_plain_clock; /* up to this, time is `clock_origin` plus the clock */
@@ -55,6 +56,20 @@ weft_cursor_clock_to_time (const WeftCursor *self, guint64 clock)
                           + stream->shift_ns);
 }
 
+static inline guint64
+weft_header_field_read (const WeftHeaderField *field,
+                        const guint8 *data,
+                        guint64 position,
+                        gboolean big_endian)
+{
+  guint64 word;
+
+  memcpy (&word, data + position / 8, sizeof word);
+  if (G_UNLIKELY (big_endian))
+    return GUINT64_FROM_BE (word) << position % 8 >> (64 - field->bits);
+  return GUINT64_FROM_LE (word) >> position % 8 & field->mask;
+}
+
 /* An event with a short header and a body of fixed size, whose time is in order. Anything else is
  * left untouched for the general way, against which the tests check this one. */
 static inline const WeftEvent *
@@ -62,28 +77,30 @@ weft_cursor_next_inline (WeftCursor *self)
 {
   const WeftShortHeader *header = &self->header;
   WeftEvent *event = &self->event;
-  guint64 first_at = weft_bits_align (event->end_bit, header->align[0]);
-  guint64 second_at = weft_bits_align (first_at + header->bits[0], header->align[1]);
+  guint64 first_at = (event->end_bit + header->align_masks[0]) & ~header->align_masks[0];
+  guint64 second_at =
+      (first_at + header->bits[0] + header->align_masks[1]) & ~header->align_masks[1];
   guint64 body = second_at + header->bits[1];
-  guint64 first, second, id, stamp, clock, run_start;
-  const WeftEventPlan *plan;
+  guint64 id, stamp, step, clock, run_start;
+  const WeftIdPlan *plan;
   WeftTime time;
 
   if (G_UNLIKELY (!header->applies || body > self->limit))
     return weft_cursor_next_general (self);
 
-  first = weft_bits_read (event->data, first_at, header->bits[0], header->big_endian);
-  second = weft_bits_read (event->data, second_at, header->bits[1], header->big_endian);
-  id = header->id_first ? first : second;
-  stamp = header->id_first ? second : first;
-  if (G_UNLIKELY (id > header->max_id || stamp == 0 || (plan = self->plan->by_id[id]) == NULL
-                  || plan->align == 0))
+  id = weft_header_field_read (&header->id, event->data, header->id_first ? first_at : second_at,
+                               header->big_endian);
+  stamp = weft_header_field_read (&header->stamp, event->data,
+                                  header->id_first ? second_at : first_at, header->big_endian);
+  if (G_UNLIKELY (id > header->max_id || stamp == 0))
     return weft_cursor_next_general (self);
 
-  run_start = weft_bits_align (body, plan->align);
-  clock = weft_clock_extend (self->clock, stamp, header->bits[header->id_first]);
+  plan = &self->by_id[id];
+  run_start = (body + plan->align_mask) & ~plan->align_mask;
+  step = (stamp - self->clock) & header->stamp.mask;
+  clock = self->clock + step;
   time = weft_cursor_clock_to_time (self, clock);
-  if (G_UNLIKELY (run_start + plan->bits > self->limit || clock - self->clock > self->max_step
+  if (G_UNLIKELY (run_start + plan->bits > self->limit || step > self->max_step
                   || time < event->order || time > self->latest))
     return weft_cursor_next_general (self);
 

@@ -74,6 +74,7 @@ set_stream (WeftCursor *self, const WeftStream *stream)
   self->event.stream = stream;
   self->plan = &stream->source->decoder->streams[stream->class->index];
   self->header = self->plan->short_header;
+  self->by_id = self->plan->by_id;
   self->header.applies &= self->plan->n_ids > 0;
   self->header.max_id = MIN (self->header.max_id, self->plan->n_ids - 1);
   weft_registers_reserve (&self->packet_fields->registers, &self->packet_fields->n_registers,
@@ -216,7 +217,7 @@ enter_packet (WeftCursor *self, const WeftPacket *packet, WeftPosition at)
   self->latest =
       packet->flags & WEFT_PACKET_HAS_END ? MIN (self->ceiling, packet->end) : self->ceiling;
   self->max_step = packet->flags & WEFT_PACKET_FREE_CLOCK
-                       ? weft_free_clock_max_step (self->header.bits[self->header.id_first])
+                       ? weft_free_clock_max_step (self->header.stamp.bits)
                        : G_MAXUINT64;
 }
 
@@ -261,7 +262,7 @@ find_plan (const WeftCursor *self, const WeftMachine *machine)
   if (!machine->has_id && stream->class->event_classes->len == 1)
     class = g_ptr_array_index (stream->class->event_classes, 0);
   else if (machine->id < self->plan->n_ids)
-    return self->plan->by_id[machine->id];
+    class = self->plan->by_id[machine->id].class;
   else
     class = weft_stream_class_find_event (stream->class, machine->id);
   return class != NULL ? &stream->source->decoder->events[class->index] : NULL;

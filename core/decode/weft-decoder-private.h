@@ -6,12 +6,24 @@
 typedef struct
 {
   const WeftEventClass *class;
-  /* If `align` is not 0, context and payload are a single run, and need no program. */
-  guint64 align;
-  guint64 bits;
   WeftOp *program;
   guint first_location; /* of the event's own context, then its payload */
 } WeftEventPlan;
+
+/* What the short way needs to know of an id, in one place. */
+typedef struct
+{
+  const WeftEventClass *class; /* or NULL */
+  guint64 align_mask;
+  guint64 bits; /* of context and payload if they are a single run; else WEFT_BITS_MAX */
+} WeftIdPlan;
+
+/* An unsigned integer that one 64-bit load covers. */
+typedef struct
+{
+  guint64 mask;
+  guint bits;
+} WeftHeaderField;
 
 /* Nearly every event header is an id and a timestamp. LTTng's has a long form as well, which an id
  * above `max_id` selects. */
@@ -20,8 +32,10 @@ typedef struct
   gboolean applies;
   gboolean id_first;
   gboolean big_endian;
-  guint64 align[2];
-  guint bits[2];
+  guint64 align_masks[2];
+  guint64 bits[2];
+  WeftHeaderField id;
+  WeftHeaderField stamp;
   guint64 max_id;
   guint id_register;
 } WeftShortHeader;
@@ -34,7 +48,7 @@ typedef struct
   guint first_location;         /* of the stream's event context */
   gboolean reads_packet_scopes; /* events may take lengths from the packet's header or context */
   guint64 n_ids;
-  const WeftEventPlan **by_id; /* the ids below `n_ids`; NULL where there is no class */
+  WeftIdPlan *by_id; /* the ids below `n_ids` */
 } WeftStreamPlan;
 
 struct _WeftDecoder

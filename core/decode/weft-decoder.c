@@ -11,8 +11,8 @@ static gboolean
 is_header_field (const WeftType *type, WeftRole role)
 {
   return type->kind == WEFT_TYPE_INTEGER && type->roles == WEFT_ROLE_BIT (role) && type->bits > 0
-         && type->bits <= 64 && type->unit_bits == 0 && !type->is_signed && !type->mirrored
-         && (role == WEFT_ROLE_EVENT_ID || type->reg == 0);
+         && (type->bits <= 57 || (type->bits <= 64 && type->align >= 8)) && type->unit_bits == 0
+         && !type->is_signed && !type->mirrored && (role == WEFT_ROLE_EVENT_ID || type->reg == 0);
 }
 
 /* The struct of one timestamp that the ids from 0 up select in LTTng's header, or NULL. */
@@ -35,6 +35,12 @@ find_short_form (const WeftType *variant, const WeftType *id, guint64 *max_id)
   return option->type;
 }
 
+static WeftHeaderField
+plan_header_field (const WeftType *type)
+{
+  return (WeftHeaderField){ weft_bits_mask (type->bits), type->bits };
+}
+
 static WeftShortHeader
 plan_short_header (const WeftStreamClass *class)
 {
@@ -47,11 +53,11 @@ plan_short_header (const WeftStreamClass *class)
 
   first = weft_type_member (class->event_header, 0)->type;
   second = weft_type_member (class->event_header, 1)->type;
-  plan.align[0] = class->event_header->align;
-  plan.align[1] = second->align;
+  plan.align_masks[0] = class->event_header->align - 1;
+  plan.align_masks[1] = second->align - 1;
   if ((short_form = find_short_form (second, first, &plan.max_id)) != NULL)
     {
-      plan.align[1] = MAX (second->align, short_form->align);
+      plan.align_masks[1] |= short_form->align - 1;
       second = weft_type_member (short_form, 0)->type;
     }
 
@@ -60,6 +66,11 @@ plan_short_header (const WeftStreamClass *class)
                  && (plan.id_first ? is_header_field (second, WEFT_ROLE_CLOCK)
                                    : is_header_field (first, WEFT_ROLE_CLOCK)
                                          && is_header_field (second, WEFT_ROLE_EVENT_ID));
+  if (!plan.applies)
+    return plan;
+
+  plan.id = plan_header_field (plan.id_first ? first : second);
+  plan.stamp = plan_header_field (plan.id_first ? second : first);
   plan.big_endian = first->big_endian;
   plan.bits[0] = first->bits;
   plan.bits[1] = second->bits;
@@ -94,14 +105,18 @@ plan_event (WeftDecoder *self,
   weft_compiler_add_scope (&compiler, class->context, self->locations);
   weft_compiler_add_scope (&compiler, class->payload, self->locations);
   plan->program = weft_compiler_finish (&compiler);
+}
 
-  if (compiler.ops->len == 0)
-    plan->align = 1;
-  else if (compiler.ops->len == 1 && plan->program->code == WEFT_OP_RUN)
-    {
-      plan->align = plan->program->align;
-      plan->bits = plan->program->bits;
-    }
+static WeftIdPlan
+plan_id (const WeftEventPlan *event)
+{
+  const WeftOp *first = event->program;
+
+  if (first->code == WEFT_OP_END)
+    return (WeftIdPlan){ event->class, 0, 0 };
+  if (first->code == WEFT_OP_RUN && first[1].code == WEFT_OP_END)
+    return (WeftIdPlan){ event->class, first->align - 1, first->bits };
+  return (WeftIdPlan){ event->class, 0, WEFT_BITS_MAX };
 }
 
 static void
@@ -117,13 +132,15 @@ plan_ids (WeftDecoder *self, const WeftStreamClass *class, WeftStreamPlan *plan)
       if (event->id < max_ids)
         plan->n_ids = MAX (plan->n_ids, event->id + 1);
     }
-  plan->by_id = g_new0 (const WeftEventPlan *, plan->n_ids);
+  plan->by_id = g_new (WeftIdPlan, plan->n_ids);
+  for (guint64 id = 0; id < plan->n_ids; id++)
+    plan->by_id[id] = (WeftIdPlan){ NULL, 0, WEFT_BITS_MAX };
   for (guint i = 0; i < class->event_classes->len; i++)
     {
       const WeftEventClass *event = g_ptr_array_index (class->event_classes, i);
 
       if (event->id < plan->n_ids)
-        plan->by_id[event->id] = &self->events[event->index];
+        plan->by_id[event->id] = plan_id (&self->events[event->index]);
     }
 }
 

@@ -119,22 +119,46 @@ weft_names_unpack (WeftNames *self, WeftUnpacker *in)
     }
 }
 
+/* Overlapping loads cover up to 24 bytes; memcpy() of a length that varies costs far more. */
+static inline void
+load_words (guint64 *words, const char *text, gsize length)
+{
+  guint32 halves[2];
+
+  if (length >= 8)
+    {
+      memcpy (&words[0], text, 8);
+      memcpy (&words[1], text + (length - 8) / 2, 8);
+      memcpy (&words[2], text + length - 8, 8);
+    }
+  else if (length >= 4)
+    {
+      memcpy (&halves[0], text, 4);
+      memcpy (&halves[1], text + length - 4, 4);
+      words[0] = (guint64) halves[0] << 32 | halves[1];
+    }
+  else
+    words[0] = (guint8) text[0] << 16 | (guint8) text[length / 2] << 8 | (guint8) text[length - 1];
+}
+
 WeftName
 weft_name_cache_intern (WeftNameCache *self, WeftNames *names, const char *text, gsize length)
 {
-  guint64 words[sizeof self->entries[0].text / 8] = { 0 };
-  guint index;
+  guint64 words[3] = { 0 };
+  WeftNameCacheEntry *entry;
 
   if (length == 0 || length > sizeof words)
     return weft_names_intern (names, text, length);
 
-  memcpy (words, text, length);
-  index = ((words[0] + words[1] * 31 + words[2]) * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15) >> 48)
-          % WEFT_NAME_CACHE_SIZE;
-  if (memcmp (self->entries[index].text, words, sizeof words) != 0)
-    {
-      memcpy (self->entries[index].text, words, sizeof words);
-      self->entries[index].name = weft_names_intern (names, text, length);
-    }
-  return self->entries[index].name;
+  load_words (words, text, length);
+  entry = &self->entries[((words[0] + words[1] * 31 + words[2] * 127)
+                              * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15)
+                          >> 48)
+                         % WEFT_NAME_CACHE_SIZE];
+  if (entry->length != length || entry->words[0] != words[0] || entry->words[1] != words[1]
+      || entry->words[2] != words[2])
+    *entry = (WeftNameCacheEntry){ { words[0], words[1], words[2] },
+                                   length,
+                                   weft_names_intern (names, text, length) };
+  return entry->name;
 }

@@ -25,14 +25,17 @@ void weft_names_unpack (WeftNames *self, WeftUnpacker *in);
 
 #define WEFT_NAME_CACHE_SIZE 512
 
+typedef struct
+{
+  guint64 words[3];
+  guint length;
+  WeftName name;
+} WeftNameCacheEntry;
+
 /* Spares one thread the lock for the names that it meets most. Starts out zeroed. */
 typedef struct
 {
-  struct
-  {
-    char text[24];
-    WeftName name;
-  } entries[WEFT_NAME_CACHE_SIZE];
+  WeftNameCacheEntry entries[WEFT_NAME_CACHE_SIZE];
 } WeftNameCache;
 
 WeftName
