@@ -1,1 +1,2 @@
 subdir('cli')
+weft_cli = executable('weft-cli', cli_sources, dependencies: core_dep, install: true)
