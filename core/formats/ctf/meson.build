@@ -15,6 +15,7 @@ core_sources += files(
   'weft-ctf-index.c',
   'weft-ctf-kinship.c',
   'weft-ctf-losses.c',
+  'weft-ctf-memo.c',
   'weft-ctf-metadata.c',
   'weft-ctf-names.c',
   'weft-ctf-report.c',

@@ -75,7 +75,7 @@ join_packets (WeftCtfMetadata *self, const guint8 *bytes, gsize length)
   gsize header_bytes, offset = 0;
 
   if (length < CTF1_HEADER_BYTES)
-    return weft_ctf_fail (self, 0, _ ("the file ends within its first packet’s header"));
+    return weft_ctf_fail_unfinished (self, 0, _ ("the file ends within its first packet’s header"));
 
   header_bytes = measure_packet_header (self, bytes);
   while (offset + header_bytes <= length)
@@ -146,7 +146,7 @@ weft_ctf_metadata_set_bytes (WeftCtfMetadata *self, const guint8 *bytes, gsize l
     set_text (self, self->text->str, self->text->len);
   else
     return FALSE;
-  return self->text->len > 0 || weft_ctf_fail (self, 0, _ ("the file is empty"));
+  return self->text->len > 0 || weft_ctf_fail_unfinished (self, 0, _ ("the file is empty"));
 }
 
 gboolean

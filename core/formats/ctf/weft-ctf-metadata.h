@@ -19,6 +19,7 @@ typedef struct
   guint n_remarks[2];           /* complaints and notes */
   GError *error;                /* the first failure */
   int error_line;
+  gboolean is_unfinished; /* more text might mend the error */
 } WeftCtfMetadata;
 
 WeftCtfMetadata *
@@ -43,6 +44,8 @@ gboolean weft_ctf_fail (WeftCtfMetadata *self, int line, const char *format, ...
 gboolean weft_ctf_fail_limit (WeftCtfMetadata *self, int line, const char *format, ...)
     G_GNUC_PRINTF (3, 4);
 gboolean weft_ctf_fail_nesting (WeftCtfMetadata *self, int line);
+/* It ends before it has said anything. Returns FALSE. */
+gboolean weft_ctf_fail_unfinished (WeftCtfMetadata *self, int line, const char *cause);
 /* It breaks the format, but its meaning is clear. */
 void weft_ctf_complain (WeftCtfMetadata *self, int line, const char *format, ...)
     G_GNUC_PRINTF (3, 4);

@@ -87,6 +87,13 @@ weft_ctf_fail_nesting (WeftCtfMetadata *self, int line)
                               WEFT_MAX_NESTING);
 }
 
+gboolean
+weft_ctf_fail_unfinished (WeftCtfMetadata *self, int line, const char *cause)
+{
+  self->is_unfinished |= self->error == NULL;
+  return weft_ctf_fail (self, line, "%s", cause);
+}
+
 void
 weft_ctf_complain (WeftCtfMetadata *self, int line, const char *format, ...)
 {

@@ -7,15 +7,8 @@
 #include "base/weft-limits.h"
 #include "base/weft-parallel.h"
 #include "formats/ctf/weft-ctf-kinship.h"
-#include "formats/ctf/weft-ctf-metadata.h"
+#include "formats/ctf/weft-ctf-memo.h"
 #include "formats/ctf/weft-ctf-streams.h"
-
-/* The content of a metadata file, which several folders may share. */
-typedef struct
-{
-  WeftCtfMetadata *metadata;
-  WeftSchema *schema; /* NULL if the metadata has an error */
-} Description;
 
 /* Folders whose metadata allows them to be one trace. */
 typedef struct
@@ -28,10 +21,10 @@ typedef struct
 typedef struct
 {
   const char *path;
-  Description own;
-  const Description *description; /* its own, or that of a folder with the same text */
-  Family *family;                 /* NULL if it is unusable */
-  GPtrArray *paths;               /* of its data files */
+  WeftCtfDescription *description; /* shared among folders with the same text */
+  gboolean parses;                 /* whether it falls to this folder to parse it */
+  Family *family;                  /* NULL if it is unusable */
+  GPtrArray *paths;                /* of its data files */
   GPtrArray *scans;
 } Folder;
 
@@ -50,6 +43,9 @@ typedef struct
   GPtrArray *families;
   GArray *files;
   GPtrArray *streams;
+  GHashTable *reported; /* descriptions */
+  WeftCtfMemo *memo;
+  const WeftCtfMemo *earlier; /* or NULL */
 } Load;
 
 static gboolean
@@ -83,6 +79,13 @@ list_data_files (Folder *folder)
   g_ptr_array_sort (folder->paths, compare_paths);
 }
 
+static gboolean
+may_go_on (const Load *self, const Folder *folder)
+{
+  return !g_cancellable_set_error_if_cancelled (self->loader->cancellable,
+                                                &folder->description->metadata->error);
+}
+
 static void
 read_folder (guint index, gpointer data)
 {
@@ -90,13 +93,9 @@ read_folder (guint index, gpointer data)
   Folder *folder = &self->folders[index];
   g_autofree char *path = g_build_filename (folder->path, WEFT_CTF_METADATA_NAME, NULL);
   g_autofree char *name = weft_loader_display_name (self->loader, path);
-  WeftCtfMetadata *metadata =
-      weft_ctf_metadata_new (name, self->loader->diagnostics, self->loader->options->growing);
 
-  folder->own.metadata = metadata;
-  folder->description = &folder->own;
-  if (!g_cancellable_set_error_if_cancelled (self->loader->cancellable, &metadata->error)
-      && weft_ctf_metadata_read (metadata, path))
+  folder->description = weft_ctf_description_new (name, self->loader->options->growing);
+  if (may_go_on (self, folder) && weft_ctf_metadata_read (folder->description->metadata, path))
     list_data_files (folder);
 }
 
@@ -115,7 +114,7 @@ texts_equal (gconstpointer a, gconstpointer b)
 {
   const WeftCtfMetadata *first = a, *second = b;
 
-  return first->packet_byte_order == second->packet_byte_order
+  return first->growing == second->growing && first->packet_byte_order == second->packet_byte_order
          && first->text->len == second->text->len
          && memcmp (first->text->str, second->text->str, first->text->len) == 0;
 }
@@ -125,16 +124,28 @@ share_descriptions (Load *self)
 {
   g_autoptr (GHashTable) by_text = g_hash_table_new (hash_text, texts_equal);
 
+  for (guint i = 0; self->earlier != NULL && i < self->earlier->descriptions->len; i++)
+    {
+      WeftCtfDescription *description = g_ptr_array_index (self->earlier->descriptions, i);
+
+      g_hash_table_insert (by_text, description->metadata, description);
+    }
+
   for (Folder *folder = self->folders; folder < self->folders + self->n_folders; folder++)
     {
-      const Description *twin;
+      WeftCtfDescription *own = folder->description, *twin;
 
-      if (folder->own.metadata->error != NULL)
+      if (own->metadata->error != NULL)
         continue;
-      if ((twin = g_hash_table_lookup (by_text, folder->own.metadata)) != NULL)
-        folder->description = twin;
+
+      twin = g_hash_table_lookup (by_text, own->metadata);
+      if ((folder->parses = twin == NULL))
+        g_hash_table_insert (by_text, own->metadata, own);
       else
-        g_hash_table_insert (by_text, folder->own.metadata, &folder->own);
+        {
+          folder->description = weft_ctf_description_ref (twin);
+          weft_ctf_description_unref (own);
+        }
     }
 }
 
@@ -143,11 +154,9 @@ parse_folder (guint index, gpointer data)
 {
   Load *self = data;
   Folder *folder = &self->folders[index];
-  WeftCtfMetadata *metadata = folder->own.metadata;
 
-  if (folder->description == &folder->own && metadata->error == NULL
-      && !g_cancellable_set_error_if_cancelled (self->loader->cancellable, &metadata->error))
-    folder->own.schema = weft_ctf_metadata_parse (metadata);
+  if (folder->parses && may_go_on (self, folder))
+    folder->description->schema = weft_ctf_metadata_parse (folder->description->metadata);
 }
 
 static void
@@ -186,18 +195,28 @@ find_family (Load *self, WeftSchema *schema)
 static void
 enrol_folder (Load *self, Folder *folder)
 {
-  WeftCtfMetadata *metadata = folder->own.metadata;
+  const WeftCtfMetadata *metadata = folder->description->metadata;
+  g_autoptr (GError) error = NULL;
 
-  if (self->files->len + folder->paths->len > WEFT_MAX_STREAMS)
-    weft_ctf_fail_limit (metadata, 0, _ ("the traces exceed the limit of %d stream files"),
-                         WEFT_MAX_STREAMS);
-  if (metadata->error != NULL || folder->description->schema == NULL)
+  if (metadata->error != NULL)
     {
-      weft_loader_fail (self->loader, folder->path,
-                        metadata->error != NULL ? metadata->error
-                                                : folder->description->metadata->error);
+      /* A tracer creates the file before it writes it. */
+      if (!metadata->growing || !metadata->is_unfinished || self->earlier == NULL)
+        weft_loader_fail (self->loader, folder->path, metadata->error);
       return;
     }
+  if (self->files->len + folder->paths->len > WEFT_MAX_STREAMS)
+    {
+      g_set_error (&error, WEFT_ERROR, WEFT_ERROR_LIMIT,
+                   _ ("The traces exceed the limit of %d stream files"), WEFT_MAX_STREAMS);
+      weft_loader_fail (self->loader, folder->path, error);
+      return;
+    }
+
+  if (g_hash_table_add (self->reported, folder->description))
+    weft_diagnostics_append_all (self->loader->diagnostics, folder->description->diagnostics);
+  g_ptr_array_add (self->memo->folders, g_strdup (folder->path));
+  g_ptr_array_add (self->memo->descriptions, weft_ctf_description_ref (folder->description));
 
   folder->family = find_family (self, folder->description->schema);
   g_ptr_array_add (folder->family->folders, folder);
@@ -214,7 +233,9 @@ scan_file (guint index, gpointer data)
   WeftFile *file = weft_loader_open_file (self->loader, item->path);
 
   if (file != NULL)
-    item->scan = weft_ctf_scan_new (self->loader, item->folder->family->source, file, NULL);
+    item->scan = weft_ctf_scan_new (
+        self->loader, item->folder->family->source, file,
+        self->earlier != NULL ? g_hash_table_lookup (self->earlier->scans, item->path) : NULL);
 }
 
 static void
@@ -237,6 +258,7 @@ scan_files (Load *self)
         {
           weft_diagnostics_append_all (self->loader->diagnostics, item->scan->diagnostics);
           g_ptr_array_add (item->folder->scans, item->scan);
+          g_hash_table_insert (self->memo->scans, item->scan->file->path, item->scan);
         }
     }
 }
@@ -278,8 +300,7 @@ join_family (Load *self, const Family *family)
 static void
 folder_clear (Folder *folder)
 {
-  weft_ctf_metadata_free (folder->own.metadata);
-  g_clear_pointer (&folder->own.schema, weft_schema_unref);
+  weft_ctf_description_unref (folder->description);
   g_ptr_array_unref (folder->paths);
   g_ptr_array_unref (folder->scans);
 }
@@ -291,13 +312,17 @@ load (WeftLoader *loader, GPtrArray *paths)
   g_autoptr (GPtrArray) families = g_ptr_array_new_with_free_func (family_free);
   g_autoptr (GArray) files = g_array_new (FALSE, FALSE, sizeof (DataFile));
   g_autoptr (GPtrArray) streams = g_ptr_array_new ();
-  Load self = { loader, folders, paths->len, families, files, streams };
+  g_autoptr (GHashTable) reported = g_hash_table_new (NULL, NULL);
+  g_autoptr (WeftCtfMemo) memo = weft_ctf_memo_new ();
+  Load self = { loader,   folders, paths->len,
+                families, files,   streams,
+                reported, memo,    weft_ctf_memo_find (loader->options->previous) };
 
+  weft_ctf_memo_sort_folders (self.earlier, paths);
   for (guint i = 0; i < paths->len; i++)
-    folders[i] =
-        (Folder){ .path = g_ptr_array_index (paths, i),
-                  .paths = g_ptr_array_new_with_free_func (g_free),
-                  .scans = g_ptr_array_new_with_free_func ((GDestroyNotify) weft_ctf_scan_unref) };
+    folders[i] = (Folder){ .path = g_ptr_array_index (paths, i),
+                           .paths = g_ptr_array_new_with_free_func (g_free),
+                           .scans = g_ptr_array_new () };
 
   weft_parallel_for (paths->len, loader->options->jobs, read_folder, &self);
   share_descriptions (&self);
@@ -308,8 +333,13 @@ load (WeftLoader *loader, GPtrArray *paths)
   scan_files (&self);
   for (guint i = 0; i < families->len; i++)
     join_family (&self, g_ptr_array_index (families, i));
+  weft_ctf_memo_sort_streams (loader->options->previous, streams);
   for (guint i = 0; i < streams->len; i++)
-    weft_loader_add_stream (loader, g_ptr_array_index (streams, i));
+    {
+      if (loader->options->growing)
+        weft_ctf_memo_attach (memo, g_ptr_array_index (streams, i));
+      weft_loader_add_stream (loader, g_ptr_array_index (streams, i));
+    }
 
   for (guint i = 0; i < paths->len; i++)
     folder_clear (&folders[i]);

@@ -269,8 +269,8 @@ report_syntax (WeftCtf2Reader *self, enum json_tokener_error problem, gboolean i
   else if (problem == json_tokener_continue && !is_first)
     weft_ctf_complain_of_cut (self->metadata, self->line);
   else if (problem == json_tokener_continue)
-    weft_ctf_fail (self->metadata, self->line,
-                   _ ("syntax error: the file ends within a declaration"));
+    weft_ctf_fail_unfinished (self->metadata, self->line,
+                              _ ("syntax error: the file ends within a declaration"));
   else
     weft_ctf_fail (self->metadata, self->line, _ ("the JSON is malformed: %s"),
                    json_tokener_error_desc (problem));
@@ -302,7 +302,7 @@ read_fragments (WeftCtf2Reader *self, json_tokener *tokener)
       json_object_put (fragment);
     }
   if (is_first)
-    weft_ctf_fail (self->metadata, 0, _ ("the file is empty"));
+    weft_ctf_fail_unfinished (self->metadata, 0, _ ("the file is empty"));
 }
 
 static void

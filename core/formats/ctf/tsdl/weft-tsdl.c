@@ -291,7 +291,7 @@ read_schema (WeftTsdlBinder *binder)
   read_blocks (&self, "clock", read_clock);
   read_blocks (&self, "trace", read_trace);
   if (self.trace == NULL)
-    weft_ctf_fail (self.metadata, 1, _ ("there is no “trace” block"));
+    weft_ctf_fail_unfinished (self.metadata, 1, _ ("there is no “trace” block"));
 
   read_blocks (&self, "stream", read_stream);
   if (self.schema->stream_classes->len == 0)
@@ -315,7 +315,8 @@ weft_tsdl_read (WeftCtfMetadata *metadata, WeftSchema *schema)
 
   has_event = check_block_names (&tree);
   if (tree.cut_line > 0 && !has_event && !metadata->growing)
-    weft_ctf_fail (metadata, tree.cut_line, _ ("syntax error: the file ends within a declaration"));
+    weft_ctf_fail_unfinished (metadata, tree.cut_line,
+                              _ ("syntax error: the file ends within a declaration"));
   else if (tree.cut_line > 0)
     weft_ctf_complain_of_cut (metadata, tree.cut_line);
   if (metadata->packet_byte_order == 0 && !g_str_has_prefix (metadata->text->str, "/* CTF 1.8"))
