@@ -4,8 +4,9 @@
 
 #include "base/weft-error.h"
 #include "base/weft-limits.h"
-#include "formats/legacy/weft-legacy.h"
 #include "formats/ctf/weft-ctf.h"
+#include "formats/legacy/weft-legacy.h"
+#include "formats/weft-archive.h"
 #include "formats/weft-arrange.h"
 #include "formats/weft-discover.h"
 
@@ -13,6 +14,19 @@ const WeftFormat *const weft_formats[] = {
   &weft_ctf_draft_format, /* first: it also has a file named "metadata" */
   &weft_ctf_format,       &weft_ltt2003_format, &weft_lttng0_format, NULL,
 };
+
+static void
+report_archive_damage (WeftLoader *loader, const WeftRoot *root, const char *name)
+{
+  g_autofree char *folder =
+      root->has_own_folder ? g_path_get_dirname (root->folder) : g_strdup (root->folder);
+  g_autofree char *damage = weft_archive_get_damage (folder);
+
+  if (damage != NULL)
+    weft_diagnostics_add (loader->diagnostics, WEFT_DIAGNOSTIC_UNREADABLE, WEFT_PLACE (name, -1), 0,
+                          _ ("the archive is cut short or damaged, so files may be missing (%s)"),
+                          damage);
+}
 
 static gboolean
 add_root (WeftLoader *loader, WeftDiscovery *discovery, const char *path, GError **error)
@@ -24,6 +38,8 @@ add_root (WeftLoader *loader, WeftDiscovery *discovery, const char *path, GError
     return FALSE;
 
   g_ptr_array_add (loader->trace->roots, root);
+  if (root->is_archive)
+    report_archive_damage (loader, root, name);
   if (weft_discovery_search (discovery, root->folder))
     return TRUE;
   if (g_cancellable_set_error_if_cancelled (loader->cancellable, error))

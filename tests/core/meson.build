@@ -1,5 +1,6 @@
 # Each name is a program of test-NAME.c.
 core_tests = [
+  'bookmarks',
   'cache',
   'cursor',
   'replay',

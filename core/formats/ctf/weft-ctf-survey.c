@@ -1,5 +1,7 @@
 #include "formats/ctf/weft-ctf-survey.h"
 
+#include "formats/weft-packing.h"
+
 #include "formats/ctf/weft-ctf-metadata.h"
 
 /* Small enough to seek by, and to share out among workers. */
@@ -173,6 +175,28 @@ add_empty_packet (WeftCtfSurvey *self, WeftCtfPacket packet)
   g_array_append_val (self->table->packets, packet);
 }
 
+/* Its events are in no file, so it cannot be cut into pieces: it is unpacked to learn its times. */
+static void
+survey_packed (WeftCtfSurvey *self, WeftCtfPacket packet)
+{
+  const WeftEvent *event;
+
+  packet.entry.flags &= ~WEFT_PACKET_HAS_END;
+  packet.entry.clock = self->table->clock;
+  packet.entry.begin = packet.entry.end = to_time (self, packet.entry.clock);
+  self->stream->unpack = weft_packing_unpack_by_roles;
+  g_array_append_val (self->stream->packets, packet.entry);
+  weft_cursor_seek (self->cursor, self->stream, (WeftPosition){ 0 }, 1);
+  while ((event = weft_cursor_next (self->cursor)) != NULL)
+    {
+      packet.entry.end = event->order;
+      self->table->clock = weft_cursor_tell (self->cursor).clock;
+      self->table->has_events = TRUE;
+    }
+  g_array_set_size (self->stream->packets, 0);
+  g_array_append_val (self->table->packets, packet);
+}
+
 static void
 survey_packet (WeftCtfSurvey *self, WeftCtfPacket packet)
 {
@@ -187,6 +211,11 @@ survey_packet (WeftCtfSurvey *self, WeftCtfPacket packet)
   if (self->stream->class->clock != NULL && begin_bits == 0)
     packet.entry.flags |= WEFT_PACKET_FREE_CLOCK;
 
+  if (packet.entry.flags & WEFT_PACKET_PACKED)
+    {
+      survey_packed (self, packet);
+      return;
+    }
   if (packet.is_open)
     {
       weft_ctf_salvage_dump (self, &packet);
@@ -244,7 +273,7 @@ weft_ctf_survey (WeftCtfScan *scan, WeftCtfTable *table)
       packet.entry.clock = packet.begin_clock;
       packet.entry.begin = to_time (&self, packet.begin_clock);
       packet.entry.end = to_time (&self, table->clock = packet.end_clock);
-      if (!is_lttng && !(packet.entry.flags & WEFT_PACKET_UNVERIFIED))
+      if (!is_lttng && !(packet.entry.flags & (WEFT_PACKET_UNVERIFIED | WEFT_PACKET_PACKED)))
         cover_first_event (&self, &packet.entry);
       g_array_append_val (table->packets, packet);
     }

@@ -4,6 +4,7 @@
 #include "base/weft-limits.h"
 #include "formats/ctf/weft-ctf-index.h"
 #include "formats/ctf/weft-ctf-stray.h"
+#include "formats/weft-packing.h"
 
 #define PACKET_MAGIC 0xc1fc1fc1
 #define SEARCH_BYTES 65536
@@ -177,7 +178,11 @@ static WeftCtfPacket
 describe_packet (guint64 offset, const WeftPacketInfo *info)
 {
   return (WeftCtfPacket){
-    .entry = { .offset = offset, .first_bit = info->first_bit, .end_bit = get_content_bits (info) },
+    .entry = { .offset = offset,
+               .first_bit = info->first_bit,
+               .end_bit = get_content_bits (info),
+               .flags =
+                   weft_packing_is_used (weft_packing_from_roles (info)) ? WEFT_PACKET_PACKED : 0 },
     .size = get_size (info),
     .begin_clock = info->value[WEFT_ROLE_CLOCK],
     .end_clock = info->value[WEFT_ROLE_PACKET_END],

@@ -67,16 +67,6 @@ pad (const WeftLttng0Layout *self, WeftEventHeader *header, guint size)
   weft_header_align (header, weft_lttng0_layout_align (self, size, self->alignment));
 }
 
-/* The counter is the event's time, and also its payload. */
-static void
-read_full_heartbeat (const WeftLttng0Layout *self, WeftEventHeader *header, guint64 payload)
-{
-  WeftEventHeader ahead = *header;
-
-  ahead.position = payload;
-  header->clock = weft_header_take (&ahead, 8, self->big_endian);
-}
-
 static void
 read_v1_header (const WeftLttng0Layout *self, WeftEventHeader *header)
 {
@@ -89,10 +79,13 @@ read_v1_header (const WeftLttng0Layout *self, WeftEventHeader *header)
   /* The document has a byte for the facility, then one for the event. */
   header->id = weft_header_take (header, 2, self->big_endian || self->is_literal);
   size = weft_header_take (header, 2, self->big_endian);
-  header->body_bits = size != NO_SIZE ? (gint64) size * 8 : -1;
   pad (self, header, self->word_bytes);
   if (header->id == WEFT_LTTNG0_FULL_HEARTBEAT)
-    read_full_heartbeat (self, header, header->position);
+    { /* Its payload is its time. */
+      header->clock = weft_header_take (header, 8, self->big_endian);
+      size = 0;
+    }
+  header->body_bits = size != NO_SIZE ? (gint64) size * 8 : -1;
 }
 
 static void
@@ -139,16 +132,15 @@ weft_lttng0_read_compact_header (const WeftStream *stream, guint packet, WeftEve
 
   pad (self, header, 4);
   word = weft_header_take (header, 4, self->big_endian);
-  if (header->position > header->limit)
-    return FALSE;
-
   counter = weft_clock_extend (header->clock >> shift, word, self->counter_bits) << shift;
   /* The dropped bits must not put an event before the start of its block. */
   header->clock = MAX (header->clock, counter);
   header->id = (word & (G_MAXUINT64 >> (64 - self->data_shift))) >> self->counter_bits;
   if (header->id == WEFT_LTTNG0_FULL_HEARTBEAT)
-    read_full_heartbeat (self, header, header->position);
+    header->clock = weft_header_take (header, 8, self->big_endian);
   header->time = weft_clock_to_time (stream->class->clock, header->clock);
+  if (header->position > header->limit)
+    return FALSE;
   header->position -= 32;
   return TRUE;
 }
@@ -168,6 +160,9 @@ parse_block (const guint8 *header, gconstpointer data, WeftBlock *block)
   block->size = weft_read_uint (header + (is_v1 ? 36 : 56), 4, big);
   sized = weft_read_uint (header + (is_v1 ? 32 : 52), 4, big);
   block->content = self->version >= V2 (5) ? sized : block->size - MIN (sized, block->size);
+  /* The tracer marks the block that it is still writing. */
+  if (sized == G_MAXUINT32)
+    block->content = 0;
   if (self->version >= V2 (2))
     {
       block->lost_events = weft_read_uint (header + 60, 4, big);

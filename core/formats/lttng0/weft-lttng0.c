@@ -176,12 +176,12 @@ static gboolean
 add_core_markers (Builder *self, GError **error)
 {
   static const char *const names[] = { "core_marker_id", "core_marker_format", "heartbeat",
-                                       "heartbeat_full" };
+                                       "heartbeat" };
   static const char *const formats[] = {
     "channel %s name %s event_id %hu int %c long %c pointer %c size_t %c alignment %c",
     "channel %s name %s format %s",
     "",
-    "timestamp %llu",
+    "",
   };
   const WeftLttng0Layout *layout = &self->reader->layout;
 
