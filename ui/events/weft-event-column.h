@@ -25,6 +25,7 @@ typedef struct
   char *name; /* a built-in column's lasting name, or the field's path */
   WeftFieldPath *path;
   int width;              /* in pixels */
+  int widest;             /* of the cells that it has shown */
   gboolean sized_by_user; /* otherwise it grows to fit */
 } WeftEventColumn;
 

@@ -5,8 +5,10 @@
 #include "weft-view-actions.h"
 
 #define EDGE_REACH 5
-/* A column other than the last grows no wider by itself. */
-#define MAX_FITTED_WIDTH 320
+/* Text columns leave room for the last one: each takes at most this share of the list's width, and
+ * the event's name a third more. */
+#define TEXT_SHARE 0.2
+#define MIN_TEXT_LIMIT 100
 
 static void
 insert_column (WeftEventList *self, WeftEventColumn *column)
@@ -118,15 +120,19 @@ void
 weft_event_list_fit_columns (WeftEventList *self)
 {
   g_autoptr (PangoLayout) layout = weft_event_list_new_layout (self);
+  int limit = MAX ((int) (gtk_widget_get_width (GTK_WIDGET (self)) * TEXT_SHARE), MIN_TEXT_LIMIT);
 
   for (guint i = 0; i < self->columns->len; i++)
     {
       WeftEventColumn *column = weft_event_list_column (self, i);
-      int width = column->sized_by_user ? 0 : measure_column (self, layout, column);
+      gboolean limited = i + 1 < self->columns->len && !weft_event_column_is_numeric (column);
 
-      if (i + 1 < self->columns->len)
-        width = MIN (width, MAX_FITTED_WIDTH);
-      column->width = MAX (column->width, width);
+      if (column->sized_by_user)
+        continue;
+      column->widest = MAX (column->widest, measure_column (self, layout, column));
+      column->width =
+          limited ? MIN (column->widest, column->kind == WEFT_COLUMN_EVENT ? limit * 4 / 3 : limit)
+                  : column->widest;
     }
   weft_event_list_update_hadjustment (self);
 }

@@ -235,9 +235,12 @@ on_pressed (GtkGestureClick *gesture, int n_presses, double x, double y, WeftEve
     }
   else if (edge >= 0 && n_presses == 2)
     {
-      weft_event_list_column (self, edge)->width = 0;
-      weft_event_list_column (self, edge)->sized_by_user = FALSE;
-      weft_event_list_fit_columns (self);
+      WeftEventColumn *column = weft_event_list_column (self, edge);
+
+      column->width = column->widest;
+      column->sized_by_user = TRUE;
+      self->resized_column = -1;
+      weft_event_list_update_hadjustment (self);
     }
   else if (line >= 0 && n_presses == 2 && line == weft_event_list_get_cursor (self))
     gtk_widget_activate_action (GTK_WIDGET (self), "events.show-on-timeline", NULL);
@@ -260,7 +263,7 @@ on_drag_update (GtkGestureDrag *gesture, double dx, double dy, WeftEventList *se
   double y;
 
   gtk_gesture_drag_get_start_point (gesture, NULL, &y);
-  if (self->resized_column >= 0)
+  if (self->resized_column >= 0 && dx != 0)
     {
       WeftEventColumn *column = weft_event_list_column (self, self->resized_column);
 

@@ -21,7 +21,6 @@ weft_event_list_new_layout (WeftEventList *self)
 {
   PangoLayout *layout = gtk_widget_create_pango_layout (GTK_WIDGET (self), "0");
 
-  pango_layout_set_ellipsize (layout, PANGO_ELLIPSIZE_END);
   pango_layout_set_single_paragraph_mode (layout, TRUE);
   pango_layout_set_auto_dir (layout, FALSE);
   return layout;
@@ -84,6 +83,7 @@ set_text (PangoLayout *layout, const char *text, PangoAttrList *attributes)
     pango_layout_set_text (layout, text, -1);
   pango_layout_set_attributes (layout, attributes);
   pango_layout_set_width (layout, -1);
+  pango_layout_set_ellipsize (layout, PANGO_ELLIPSIZE_END);
 }
 
 void
@@ -112,6 +112,9 @@ weft_event_list_set_cell (WeftEventList *self,
   else if (column->kind == WEFT_COLUMN_DELTA)
     dim (attributes, 0, G_MAXUINT);
   set_text (layout, text, attributes);
+  /* These differ at their ends. */
+  if (column->kind == WEFT_COLUMN_EVENT || column->kind == WEFT_COLUMN_THREAD)
+    pango_layout_set_ellipsize (layout, PANGO_ELLIPSIZE_MIDDLE);
 }
 
 static void

@@ -4,7 +4,7 @@
 #include "events/weft-event-list.h"
 #include "weft-job.h"
 
-#define WEFT_CELL_PADDING 8
+#define WEFT_CELL_PADDING 6
 #define WEFT_MIN_COLUMN_WIDTH 28
 
 struct _WeftEventList

@@ -103,7 +103,7 @@ on_time_style_changed (WeftEventList *self)
 
   if (index >= 0)
     {
-      weft_event_list_column (self, index)->width = 0;
+      weft_event_list_column (self, index)->widest = 0;
       weft_event_list_column (self, index)->sized_by_user = FALSE;
     }
   on_lines_changed (self);

@@ -95,9 +95,9 @@ weft_sidebar_new (WeftSession *session)
   adw_view_stack_add_titled_with_icon (self->stack, weft_bookmarks_panel_new (session), "bookmarks",
                                        _ ("Bookmarks"), "user-bookmarks-symbolic");
   adw_view_stack_add_titled_with_icon (self->stack, weft_types_panel_new (session), "types",
-                                       _ ("Event Types"), "view-list-symbolic");
+                                       _ ("Types"), "view-list-symbolic");
   adw_view_stack_add_titled_with_icon (self->stack, weft_trace_panel_new (session), "trace",
-                                       _ ("Trace"), "dialog-information-symbolic");
+                                       _ ("Trace"), "help-about-symbolic");
   weft_watch (weft_session_get_selection (session), "changed", on_selection_changed, self);
   return GTK_WIDGET (self);
 }

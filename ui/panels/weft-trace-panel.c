@@ -8,7 +8,7 @@
 #include "weft-describe.h"
 #include "weft-view-actions.h"
 
-#define PROBLEMS_AT_ONCE 25
+#define PROBLEMS_AT_ONCE 6
 #define MAX_LISTED_STREAMS 64
 
 struct _WeftTracePanel
@@ -128,7 +128,7 @@ new_problem_row (WeftTracePanel *self, const WeftDiagnostic *problem)
 static void
 show_more_problems (WeftTracePanel *self)
 {
-  guint end = MIN (self->n_problem_rows + MAX (PROBLEMS_AT_ONCE, self->n_problem_rows),
+  guint end = MIN (self->n_problem_rows + MAX (PROBLEMS_AT_ONCE, 3 * self->n_problem_rows),
                    self->problems->len);
 
   for (; self->n_problem_rows < end; self->n_problem_rows++)
