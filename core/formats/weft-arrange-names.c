@@ -93,7 +93,7 @@ make_names_unique (WeftTrace *trace)
 }
 
 void
-weft_arrange_names (WeftTrace *trace)
+weft_arrange_names (WeftTrace *trace, const WeftTrace *previous)
 {
   g_autofree char *first = weft_root_get_title (g_ptr_array_index (trace->roots, 0));
 
@@ -103,7 +103,9 @@ weft_arrange_names (WeftTrace *trace)
     {
       WeftSource *source = g_ptr_array_index (trace->sources, i);
 
-      source->name = name_source (trace, source);
+      source->name = previous != NULL && i < previous->sources->len
+                         ? g_strdup (weft_trace_source (previous, i)->name)
+                         : name_source (trace, source);
       source->first_event_type = trace->n_event_types;
       trace->n_event_types += source->schema->event_classes->len;
     }

@@ -12,6 +12,7 @@
 typedef struct
 {
   const WeftTrace *trace;
+  const WeftTrace *previous;
   gboolean timed;    /* which streams to measure */
   WeftRange *ranges; /* for each stream; the end precedes the begin if it has no events */
 } Measurement;
@@ -70,16 +71,28 @@ assign_offset (WeftTrace *trace, const WeftOffset *offset, gboolean *shifted, GE
   return used;
 }
 
+static guint
+count_old_packets (const WeftStream *stream, const WeftTrace *previous)
+{
+  return previous != NULL && stream->index < previous->streams->len
+             ? weft_trace_stream (previous, stream->index)->packets->len
+             : 0;
+}
+
 /* Searches by time need begins that never fall. */
 static void
-order_packets (WeftTrace *trace, WeftStream *stream)
+order_packets (WeftTrace *trace, WeftStream *stream, const WeftTrace *previous)
 {
-  for (guint i = 0; i < stream->packets->len; i++)
+  WeftTime horizon = previous != NULL ? MIN (previous->horizon, WEFT_TIME_MAX) : WEFT_TIME_MIN;
+
+  for (guint i = count_old_packets (stream, previous); i < stream->packets->len; i++)
     {
       WeftPacket *packet = &g_array_index (stream->packets, WeftPacket, i);
 
       packet->begin = weft_time_clamp ((__int128) packet->begin + stream->shift_ns);
       packet->end = weft_time_clamp ((__int128) packet->end + stream->shift_ns);
+      /* A late packet's events keep their times, but take their places where they can be seen. */
+      packet->begin = MAX (packet->begin, horizon);
       if (i > 0 && packet->begin < packet[-1].begin)
         {
           weft_diagnostics_add (
@@ -139,7 +152,8 @@ measure_stream (guint index, gpointer data)
   const WeftEvent *event;
 
   *range = (WeftRange){ WEFT_TIME_MAX, WEFT_TIME_MIN - 1 };
-  if ((stream->class->clock != NULL) != measurement->timed)
+  if ((stream->class->clock != NULL) != measurement->timed
+      || stream->packets->len == count_old_packets (stream, measurement->previous))
     return;
 
   first = weft_cursor_new (NULL, FIRST_EVENT_WINDOW);
@@ -159,10 +173,12 @@ measure_stream (guint index, gpointer data)
 
 /* Streams without a clock come second, and start where the others do. */
 static void
-place_streams (WeftTrace *trace, gboolean timed, guint jobs)
+place_streams (WeftTrace *trace, gboolean timed, const WeftOpenOptions *options)
 {
   g_autofree WeftRange *ranges = g_new (WeftRange, trace->streams->len);
-  WeftTime origin = trace->range.begin;
+  /* Its own untimed events must not move the origin of a trace that grows. */
+  WeftTime origin =
+      options->previous != NULL && !options->previous->has_time ? 0 : trace->range.begin;
 
   for (guint i = 0; i < trace->streams->len; i++)
     {
@@ -172,12 +188,12 @@ place_streams (WeftTrace *trace, gboolean timed, guint jobs)
         {
           stream->shift_ns = timed ? stream->source->shift_ns
                                    : weft_time_clamp ((__int128) stream->source->shift_ns + origin);
-          order_packets (trace, stream);
+          order_packets (trace, stream, options->previous);
         }
     }
 
-  weft_parallel_for (trace->streams->len, jobs, measure_stream,
-                     &(Measurement){ trace, timed, ranges });
+  weft_parallel_for (trace->streams->len, options->jobs, measure_stream,
+                     &(Measurement){ trace, options->previous, timed, ranges });
   for (guint i = 0; i < trace->streams->len; i++)
     if (ranges[i].begin <= ranges[i].end)
       {
@@ -228,13 +244,21 @@ weft_arrange_times (WeftTrace *trace, const WeftOpenOptions *options, GError **e
   g_autofree gboolean *shifted = g_new0 (gboolean, trace->sources->len);
 
   for (guint i = 0; i < options->n_offsets; i++)
-    if (!assign_offset (trace, &options->offsets[i], shifted, error))
+    /* The trace that an offset is for may yet appear. */
+    if (!assign_offset (trace, &options->offsets[i], shifted, options->growing ? NULL : error)
+        && !options->growing)
       return FALSE;
   if (options->n_offsets > 0)
     shift_diagnostics (trace);
 
-  place_streams (trace, TRUE, options->jobs);
-  place_streams (trace, FALSE, options->jobs);
+  if (options->previous != NULL)
+    {
+      trace->range = options->previous->range;
+      trace->has_events = options->previous->has_events;
+      trace->n_bytes = options->previous->n_bytes;
+    }
+  place_streams (trace, TRUE, options);
+  place_streams (trace, FALSE, options);
   compare_clocks (trace, shifted);
   return TRUE;
 }

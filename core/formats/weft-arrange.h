@@ -4,8 +4,10 @@
 
 #include "formats/weft-open.h"
 
+/* Only for the successor of a growing trace. Its old packets are copies, with final times. */
+gboolean weft_arrange_succession (WeftTrace *trace, const WeftTrace *previous, GError **error);
 /* Sets the title and the sources' names, and numbers the event types. */
-void weft_arrange_names (WeftTrace *trace);
+void weft_arrange_names (WeftTrace *trace, const WeftTrace *previous);
 /* Applies the user's offsets, puts the packets in order, and finds the first and last event. */
 gboolean weft_arrange_times (WeftTrace *trace, const WeftOpenOptions *options, GError **error);
 void weft_arrange_machines (WeftTrace *trace);

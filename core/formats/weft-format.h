@@ -45,3 +45,6 @@ WeftSource *weft_loader_add_source (WeftLoader *self, WeftSchema *schema, const 
 /* Takes `stream`, whose packets are in order. Their times, like those of the loader's diagnostics,
  * are the clock's: the loader applies the user's offsets, and makes `begin` monotonic. */
 void weft_loader_add_stream (WeftLoader *self, WeftStream *stream);
+/* Takes what the next opening of a growing trace finds as `previous->memo`. Only one front end,
+ * CTF, keeps any. */
+void weft_loader_keep_memo (WeftLoader *self, gpointer memo, GDestroyNotify free_memo);

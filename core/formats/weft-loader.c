@@ -85,3 +85,10 @@ weft_loader_add_stream (WeftLoader *self, WeftStream *stream)
     stream->cpu = -1;
   g_ptr_array_add (self->trace->streams, stream);
 }
+
+void
+weft_loader_keep_memo (WeftLoader *self, gpointer memo, GDestroyNotify free_memo)
+{
+  self->trace->memo = memo;
+  self->trace->free_memo = free_memo;
+}

@@ -93,6 +93,33 @@ load_all (WeftLoader *loader, const char *const *paths, GError **error)
   return FALSE;
 }
 
+/* What has been removed, or cannot be read just now, stays as it was. */
+static gboolean
+load_successor (WeftLoader *loader, const char *const *paths, GError **error)
+{
+  const WeftTrace *previous = loader->options->previous;
+  g_autoptr (GError) failure = NULL;
+
+  if (!load_all (loader, paths, &failure)
+      && (failure->domain != WEFT_ERROR || failure->code == WEFT_ERROR_LIMIT))
+    {
+      g_propagate_error (error, g_steal_pointer (&failure));
+      return FALSE;
+    }
+  if (failure != NULL)
+    weft_diagnostics_add (loader->diagnostics, WEFT_DIAGNOSTIC_UNREADABLE,
+                          WEFT_PLACE (previous->title, -1), 0, "%s", failure->message);
+  for (guint i = loader->trace->roots->len; i < previous->roots->len; i++)
+    {
+      const WeftRoot *old = g_ptr_array_index (previous->roots, i);
+      WeftRoot root = { g_strdup (old->path), g_strdup (old->folder), old->is_archive,
+                        old->has_own_folder, .hold_fd = -1 };
+
+      g_ptr_array_add (loader->trace->roots, g_memdup2 (&root, sizeof root));
+    }
+  return weft_arrange_succession (loader->trace, previous, error);
+}
+
 WeftTrace *
 weft_trace_open (const char *const *paths,
                  const WeftOpenOptions *options,
@@ -106,10 +133,11 @@ weft_trace_open (const char *const *paths,
 
   g_return_val_if_fail (paths != NULL && paths[0] != NULL, NULL);
 
-  if (!load_all (&loader, paths, error))
+  if (loader.options->previous != NULL ? !load_successor (&loader, paths, error)
+                                       : !load_all (&loader, paths, error))
     return NULL;
 
-  weft_arrange_names (trace);
+  weft_arrange_names (trace, loader.options->previous);
   if (!weft_arrange_times (trace, loader.options, error))
     return NULL;
   weft_arrange_machines (trace);

@@ -61,6 +61,7 @@ weft_file_new (const char *path, const char *name, GError **error)
                                        + status.st_mtim.tv_nsec);
   self->changed_ns = weft_time_clamp ((__int128) status.st_ctim.tv_sec * WEFT_NS_PER_SECOND
                                       + status.st_ctim.tv_nsec);
+  self->device = status.st_dev;
   self->inode = status.st_ino;
   self->fd = fd;
   self->idle_link.data = self;

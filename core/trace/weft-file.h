@@ -11,6 +11,7 @@ typedef struct
   guint64 size; /* bytes, when it was opened */
   gint64 modified_ns;
   gint64 changed_ns; /* unlike the modification time, it cannot be set back */
+  guint64 device;
   guint64 inode;
 
   /* Private. */

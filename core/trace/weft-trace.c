@@ -57,6 +57,8 @@ trace_clear (gpointer data)
 {
   WeftTrace *self = data;
 
+  if (self->memo != NULL)
+    self->free_memo (self->memo);
   g_free (self->title);
   g_ptr_array_unref (self->streams);
   g_ptr_array_unref (self->sources);

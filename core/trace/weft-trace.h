@@ -71,6 +71,7 @@ struct _WeftStream
   char *name;       /* such as "chan_1" */
   char *channel;    /* such as "chan" */
   int cpu;          /* or -1 */
+  guint64 instance; /* tells apart the streams that share a file, a class and a CPU */
   GPtrArray *files; /* WeftFile */
   GArray *packets;  /* WeftPacket, in time order */
   WeftUnpackFunc unpack;
@@ -112,6 +113,10 @@ typedef struct
   guint n_event_types;
   guint64 n_bytes;              /* of events */
   WeftDiagnostics *diagnostics; /* found while opening; decoding finds more */
+
+  /* Private: see weft_loader_keep_memo(). */
+  gpointer memo;
+  GDestroyNotify free_memo;
 } WeftTrace;
 
 WeftTrace *weft_trace_new (void);

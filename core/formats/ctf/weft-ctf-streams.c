@@ -298,6 +298,7 @@ weft_ctf_streams_finish (WeftCtfStreams *self, WeftDiagnostics *diagnostics, GPt
 
       stream->unpack = weft_packing_unpack_by_roles;
       stream->cpu = part.table->cpu;
+      stream->instance = part.table->instance;
       g_array_set_size (stream->packets, packets->len);
       for (guint j = 0; j < packets->len; j++)
         g_array_index (stream->packets, WeftPacket, j) =

@@ -215,7 +215,7 @@ enrol_folder (Load *self, Folder *folder)
 
   if (g_hash_table_add (self->reported, folder->description))
     weft_diagnostics_append_all (self->loader->diagnostics, folder->description->diagnostics);
-  g_ptr_array_add (self->memo->folders, g_strdup (folder->path));
+
   g_ptr_array_add (self->memo->descriptions, weft_ctf_description_ref (folder->description));
 
   folder->family = find_family (self, folder->description->schema);
@@ -314,11 +314,12 @@ load (WeftLoader *loader, GPtrArray *paths)
   g_autoptr (GPtrArray) streams = g_ptr_array_new ();
   g_autoptr (GHashTable) reported = g_hash_table_new (NULL, NULL);
   g_autoptr (WeftCtfMemo) memo = weft_ctf_memo_new ();
-  Load self = { loader,   folders, paths->len,
-                families, files,   streams,
-                reported, memo,    weft_ctf_memo_find (loader->options->previous) };
+  Load self = {
+    loader,   folders, paths->len,
+    families, files,   streams,
+    reported, memo,    loader->options->previous != NULL ? loader->options->previous->memo : NULL
+  };
 
-  weft_ctf_memo_sort_folders (self.earlier, paths);
   for (guint i = 0; i < paths->len; i++)
     folders[i] = (Folder){ .path = g_ptr_array_index (paths, i),
                            .paths = g_ptr_array_new_with_free_func (g_free),
@@ -333,13 +334,11 @@ load (WeftLoader *loader, GPtrArray *paths)
   scan_files (&self);
   for (guint i = 0; i < families->len; i++)
     join_family (&self, g_ptr_array_index (families, i));
-  weft_ctf_memo_sort_streams (loader->options->previous, streams);
+
   for (guint i = 0; i < streams->len; i++)
-    {
-      if (loader->options->growing)
-        weft_ctf_memo_attach (memo, g_ptr_array_index (streams, i));
-      weft_loader_add_stream (loader, g_ptr_array_index (streams, i));
-    }
+    weft_loader_add_stream (loader, g_ptr_array_index (streams, i));
+  if (loader->options->growing)
+    weft_loader_keep_memo (loader, g_steal_pointer (&memo), (GDestroyNotify) weft_ctf_memo_unref);
 
   for (guint i = 0; i < paths->len; i++)
     folder_clear (&folders[i]);
