@@ -48,6 +48,10 @@ if get_option('window')
   subdir('ui')
 endif
 subdir('app')
+subdir('data/man')
+if get_option('window')
+  subdir('data/desktop')
+endif
 subdir('po')
 if get_option('tests')
   subdir('tests')

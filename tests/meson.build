@@ -4,3 +4,5 @@ subdir('bench')
 if get_option('window')
   subdir('ui')
 endif
+subdir('legacy')
+subdir('install')
