@@ -6,12 +6,53 @@
 
 #define REPLACEMENT_CHARACTER "\xef\xbf\xbd"
 
+#define EIGHT_DIGITS G_GUINT64_CONSTANT (100000000)
+#define EACH_BYTE(byte) (G_GUINT64_CONSTANT (0x0101010101010101) * (byte))
+
 static const char hex_digits[] = "0123456789abcdef";
 
+/* Whether all eight bytes are printable ASCII, and none is a quote or a backslash. Each term sets
+ * the top bit of a byte that is not. */
 static inline gboolean
-is_plain (guchar byte)
+are_plain (guint64 bytes)
 {
-  return byte >= ' ' && byte < 0x7f && byte != '"' && byte != '\\';
+  return ((bytes | (bytes - EACH_BYTE (' ')) | (bytes + EACH_BYTE (1))
+           | ((bytes ^ EACH_BYTE ('"')) - EACH_BYTE (1))
+           | ((bytes ^ EACH_BYTE ('\\')) - EACH_BYTE (1)))
+          & EACH_BYTE (0x80))
+         == 0;
+}
+
+/* Copies text in which nothing needs care, as is nearly all. Short pieces overlap, to save loops.
+ */
+static inline gboolean
+copy_if_plain (char *to, const char *text, gsize length)
+{
+  guint32 ends[2];
+  guint64 bytes;
+
+  if (length < sizeof ends[0])
+    {
+      bytes = EACH_BYTE (' ');
+      for (gsize i = 0; i < length; i++)
+        bytes = bytes << 8 | (guchar) (to[i] = text[i]);
+      return are_plain (bytes);
+    }
+  if (length < sizeof bytes)
+    {
+      memcpy (to, memcpy (&ends[0], text, 4), 4);
+      memcpy (to + length - 4, memcpy (&ends[1], text + length - 4, 4), 4);
+      return are_plain ((guint64) ends[0] << 32 | ends[1]);
+    }
+  for (gsize done = 0; done < length; done += sizeof bytes)
+    {
+      gsize at = MIN (done, length - sizeof bytes);
+
+      memcpy (to + at, memcpy (&bytes, text + at, sizeof bytes), sizeof bytes);
+      if (!are_plain (bytes))
+        return FALSE;
+    }
+  return TRUE;
 }
 
 /* Controls, line separators, and the marks that reorder what follows them. */
@@ -65,25 +106,26 @@ append_character (GString *out, const char *text, const char *end, WeftEscape es
   return next;
 }
 
+G_GNUC_NO_INLINE static void
+append_with_care (GString *out, const char *text, const char *end, WeftEscape escape)
+{
+  while (text < end)
+    text = append_character (out, text, end, escape);
+  if (escape >= WEFT_ESCAPE_QUOTED)
+    weft_text_puts (out, "\"");
+}
+
 void
 weft_text_append (GString *out, const char *text, gssize length, WeftEscape escape)
 {
-  const char *end = text + (length < 0 ? strlen (text) : (gsize) length);
+  gsize size = length < 0 ? strlen (text) : (gsize) length;
+  gsize quote = escape >= WEFT_ESCAPE_QUOTED;
+  char *to = weft_text_extend (out, size + 2 * quote);
 
-  if (escape >= WEFT_ESCAPE_QUOTED)
-    weft_text_puts (out, "\"");
-  while (text < end)
-    {
-      const char *run = text;
-
-      while (text < end && is_plain (*text))
-        text++;
-      weft_text_put (out, run, text - run);
-      if (text < end)
-        text = append_character (out, text, end, escape);
-    }
-  if (escape >= WEFT_ESCAPE_QUOTED)
-    weft_text_puts (out, "\"");
+  if (quote)
+    to[0] = to[size + 1] = '"';
+  if (G_UNLIKELY (!copy_if_plain (to + quote, text, size)))
+    append_with_care (g_string_truncate (out, to + quote - out->str), text, text + size, escape);
 }
 
 static char *
@@ -127,29 +169,43 @@ weft_text_width (const char *text)
   return width;
 }
 
-/* Fills `count` digits, two at a time. */
-static inline void
-fill_digits (char *digits, guint count, guint64 value)
+/* The eight digits of a number below 10^8, the first in the lowest byte. All are divided at once:
+ * by 10000 in two halves, then by 100 and by 10, each as a multiplication. */
+static inline guint64
+spread_digits (guint32 value)
 {
-  for (; count >= 2; count -= 2, value /= 100)
-    {
-      guint pair = value % 100;
+  guint64 halves = value / 10000 | (guint64) (value % 10000) << 32;
+  guint64 hundreds = (halves * 10486 >> 20) & G_GUINT64_CONSTANT (0x7f0000007f);
+  guint64 pairs = hundreds | (halves - hundreds * 100) << 16;
+  guint64 tens = (pairs * 103 >> 10) & G_GUINT64_CONSTANT (0x000f000f000f000f);
 
-      digits[count - 2] = (char) ('0' + pair / 10);
-      digits[count - 1] = (char) ('0' + pair % 10);
-    }
-  if (count > 0)
-    digits[0] = (char) ('0' + value);
+  return tens | (pairs - tens * 10) << 8;
+}
+
+/* Writes eight bytes at `to`, and returns the end of the digits among them. */
+static inline char *
+put_digits (char *to, guint32 value, gboolean keep_zeros)
+{
+  guint64 digits = spread_digits (value);
+  guint n_zeros = keep_zeros ? 0 : __builtin_ctzll (digits | G_GUINT64_CONSTANT (1) << 56) / 8;
+
+  digits = GUINT64_TO_LE ((digits + EACH_BYTE ('0')) >> 8 * n_zeros);
+  memcpy (to, &digits, sizeof digits);
+  return to + 8 - n_zeros;
 }
 
 void
 weft_text_append_unsigned (GString *out, guint64 value)
 {
-  guint count = 1;
+  char *to = weft_text_extend (out, 32);
 
-  for (guint64 power = 10; count < 20 && value >= power; power *= 10)
-    count++;
-  fill_digits (weft_text_extend (out, count), count, value);
+  if (value >= EIGHT_DIGITS * EIGHT_DIGITS)
+    to = put_digits (to, value / EIGHT_DIGITS / EIGHT_DIGITS, FALSE);
+  if (value >= EIGHT_DIGITS)
+    to = put_digits (to, value / EIGHT_DIGITS % EIGHT_DIGITS, value >= EIGHT_DIGITS * EIGHT_DIGITS);
+  to = put_digits (to, value % EIGHT_DIGITS, value >= EIGHT_DIGITS);
+  *to = '\0';
+  out->len = to - out->str;
 }
 
 /* Appends the sign, and returns the magnitude. */
@@ -202,10 +258,13 @@ void
 weft_text_append_seconds (GString *out, gint64 ns)
 {
   guint64 magnitude = append_sign (out, ns);
+  char *to;
 
   weft_text_append_unsigned (out, magnitude / WEFT_NS_PER_SECOND);
-  weft_text_puts (out, ".");
-  fill_digits (weft_text_extend (out, 9), 9, magnitude % WEFT_NS_PER_SECOND);
+  to = weft_text_extend (out, 10);
+  to[0] = '.';
+  to[1] = (char) ('0' + magnitude / EIGHT_DIGITS % 10);
+  put_digits (to + 2, magnitude % EIGHT_DIGITS, TRUE);
 }
 
 void

@@ -64,7 +64,8 @@ weft_csv_quote_from (GString *line, gsize start, gboolean raw)
   gsize length, n_quotes = 0;
   char *cell, *to;
 
-  if (G_UNLIKELY (!raw && line->len > start && strchr ("=+-@\t\r", line->str[start]) != NULL))
+  if (G_UNLIKELY (!raw && line->len > start && line->str[start] <= '@'
+                  && strchr ("=+-@\t\r", line->str[start]) != NULL))
     g_string_insert_c (line, (gssize) start, '\'');
   length = line->len - start;
   if (strcspn (line->str + start, ",\"\r\n") == length)
