@@ -39,6 +39,9 @@ describe (const Row *row)
 {
   if (weft_state_is_runnable (row->state))
     return g_strdup (row->state == WEFT_STATE_WOKEN ? "woken" : "preempted");
+  /* One that has only a number is called "irq 239" already. */
+  if (row->state == WEFT_STATE_IRQ && row->name != NULL && g_str_has_prefix (row->name, "irq "))
+    return g_strdup (row->name);
   if (is_interrupt (row->state))
     return g_strjoin (" ", weft_state_name (row->state), row->name, NULL);
   if (row->state == WEFT_STATE_UNINTERRUPTIBLE)
