@@ -1,4 +1,5 @@
 ui_sources += files(
+  'weft-export-dialog.c',
   'weft-export-form.c',
   'weft-export-request.c',
 )
