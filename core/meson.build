@@ -14,6 +14,7 @@ core_public_deps = [
   cc.find_library('m', required: false),
 ]
 core_private_deps = [
+  dependency('gmodule-no-export-2.0'),
   dependency('json-c'),
   dependency('libarchive'),
   dependency('libdw'),
@@ -27,6 +28,7 @@ subdir('decode')
 subdir('formats')
 subdir('index')
 subdir('state')
+subdir('rules')
 subdir('filter')
 subdir('query')
 subdir('analysis')

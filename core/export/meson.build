@@ -3,6 +3,7 @@ core_sources += files(
   'weft-export-states.c',
   'weft-line-format.c',
   'weft-output.c',
+  'weft-report-writer.c',
   'weft-table.c',
   'weft-value-text.c',
 )

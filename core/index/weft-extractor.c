@@ -1,5 +1,6 @@
 #include "index/weft-extractor.h"
 
+#include "rules/weft-rule-reader.h"
 #include "state/weft-switch-finder.h"
 
 struct _WeftExtractor
@@ -8,6 +9,7 @@ struct _WeftExtractor
   const WeftTrace *trace;
   guint64 *counts; /* for each event type */
   WeftNameCache names;
+  WeftRuleReader *rules; /* or NULL */
 
   /* Of the job in hand. */
   WeftScanJob *job;
@@ -24,6 +26,7 @@ weft_extractor_new (WeftIndex *index, const WeftTrace *trace)
 
   self->index = index;
   self->trace = trace;
+  self->rules = index->options.rules != NULL ? weft_rule_reader_new (index->options.rules) : NULL;
   self->counts = g_new0 (guint64, trace->n_event_types + 1);
   return self;
 }
@@ -31,6 +34,7 @@ weft_extractor_new (WeftIndex *index, const WeftTrace *trace)
 void
 weft_extractor_free (WeftExtractor *self)
 {
+  g_clear_pointer (&self->rules, weft_rule_reader_free);
   g_free (self->counts);
   g_free (self);
 }
@@ -102,7 +106,8 @@ emit_gap (guint packet, WeftTime order, gpointer data)
   WeftTime end = packet + 1 < stream->packets->len ? weft_stream_packet (stream, packet + 1)->begin
                                                    : G_MAXINT64;
 
-  if (!stream_dialect (self)->has_states || order > range.end || end < range.begin)
+  if ((!stream_dialect (self)->has_states && self->rules == NULL) || order > range.end
+      || end < range.begin)
     return;
 
   emit (self, MAX (order, range.begin), WEFT_FACT_GAP, 0);
@@ -182,6 +187,20 @@ emit_fact (WeftExtractor *self, const WeftEvent *event)
                       weft_constant_fact_pack (kind, fact->head.name), __ATOMIC_RELAXED);
 }
 
+G_GNUC_NO_INLINE static void
+emit_readings (WeftExtractor *self, const WeftEvent *event)
+{
+  const GByteArray *readings = weft_rule_reader_read (self->rules, event);
+  WeftFactHead *head;
+
+  if (readings == NULL)
+    return;
+
+  head = weft_scan_job_emit_at (self->job, event->order, sizeof *head + readings->len);
+  *head = (WeftFactHead){ WEFT_FACT_READINGS };
+  memcpy (head + 1, readings->data, readings->len);
+}
+
 void
 weft_extractor_map (WeftScanJob *job, gpointer extractor)
 {
@@ -219,6 +238,8 @@ weft_extractor_map (WeftScanJob *job, gpointer extractor)
         }
       else if (class->reading != NULL)
         emit_fact (self, event);
+      if (G_UNLIKELY (self->rules != NULL))
+        emit_readings (self, event);
     }
   weft_chunker_finish (&chunker, job);
 }

@@ -140,6 +140,7 @@ weft_index_cache_get_path (const WeftIndex *self, const WeftTrace *trace)
   digest = g_checksum_new (G_CHECKSUM_SHA1);
   digest_text (digest, WEFT_VERSION);
   digest_number (digest, CACHE_VERSION);
+  digest_text (digest, self->options.rules != NULL ? self->options.rules->text : "");
   /* Diagnostics are kept as they were worded. */
   digest_text (digest, weft_decode_status_describe (WEFT_DECODE_SHORT));
   for (guint i = 0; i < trace->sources->len; i++)

@@ -1,5 +1,7 @@
 /* One pass over a trace: extractors work in parallel, and their facts are folded in time order. */
 #include "index/weft-extractor.h"
+#include "rules/weft-rule-facts.h"
+#include "rules/weft-rule-reader.h"
 #include "state/weft-scheduler.h"
 
 typedef struct
@@ -10,6 +12,7 @@ typedef struct
   WeftRange range;
   WeftModelMachine **machines; /* for each stream */
   GError *error;
+  gboolean *scheduled_by_rules; /* for each source */
 } Pass;
 
 static gpointer
@@ -31,6 +34,32 @@ worker_free (gpointer worker, gpointer data)
   weft_extractor_free (worker);
 }
 
+static void
+prepare_rules (Pass *pass, WeftRules *rules)
+{
+  if (pass->data->rules == NULL)
+    pass->data->rules = weft_rule_machine_new (rules);
+  for (guint i = 0; i < pass->trace->sources->len; i++)
+    pass->scheduled_by_rules[i] = weft_rules_schedule (rules, weft_trace_source (pass->trace, i));
+}
+
+/* Returns FALSE for a fact that the rules leave to the built-in model. */
+static gboolean
+fold_by_rules (const Pass *pass, const WeftRecord *record)
+{
+  const WeftFactHead *head = weft_record_data (record);
+
+  if (head->kind != WEFT_FACT_READINGS)
+    return weft_rule_facts_replace (head->kind)
+           && pass->scheduled_by_rules[weft_trace_stream (pass->trace, record->stream)
+                                           ->source->index];
+
+  weft_rule_facts_apply (pass->data->rules, (const guint8 *) (head + 1), pass->data->model,
+                         pass->machines[record->stream],
+                         CLAMP (record->order, pass->range.begin, pass->range.end));
+  return TRUE;
+}
+
 static gboolean
 fold (const WeftRecord *const *records, guint n_records, gpointer data)
 {
@@ -47,7 +76,7 @@ fold (const WeftRecord *const *records, guint n_records, gpointer data)
 
       if (G_UNLIKELY (head->kind == WEFT_FACT_FOREIGN))
         weft_chunks_append (pass->data->chunks, &((const WeftChunkRecord *) head)->chunk);
-      else
+      else if (G_LIKELY (pass->data->rules == NULL) || !fold_by_rules (pass, records[i]))
         weft_scheduler_apply (model, pass->machines[records[i]->stream],
                               CLAMP (records[i]->order, pass->range.begin, pass->range.end), head);
     }
@@ -78,13 +107,15 @@ weft_index_run_pass (WeftIndex *self,
                      GError **error)
 {
   g_autofree WeftModelMachine **machines = g_new (WeftModelMachine *, trace->streams->len);
+  g_autofree gboolean *scheduled_by_rules = g_new0 (gboolean, trace->sources->len);
   Pass pass = { self,
                 self->data,
                 trace,
                 weft_range_intersect (
                     range, (WeftRange){ WEFT_TIME_MIN, MAX (trace->horizon - 1, range.begin) }),
                 machines,
-                NULL };
+                NULL,
+                scheduled_by_rules };
   WeftScan scan = {
     .trace = trace,
     .range = pass.range,
@@ -97,6 +128,9 @@ weft_index_run_pass (WeftIndex *self,
     .consume = fold,
     .progress = publish,
   };
+
+  if (self->options.rules != NULL)
+    prepare_rules (&pass, self->options.rules);
 
   /* Damage can lie before the first event and after the last, and in a trace without any. */
   if (self->range.end == WEFT_TIME_MAX)

@@ -3,6 +3,7 @@
 
 #include "index/weft-chunks.h"
 #include "index/weft-index.h"
+#include "rules/weft-rule-machine.h"
 #include "state/weft-dialect.h"
 #include "state/weft-model.h"
 
@@ -14,7 +15,8 @@ typedef struct
   WeftDiagnostics *diagnostics; /* from decoding */
   /* These two need the store's lock. */
   WeftModel *model;
-  GPtrArray *counts; /* for each source, a GArray with a guint64 for each event class */
+  GPtrArray *counts;      /* for each source, a GArray with a guint64 for each event class */
+  WeftRuleMachine *rules; /* the builder's; or NULL */
 } WeftIndexData;
 
 struct _WeftIndex

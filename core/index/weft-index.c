@@ -22,6 +22,7 @@ weft_index_data_new (WeftStore *store, WeftNames *names, WeftTime begin)
 void
 weft_index_data_free (WeftIndexData *data)
 {
+  g_clear_pointer (&data->rules, weft_rule_machine_free);
   g_ptr_array_unref (data->counts);
   weft_model_free (data->model);
   weft_diagnostics_unref (data->diagnostics);
@@ -48,6 +49,9 @@ weft_index_new (WeftTrace *trace, const WeftIndexOptions *options)
 
   if (options != NULL)
     self->options = *options;
+  if (self->options.rules != NULL)
+    self->options.rules =
+        self->options.rules->feeds_model ? weft_rules_ref (self->options.rules) : NULL;
   self->range = WEFT_RANGE_ALL;
   self->names = weft_names_new ();
   self->owns_names = TRUE;
@@ -79,6 +83,7 @@ index_clear (gpointer data)
   if (self->owns_names)
     weft_names_free (self->names);
   weft_trace_unref (self->trace);
+  g_clear_pointer (&self->options.rules, weft_rules_unref);
   g_free (self->cache_path);
   g_mutex_clear (&self->mutex);
   g_mutex_clear (&self->preview_mutex);

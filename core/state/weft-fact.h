@@ -35,6 +35,8 @@ typedef enum
   WEFT_FACT_NAME_SOFTIRQ,
   /* No fact, but a record of the index's own that travels with them. */
   WEFT_FACT_FOREIGN,
+  /* Nor is this: what the user's rules read from an event follows the head. */
+  WEFT_FACT_READINGS,
 } WeftFactKind;
 
 #define WEFT_NO_TID (-1)
@@ -45,6 +47,8 @@ typedef enum
 {
   /* Ids are addresses, the idle thread is known by its name, and not every sleep is reported. */
   WEFT_FACT_FIRMWARE = 1 << 0,
+  /* With that: it comes from the user's rules, which know no wake-ups, and ids may be small. */
+  WEFT_FACT_BY_RULES = 1 << 1,
 } WeftFactFlags;
 
 typedef struct

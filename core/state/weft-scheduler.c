@@ -10,6 +10,7 @@ typedef struct
   WeftModelCpu *cpu; /* NULL if the event has none */
   WeftTime time;
   gboolean is_firmware;
+  gboolean by_rules;
 } Scene;
 
 static void
@@ -72,7 +73,7 @@ create_thread (const Scene *scene, gint64 tid, WeftTime birth)
   WeftModelThread *thread = weft_model_add_thread (scene->model, scene->machine, tid, birth);
 
   thread->info.seen = (WeftRange){ scene->time, scene->time };
-  thread->info.hex_id = scene->is_firmware;
+  thread->info.hex_id = scene->is_firmware && (!scene->by_rules || tid > G_MAXUINT16);
   return thread;
 }
 
@@ -246,7 +247,7 @@ switch_out (const Scene *scene, const WeftFact *fact)
 static void
 settle_wait (const Scene *scene, WeftModelThread *thread, WeftState state)
 {
-  if (thread->state == WEFT_STATE_OFF_CPU && scene->is_firmware)
+  if (thread->state == WEFT_STATE_OFF_CPU && scene->is_firmware && !scene->by_rules)
     append_state (scene, thread, thread->since, state, 0);
 }
 
@@ -570,5 +571,7 @@ weft_scheduler_apply (WeftModel *model,
   if (head->kind <= WEFT_FACT_SYSCALL_EXIT && cpu != NULL)
     change_syscall (model, cpu->current, time, head->name);
   else
-    apply (&(Scene){ model, machine, cpu, time, (head->flags & WEFT_FACT_FIRMWARE) != 0 }, head);
+    apply (&(Scene){ model, machine, cpu, time, (head->flags & WEFT_FACT_FIRMWARE) != 0,
+                     (head->flags & WEFT_FACT_BY_RULES) != 0 },
+           head);
 }

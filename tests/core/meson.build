@@ -7,6 +7,7 @@ core_tests = [
   'rows',
   'states',
   'store',
+  'analysis',
 ]
 
 foreach name : core_tests

@@ -1,0 +1,67 @@
+#include "rules/weft-datum.h"
+
+#include <math.h>
+
+#include "base/weft-text.h"
+
+static WeftDatum
+from_integer (const WeftValue *value)
+{
+  const GArray *labels = value->type->labels;
+
+  for (guint i = 0; labels != NULL && !value->type->labels_are_bits && i < labels->len; i++)
+    {
+      const WeftLabel *label = &g_array_index (labels, WeftLabel, i);
+
+      if (weft_type_label_applies (value->type, label, value->u))
+        return (WeftDatum){ WEFT_DATUM_NUMBER, value->s, label->name, strlen (label->name) };
+    }
+  return weft_datum_from_number (value->s);
+}
+
+WeftDatum
+weft_datum_from_value (const WeftValue *value)
+{
+  WeftTypeKind kind = value != NULL ? value->type->kind : WEFT_TYPE_OPTIONAL;
+
+  if (kind == WEFT_TYPE_BOOLEAN
+      || (kind == WEFT_TYPE_INTEGER && !weft_type_is_wide_integer (value->type)))
+    return from_integer (value);
+  if (kind == WEFT_TYPE_REAL && fabs (value->real) < 0x1p63)
+    return weft_datum_from_number ((gint64) value->real);
+  if (kind == WEFT_TYPE_STRING || kind == WEFT_TYPE_TEXT || kind == WEFT_TYPE_BLOB)
+    return (WeftDatum){ WEFT_DATUM_TEXT, 0, value->length > 0 ? (const char *) value->bytes : "",
+                        value->length };
+  return (WeftDatum){ WEFT_DATUM_NONE };
+}
+
+gboolean
+weft_datum_equal (WeftDatum a, WeftDatum b)
+{
+  if (a.kind != WEFT_DATUM_TEXT && b.kind != WEFT_DATUM_TEXT)
+    return a.kind == b.kind && a.number == b.number;
+  return a.text != NULL && b.text != NULL && a.length == b.length
+         && memcmp (a.text, b.text, a.length) == 0;
+}
+
+guint64
+weft_datum_hash (WeftDatum self)
+{
+  /* FNV-1a, as GLib has no hash of 64 bits. */
+  guint64 hash = G_GUINT64_CONSTANT (0xcbf29ce484222325);
+
+  if (self.kind != WEFT_DATUM_TEXT)
+    return self.number;
+  for (gsize i = 0; i < self.length; i++)
+    hash = (hash ^ (guint8) self.text[i]) * G_GUINT64_CONSTANT (0x100000001b3);
+  return hash;
+}
+
+void
+weft_datum_append (WeftDatum self, GString *out)
+{
+  if (self.text != NULL)
+    weft_text_append (out, self.text, (gssize) self.length, WEFT_ESCAPE_LINE);
+  else if (self.kind == WEFT_DATUM_NUMBER)
+    weft_text_append_signed (out, self.number);
+}

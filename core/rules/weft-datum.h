@@ -1,0 +1,33 @@
+/* What rules compute with, and what spans are keyed by: a whole number, a text, or nothing. */
+#pragma once
+
+#include "decode/weft-value.h"
+
+typedef enum
+{
+  WEFT_DATUM_NONE,
+  WEFT_DATUM_NUMBER,
+  WEFT_DATUM_TEXT
+} WeftDatumKind;
+
+typedef struct
+{
+  WeftDatumKind kind;
+  gint64 number;
+  const char *text; /* not owned, and not terminated; a number has one if it is an enum's */
+  gsize length;
+} WeftDatum;
+
+static inline WeftDatum
+weft_datum_from_number (gint64 number)
+{
+  return (WeftDatum){ WEFT_DATUM_NUMBER, number };
+}
+
+/* A real is cut to a whole number. NULL and containers give nothing. */
+WeftDatum weft_datum_from_value (const WeftValue *value);
+/* An enum equals its number and its label. */
+gboolean weft_datum_equal (WeftDatum a, WeftDatum b);
+guint64 weft_datum_hash (WeftDatum self);
+/* Appends its text if it has one, or else its number. */
+void weft_datum_append (WeftDatum self, GString *out);

@@ -1,0 +1,59 @@
+/* A file of state rules and span definitions; docs/rules.md has the language. Rules never change
+ * once they are read, and any thread may use them. */
+#pragma once
+
+#include "rules/weft-datum.h"
+#include "trace/weft-trace.h"
+
+#define WEFT_RULES_FILE_NAME "states.rules"
+
+typedef enum
+{
+  WEFT_SPAN_BEGIN,
+  WEFT_SPAN_END,
+  WEFT_SPAN_KEY,
+  WEFT_SPAN_LABEL,
+  WEFT_N_SPAN_PARTS
+} WeftSpanPart;
+
+typedef struct
+{
+  const char *name;
+  const char *parts[WEFT_N_SPAN_PARTS]; /* two filters, and two fields that may be NULL */
+  const char *file;                     /* for messages; or NULL */
+  guint lines[WEFT_N_SPAN_PARTS];
+} WeftSpanDefinition;
+
+typedef struct _WeftRules WeftRules;
+
+struct _WeftRules
+{
+  char *name; /* the file's, for messages */
+  char *text;
+  GArray *spans;        /* WeftSpanDefinition */
+  gboolean feeds_model; /* a rule sets `cpu[]/thread` or `thread[]/name` */
+  gboolean has_lanes;   /* a rule sets another path */
+
+  /* Private. */
+  GPtrArray *rules;
+  GPtrArray *terms;
+  GStringChunk *strings;
+};
+
+/* These three fail with WEFT_ERROR_USAGE, and a message that starts with the file and line. */
+WeftRules *weft_rules_parse (const char *text, const char *name, GError **error);
+WeftRules *weft_rules_read (const char *path, GError **error);
+/* Fails if a rule names an event or a field that the trace does not declare. */
+gboolean weft_rules_check (const WeftRules *self, const WeftTrace *trace, GError **error);
+WeftRules *weft_rules_ref (WeftRules *self);
+void weft_rules_unref (WeftRules *self);
+
+/* Reads and checks the file at `path`, or if that is NULL the one beside the trace. Sets `rules` to
+ * NULL if there is none. Not for the main thread. */
+gboolean
+weft_rules_load (const WeftTrace *trace, const char *path, WeftRules **rules, GError **error);
+/* Adds a definition to the file at `path`, which need not exist, unless that would spoil it. */
+gboolean
+weft_rules_append_span (const char *path, const WeftSpanDefinition *definition, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (WeftRules, weft_rules_unref)
