@@ -11,11 +11,12 @@
 #include "weft-signals.h"
 
 static const WeftCommand *const commands[] = {
-  &weft_command_info,         &weft_command_check,
-  &weft_command_index,        &weft_command_export,
-  &weft_command_threads,      &weft_command_cpus,
-  &weft_command_states,       &weft_command_bookmark_list,
-  &weft_command_bookmark_add, &weft_command_bookmark_remove,
+  &weft_command_info,          &weft_command_check,        &weft_command_index,
+  &weft_command_export,        &weft_command_threads,      &weft_command_cpus,
+  &weft_command_states,        &weft_command_stats,        &weft_command_latency,
+  &weft_command_why,           &weft_command_wakeups,      &weft_command_spans,
+  &weft_command_counter,       &weft_command_lanes,        &weft_command_compare,
+  &weft_command_bookmark_list, &weft_command_bookmark_add, &weft_command_bookmark_remove,
 };
 
 /* GLib would turn each quotation mark into "?" in the C locale. */

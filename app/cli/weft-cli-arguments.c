@@ -20,23 +20,37 @@ weft_cli_refuse (GError **error, const char *format, ...)
 }
 
 gboolean
-weft_cli_parse_number (const char *option, const char *text, gint64 least, gint64 most, gint64 *number, GError **error)
+weft_cli_parse_number (const char *option,
+                       const char *text,
+                       gint64 least,
+                       gint64 most,
+                       gint64 *number,
+                       GError **error)
 {
   gboolean is_hex = g_ascii_strncasecmp (text, "0x", 2) == 0;
-  g_autofree char *bounds = g_strdup_printf ("%" G_GINT64_FORMAT "..%" G_GINT64_FORMAT, least, most);
+  g_autofree char *bounds =
+      g_strdup_printf ("%" G_GINT64_FORMAT "..%" G_GINT64_FORMAT, least, most);
   guint64 read;
 
   /* An id that is an address may need all 64 bits. */
-  if (g_ascii_string_to_unsigned (text + (is_hex ? 2 : 0), is_hex ? 16 : 10, 0, G_MAXUINT64, &read, NULL)
+  if (g_ascii_string_to_unsigned (text + (is_hex ? 2 : 0), is_hex ? 16 : 10, 0, G_MAXUINT64, &read,
+                                  NULL)
       && (*number = (gint64) read) >= least && *number <= most)
     return TRUE;
   if (most == G_MAXINT64)
-    return weft_cli_refuse (error, _ ("%s takes a whole number that is not negative, not “%s”"), option, text);
+    return weft_cli_refuse (error, _ ("%s takes a whole number that is not negative, not “%s”"),
+                            option, text);
   return weft_cli_refuse (error, _ ("%s takes a number within %s, not “%s”"), option, bounds, text);
 }
 
-#define TEXT(name, letter, member, help, placeholder) { name, letter, 0, G_OPTION_ARG_FILENAME, &given->member, help, placeholder }
-#define FLAG(name, letter, member, help) { name, letter, 0, G_OPTION_ARG_NONE, &given->member, help, NULL }
+#define TEXT(name, letter, member, help, placeholder)                                              \
+  {                                                                                                \
+    name, letter, 0, G_OPTION_ARG_FILENAME, &given->member, help, placeholder                      \
+  }
+#define FLAG(name, letter, member, help)                                                           \
+  {                                                                                                \
+    name, letter, 0, G_OPTION_ARG_NONE, &given->member, help, NULL                                 \
+  }
 
 static void
 add_shared_options (GOptionContext *context, WeftArguments *given, WeftCommandFlags flags)
@@ -49,24 +63,42 @@ add_shared_options (GOptionContext *context, WeftArguments *given, WeftCommandFl
     { WEFT_COMMAND_TID, TEXT ("tid", 0, tid, N_ ("The thread with this id"), "N") },
     { WEFT_COMMAND_AT, TEXT ("at", 0, at, N_ ("At this time"), "T") },
     { WEFT_COMMAND_LIMIT, TEXT ("limit", 'n', limit, N_ ("Stop after this many rows"), "N") },
-    { WEFT_COMMAND_FOLLOWS, FLAG ("follow", 'f', follow, N_ ("Go on as the trace grows, until Ctrl+C")) },
+    { WEFT_COMMAND_FOLLOWS,
+      FLAG ("follow", 'f', follow, N_ ("Go on as the trace grows, until Ctrl+C")) },
     { 0, TEXT ("from", 0, from, N_ ("Start at this time"), "T") },
     { 0, TEXT ("to", 0, to, N_ ("End at this time, which is included"), "T") },
     { 0, TEXT ("filter", 0, filter, N_ ("Only the events that match"), "EXPR") },
-    { 0, TEXT ("format", 0, format, N_ ("Text by default; with -o, by the file’s extension"), "text|csv|jsonl") },
-    { 0, TEXT ("output", 'o', output, N_ ("Write to a file, which is replaced only on success"), N_ ("FILE")) },
+    { 0, TEXT ("format", 0, format, N_ ("Text by default; with -o, by the file’s extension"),
+               "text|csv|jsonl") },
+    { 0, TEXT ("output", 'o', output, N_ ("Write to a file, which is replaced only on success"),
+               N_ ("FILE")) },
     { 0, FLAG ("raw", 0, raw, N_ ("In CSV, put no ' before text that looks like a formula")) },
-    { 0, { "offset", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given->offsets, N_ ("Shift one trace in time"), N_ ("TRACE=DURATION") } },
-    { 0, TEXT ("metadata", 0, metadata, N_ ("Read TRACE as a stream: a pipe, a device, or - for standard input"), N_ ("FILE")) },
-    { 0, TEXT ("save", 0, save, N_ ("Keep what a relay or a stream sent, as a CTF trace"), N_ ("FOLDER")) },
-    { 0, TEXT ("jobs", 'j', jobs, N_ ("Threads to work on; one for each processor by default"), "N") },
+    { 0,
+      { "offset", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given->offsets,
+        N_ ("Shift one trace in time"), N_ ("TRACE=DURATION") } },
+    { 0, TEXT ("metadata", 0, metadata,
+               N_ ("Read TRACE as a stream: a pipe, a device, or - for standard input"),
+               N_ ("FILE")) },
+    { 0, TEXT ("save", 0, save, N_ ("Keep what a relay or a stream sent, as a CTF trace"),
+               N_ ("FOLDER")) },
+    { 0, TEXT ("rules", 0, rules, N_ ("State rules and spans, instead of info/states.rules"),
+               N_ ("FILE")) },
+    { WEFT_COMMAND_SYMBOLS,
+      { "symbols", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given->symbols,
+        N_ ("Name functions from a program, a listing from nm, or a folder of these"),
+        N_ ("PATH") } },
+    { 0,
+      TEXT ("jobs", 'j', jobs, N_ ("Threads to work on; one for each processor by default"), "N") },
     { 0, FLAG ("no-cache", 0, no_cache, N_ ("Neither read nor keep a cached index")) },
-    { 0, { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given->traces, NULL, N_ ("TRACE…") } },
+    { 0,
+      { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given->traces, NULL,
+        N_ ("TRACE…") } },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (options); i++)
     if ((options[i].needs & ~flags) == 0)
-      g_option_context_add_main_entries (context, (GOptionEntry[]){ options[i].entry, G_OPTION_ENTRY_NULL }, GETTEXT_PACKAGE);
+      g_option_context_add_main_entries (
+          context, (GOptionEntry[]){ options[i].entry, G_OPTION_ENTRY_NULL }, GETTEXT_PACKAGE);
 }
 
 static gboolean
@@ -75,9 +107,13 @@ read_numbers (WeftCli *self, GError **error)
   const WeftArguments *given = &self->arguments;
   gint64 jobs = 0, limit = -1;
 
-  if ((given->jobs != NULL && !weft_cli_parse_number ("--jobs", given->jobs, 0, MAX_JOBS, &jobs, error))
-      || (given->limit != NULL && !weft_cli_parse_number ("--limit", given->limit, 0, G_MAXINT64, &limit, error))
-      || (given->tid != NULL && !weft_cli_parse_number ("--tid", given->tid, G_MININT64, G_MAXINT64, &self->tid, error)))
+  if ((given->jobs != NULL
+       && !weft_cli_parse_number ("--jobs", given->jobs, 0, MAX_JOBS, &jobs, error))
+      || (given->limit != NULL
+          && !weft_cli_parse_number ("--limit", given->limit, 0, G_MAXINT64, &limit, error))
+      || (given->tid != NULL
+          && !weft_cli_parse_number ("--tid", given->tid, G_MININT64, G_MAXINT64, &self->tid,
+                                     error)))
     return FALSE;
   self->jobs = jobs;
   self->limit = limit;
@@ -95,17 +131,21 @@ check_arguments (WeftCli *self, GError **error)
   if (given->metadata == NULL && g_strv_contains ((const char *const *) given->traces, "-"))
     return weft_cli_refuse (error, _ ("To read standard input, give --metadata FILE"));
   if (given->save != NULL && given->metadata == NULL && !weft_live_is_url (given->traces[0]))
-    return weft_cli_refuse (error, _ ("--save is for a net:// URL, or a stream that is read with --metadata"));
+    return weft_cli_refuse (
+        error, _ ("--save is for a net:// URL, or a stream that is read with --metadata"));
 
   self->style.raw = given->raw;
-  self->style.format = given->output != NULL ? weft_table_format_for_path (given->output) : WEFT_TABLE_TEXT;
+  self->style.format =
+      given->output != NULL ? weft_table_format_for_path (given->output) : WEFT_TABLE_TEXT;
   if (given->format != NULL && !weft_table_format_from_name (given->format, &self->style.format))
-    return weft_cli_refuse (error, _ ("--format takes text, csv or jsonl, not “%s”"), given->format);
+    return weft_cli_refuse (error, _ ("--format takes text, csv or jsonl, not “%s”"),
+                            given->format);
 
   if (given->filter != NULL && !(command->flags & WEFT_COMMAND_FILTER))
     weft_console_warn (_ ("%s has no effect on “%s”"), "--filter", command->name);
   if ((given->from != NULL || given->to != NULL) && !(command->flags & WEFT_COMMAND_RANGE))
-    weft_console_warn (_ ("%s has no effect on “%s”"), given->from != NULL ? "--from" : "--to", command->name);
+    weft_console_warn (_ ("%s has no effect on “%s”"), given->from != NULL ? "--from" : "--to",
+                       command->name);
   return read_numbers (self, error);
 }
 
@@ -124,6 +164,7 @@ weft_cli_parse (WeftCli *self, char **argv, GError **error)
     g_option_context_add_main_entries (context, command->options, GETTEXT_PACKAGE);
   add_shared_options (context, &self->arguments, command->flags);
   if (!g_option_context_parse_strv (context, &copy, &mistake))
-    return weft_cli_refuse (error, _ ("%s; see “weft-cli %s --help”"), mistake->message, command->name);
+    return weft_cli_refuse (error, _ ("%s; see “weft-cli %s --help”"), mistake->message,
+                            command->name);
   return check_arguments (self, error);
 }

@@ -41,8 +41,22 @@ open_live (WeftCli *self, const WeftOpenOptions *options, GError **error)
   return self->trace != NULL;
 }
 
+/* A mistake in rules that merely lie beside a trace does not keep anyone from reading it. */
 static gboolean
-open_trace (WeftCli *self, GError **error)
+load_rules (WeftCli *self, GError **error)
+{
+  g_autoptr (GError) mistake = NULL;
+
+  if (weft_rules_load (self->trace, self->arguments.rules, &self->rules,
+                       self->arguments.rules != NULL ? error : &mistake))
+    return TRUE;
+  if (mistake != NULL)
+    weft_console_warn (_ ("%s; going on without these rules"), mistake->message);
+  return mistake != NULL;
+}
+
+gboolean
+weft_cli_open_trace (WeftCli *self, GError **error)
 {
   const WeftArguments *given = &self->arguments;
   g_autoptr (GArray) offsets = g_array_new (FALSE, FALSE, sizeof (WeftOffset));
@@ -67,6 +81,9 @@ open_trace (WeftCli *self, GError **error)
            == NULL)
     return FALSE;
 
+  if (!load_rules (self, error))
+    return FALSE;
+  index_options.rules = self->rules;
   self->index = weft_index_new (self->trace, &index_options);
   return TRUE;
 }
@@ -131,8 +148,8 @@ weft_cli_compile_filter (WeftCli *self, GError **error)
   return self->filter != NULL || refuse_filter (self->arguments.filter, column, mistake, error);
 }
 
-static gboolean
-read_times (WeftCli *self, GError **error)
+gboolean
+weft_cli_read_times (WeftCli *self, GError **error)
 {
   const WeftArguments *given = &self->arguments;
 
@@ -153,13 +170,13 @@ run_on_trace (WeftCli *self, GError **error)
 {
   g_autoptr (WeftDiagnostics) diagnostics = NULL;
 
-  if (!open_trace (self, error))
+  if (!weft_cli_open_trace (self, error))
     return FALSE;
   while (!(self->command->flags & WEFT_COMMAND_FOLLOWS) && weft_cli_advance (self))
     ;
-  if (g_cancellable_set_error_if_cancelled (self->cancellable, error) || !read_times (self, error)
-      || !weft_cli_compile_filter (self, error) || !self->command->run (self, error)
-      || !weft_index_check (self->index, error))
+  if (g_cancellable_set_error_if_cancelled (self->cancellable, error)
+      || !weft_cli_read_times (self, error) || !weft_cli_compile_filter (self, error)
+      || !self->command->run (self, error) || !weft_index_check (self->index, error))
     return FALSE;
 
   diagnostics = weft_cli_collect_diagnostics (self);
@@ -258,6 +275,9 @@ weft_cli_clear (WeftCli *self)
     g_free (texts[i]);
   g_strfreev (given->traces);
   g_strfreev (given->offsets);
+  g_strfreev (given->symbols);
+  g_free (given->rules);
+  g_clear_pointer (&self->rules, weft_rules_unref);
   g_clear_pointer (&self->output, weft_output_free);
   g_clear_pointer (&self->diagnostics, weft_diagnostics_unref);
   g_clear_pointer (&self->catalog, weft_catalog_unref);

@@ -3,6 +3,7 @@
 
 #include "export/weft-export.h"
 #include "live/weft-live.h"
+#include "rules/weft-rules.h"
 
 enum
 {
@@ -25,6 +26,7 @@ typedef enum
    * it has ended. */
   WEFT_COMMAND_FOLLOWS = 1 << 5,
   WEFT_COMMAND_STRICT = 1 << 6, /* see WeftOpenOptions */
+  WEFT_COMMAND_SYMBOLS = 1 << 8,
 } WeftCommandFlags;
 
 typedef struct _WeftCli WeftCli;
@@ -49,6 +51,8 @@ typedef struct
 {
   GStrv traces;
   GStrv offsets;
+  GStrv symbols;
+  char *rules;
   char *format;
   char *output;
   char *from;
@@ -75,13 +79,14 @@ struct _WeftCli
   /* Ready when `run` is called. */
   WeftTableStyle style;
   guint jobs;
-  guint64 limit; /* G_MAXUINT64 without --limit */
-  gint64 tid;    /* if `arguments.tid` is set */
-  WeftTime at;   /* or WEFT_TIME_NONE */
+  guint64 limit;   /* G_MAXUINT64 without --limit */
+  gint64 tid;      /* if `arguments.tid` is set */
+  WeftTime at;     /* or WEFT_TIME_NONE */
   WeftRange range; /* WEFT_RANGE_ALL without --from and --to */
   WeftTrace *trace;
   WeftFilter *filter; /* or NULL */
   WeftIndex *index;   /* not built */
+  WeftRules *rules;   /* or NULL */
   WeftOutput *output;
   WeftLive *live; /* or NULL */
 
@@ -97,6 +102,10 @@ gboolean weft_cli_parse (WeftCli *self, char **argv, GError **error);
 gboolean weft_cli_run (WeftCli *self, GError **error);
 void weft_cli_clear (WeftCli *self);
 
+/* Two steps of weft_cli_run(), for a command that opens a second trace. */
+gboolean weft_cli_open_trace (WeftCli *self, GError **error);
+gboolean weft_cli_read_times (WeftCli *self, GError **error);
+
 /* Completes `index`, with a progress bar, and sets `catalog`. */
 gboolean weft_cli_build_index (WeftCli *self, GError **error);
 /* Moves `trace` and `index` on to a live trace's successor. FALSE at its end, or when cancelled.
@@ -110,7 +119,11 @@ WeftDiagnostics *weft_cli_collect_diagnostics (WeftCli *self);
 WeftExportOptions weft_cli_export_options (const WeftCli *self);
 
 /* Takes decimal and hexadecimal. `option` is for the message. */
-gboolean weft_cli_parse_number (const char *option, const char *text, gint64 least, gint64 most, gint64 *number, GError **error);
+gboolean weft_cli_parse_number (const char *option,
+                                const char *text,
+                                gint64 least,
+                                gint64 most,
+                                gint64 *number,
+                                GError **error);
 /* Sets a WEFT_ERROR_USAGE, and returns FALSE. */
 gboolean weft_cli_refuse (GError **error, const char *format, ...) G_GNUC_PRINTF (2, 3);
-

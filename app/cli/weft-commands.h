@@ -10,9 +10,20 @@ extern const WeftCommand weft_command_export;
 extern const WeftCommand weft_command_threads;
 extern const WeftCommand weft_command_cpus;
 extern const WeftCommand weft_command_states;
+extern const WeftCommand weft_command_stats;
+extern const WeftCommand weft_command_latency;
+extern const WeftCommand weft_command_why;
+extern const WeftCommand weft_command_wakeups;
+extern const WeftCommand weft_command_spans;
+extern const WeftCommand weft_command_counter;
+extern const WeftCommand weft_command_lanes;
+extern const WeftCommand weft_command_compare;
 extern const WeftCommand weft_command_bookmark_list;
 extern const WeftCommand weft_command_bookmark_add;
 extern const WeftCommand weft_command_bookmark_remove;
 
 /* WeftDiagnostics as `check` lists them. */
-gboolean weft_write_diagnostics (const GArray *list, WeftOutput *output, WeftTableStyle style, GError **error);
+gboolean weft_write_diagnostics (const GArray *list,
+                                 WeftOutput *output,
+                                 WeftTableStyle style,
+                                 GError **error);

@@ -5,8 +5,9 @@
 
 typedef struct
 {
-  GCancellable *cancellable; /* or NULL */
-  int permille;              /* atomic */
+  GCancellable *cancellable;        /* or NULL */
+  int permille;                     /* atomic */
+  void (*notify) (double fraction); /* optional; called on any thread */
 } WeftProgress;
 
 static inline GCancellable *
@@ -33,6 +34,8 @@ weft_progress_set (WeftProgress *self, double fraction)
 {
   if (self != NULL)
     g_atomic_int_set (&self->permille, (int) (fraction * 1000));
+  if (self != NULL && self->notify != NULL)
+    self->notify (fraction);
 }
 
 static inline double
