@@ -543,9 +543,15 @@ main (int argc, char **argv)
     { "/bookmarks/full-disk", test_full_disk },
     { "/bookmarks/a-thousand-kills", test_kills },
   };
+  g_autofree char *home = g_dir_make_tmp ("weft-home-XXXXXX", NULL);
+  int status;
 
-  g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+  g_setenv ("XDG_DATA_HOME", home, TRUE);
+  g_setenv ("XDG_CACHE_HOME", home, TRUE);
+  g_test_init (&argc, &argv, NULL);
   for (guint i = 0; i < G_N_ELEMENTS (tests); i++)
     g_test_add (tests[i].name, char *, NULL, set_up, tests[i].run, tear_down);
-  return g_test_run ();
+  status = g_test_run ();
+  weft_remove_tree (home);
+  return status;
 }
