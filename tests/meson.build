@@ -1,5 +1,6 @@
 subdir('support')
 subdir('core')
+subdir('ctf')
 subdir('bench')
 if get_option('window')
   subdir('ui')

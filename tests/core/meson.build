@@ -2,6 +2,7 @@
 core_tests = [
   'bookmarks',
   'cache',
+  'ctf-files',
   'cursor',
   'replay',
   'rows',

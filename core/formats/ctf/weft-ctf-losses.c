@@ -68,6 +68,9 @@ weft_ctf_report_losses (WeftStream *stream,
       n_events = counter_advance (&discarded, found[i].discarded, after->discarded);
       n_packets = counter_advance (&sequence, found[i].sequence, after->sequence);
 
+      /* A packet with a damaged number has still taken one. */
+      sequence.value += sequence.value != found[i].sequence;
+
       /* Packets that damage has taken are reported already. */
       if (n_packets > 1 && !(found[i - 1].entry.flags & WEFT_PACKET_GAP_AFTER))
         {

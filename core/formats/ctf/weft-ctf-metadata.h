@@ -56,6 +56,8 @@ void weft_ctf_excuse_error (WeftCtfMetadata *self);
 /* The text ends within a declaration, which is left out. */
 void weft_ctf_complain_of_cut (WeftCtfMetadata *self, int line);
 
+/* Gives `bits`, or the limit after setting `error`. */
+guint32 weft_ctf_limit_width (WeftCtfMetadata *self, int line, guint64 bits);
 /* These two enforce the limits on what aliases expand to. */
 WeftType *
 weft_ctf_new_type (WeftCtfMetadata *self, int line, WeftSchema *schema, WeftTypeKind kind);

@@ -134,6 +134,15 @@ weft_ctf_complain_of_cut (WeftCtfMetadata *self, int line)
     weft_ctf_complain (self, line, _ ("the file ends within a declaration, which is left out"));
 }
 
+guint32
+weft_ctf_limit_width (WeftCtfMetadata *self, int line, guint64 bits)
+{
+  if (bits > WEFT_MAX_INTEGER_BITS)
+    weft_ctf_fail_limit (self, line, _ ("a number exceeds the limit of %d bits"),
+                         WEFT_MAX_INTEGER_BITS);
+  return MIN (bits, WEFT_MAX_INTEGER_BITS);
+}
+
 WeftType *
 weft_ctf_new_type (WeftCtfMetadata *self, int line, WeftSchema *schema, WeftTypeKind kind)
 {

@@ -12,6 +12,7 @@
  * without. */
 #define FEW_ZEROS 16
 #define MANY_ZEROS 64
+#define FILL_BYTES 32
 
 static WeftStream *
 make_stream (const WeftCtfScan *scan, const WeftCtfTable *table)
@@ -94,6 +95,23 @@ starts_unused_memory (WeftCtfSurvey *self,
          && (zeros_end >= end || (class->clock != NULL && !self->table->has_events));
 }
 
+/* Firmware fills fresh memory with one byte, such as 0xaa, which may well be an event's id. */
+static gboolean
+starts_fill_pattern (const WeftCtfSurvey *self,
+                     const WeftPacket *packet,
+                     const WeftEvent *event,
+                     guint64 clock)
+{
+  guint8 bytes[FILL_BYTES];
+
+  return self->stream->class->clock != NULL && (guint8) clock != 0
+         && (guint8) clock == (guint8) (clock >> 8)
+         && weft_file_read (self->scan->file, packet->offset + event->start_bit / 8, bytes,
+                            sizeof bytes)
+                == sizeof bytes
+         && memcmp (bytes, bytes + 1, sizeof bytes - 1) == 0;
+}
+
 static void
 note_step (WeftCtfRun *run, const WeftEvent *event, guint64 step)
 {
@@ -141,7 +159,9 @@ weft_ctf_survey_take_run (WeftCtfSurvey *self, const WeftCtfPacket *packet)
     {
       guint64 step = weft_cursor_tell (self->cursor).clock - clock;
 
-      if (packet->is_open && starts_unused_memory (self, &tried, event, step))
+      if (packet->is_open
+          && (starts_unused_memory (self, &tried, event, step)
+              || (step != 0 && starts_fill_pattern (self, &tried, event, clock + step))))
         break;
       if (piece == NULL || event->start_bit - piece->entry.first_bit >= PIECE_BITS)
         {
@@ -206,7 +226,8 @@ survey_packet (WeftCtfSurvey *self, WeftCtfPacket packet)
 
   /* CTF 2 restarts the clock at each packet. Carrying it over differs only where that would make
    * time step back. */
-  if (self->stream->class->clock != NULL && self->scan->next_bit == 0 && begin_bits > 0 && (begin_bits < 64 || packet.begin_clock != 0))
+  if (self->stream->class->clock != NULL && self->scan->next_bit == 0 && begin_bits > 0
+      && (begin_bits < 64 || packet.begin_clock != 0))
     table->clock = weft_clock_extend (table->clock, packet.begin_clock, begin_bits);
   if (self->stream->class->clock != NULL && begin_bits == 0)
     packet.entry.flags |= WEFT_PACKET_FREE_CLOCK;

@@ -112,11 +112,8 @@ read_fixed_length (WeftCtf2Reader *self, json_object *class, WeftType *type)
 
   if (!weft_ctf2_require (self, class, "length") || !weft_ctf2_require (self, class, "byte-order"))
     return;
-  if (bits > WEFT_MAX_INTEGER_BITS)
-    weft_ctf_fail_limit (self->metadata, self->line, _ ("a number exceeds the limit of %d bits"),
-                         WEFT_MAX_INTEGER_BITS);
 
-  type->bits = bits;
+  type->bits = weft_ctf_limit_width (self->metadata, self->line, bits);
   if (bits == 0
       || (type->kind == WEFT_TYPE_REAL && (type->exponent_bits = count_exponent_bits (bits)) == 0))
     weft_ctf2_refuse (self, "length");
@@ -218,7 +215,7 @@ read_members (WeftCtf2Reader *self, json_object *class, WeftType *type)
 
       weft_type_add_member (type, name, member_type, NULL);
       if (!weft_ctf_names_add (self->members, type, name, member_type))
-        weft_ctf_note (self->metadata, self->line, _("two fields are called “%s”"), name);
+        weft_ctf_note (self->metadata, self->line, _ ("two fields are called “%s”"), name);
       /* The format has no role for it. */
       if (self->scope == WEFT_CTF_PACKET_CONTEXT && level == 0 && strcmp (name, "cpu_id") == 0
           && weft_ctf_is_number (member_type))

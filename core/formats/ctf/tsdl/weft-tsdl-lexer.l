@@ -20,7 +20,9 @@ static void count_lines (WeftTsdlScanner *self, const char *text);
 %}
 
 HEX        [0-9a-fA-F]
-LETTER     [A-Za-z_\x80-\xff]
+/* Text that was copied from a web page has no-break spaces. */
+BLANK      [ \t\f\v]|\xc2\xa0
+LETTER     [A-Za-z_\x80-\xbf\xc3-\xff]|\xc2[\xa1-\xbf]
 UNIVERSAL  \\u{HEX}{4}|\\U{HEX}{8}
 NUMBER     (0[xX]{HEX}+|0[0-7]*|[1-9][0-9]*)([uU][lL]{0,2}|[lL]{1,2}[uU]?)?
 C_TYPE     char|double|float|int|long|short|signed|unsigned|void|_Bool|_Complex|_Imaginary
@@ -31,7 +33,7 @@ CHARACTER  L?'([^'\\\n]|\\.)+'
 
 %%
 
-[ \t\f\v]+      ;
+{BLANK}+        ;
 \n              yyextra->line++;
 "//".*          ;
 {COMMENT}"*/"   count_lines (yyextra, yytext);

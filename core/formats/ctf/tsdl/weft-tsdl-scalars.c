@@ -106,7 +106,9 @@ weft_tsdl_bind_integer (WeftTsdlTree *tree, const WeftTsdlSpecifier *specifier)
   if (entries[SIZE] == NULL)
     weft_ctf_fail (tree->metadata, specifier->line, _ ("“%s” is missing"), "size");
 
-  type->layout.bits = weft_tsdl_get_number (tree, entries[SIZE], 1, WEFT_MAX_INTEGER_BITS, 1);
+  type->layout.bits =
+      weft_ctf_limit_width (tree->metadata, specifier->line,
+                            weft_tsdl_get_number (tree, entries[SIZE], 1, G_MAXUINT64, 1));
   type->layout.is_signed = weft_tsdl_get_boolean (tree, entries[SIGNED]);
   type->layout.base = get_base (tree, entries[BASE]);
   set_storage (tree, type, entries[ALIGN], entries[BYTE_ORDER_]);
