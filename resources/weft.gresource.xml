@@ -2,6 +2,14 @@
 <gresources>
   <gresource prefix="/org/weft/Weft">
     <file>style.css</file>
+    <file alias="gtk/help-overlay.ui">weft-shortcuts.ui</file>
+    <file alias="icons/scalable/apps/org.weft.Weft.svg">../data/desktop/org.weft.Weft.svg</file>
+    <file>weft-window.ui</file>
+    <file>weft-welcome.ui</file>
+    <file>weft-trace-page.ui</file>
+    <file>weft-trace-status.ui</file>
+    <file>weft-timeline.ui</file>
+    <file>weft-lane-menu.ui</file>
     <file>weft-live-bar.ui</file>
     <file>weft-export-form.ui</file>
     <file>weft-export-dialog.ui</file>

@@ -26,6 +26,7 @@ subdir('panels')
 subdir('dialogs')
 subdir('live')
 subdir('timeline')
+subdir('window')
 
 ui_include = include_directories('.')
 ui_library = static_library('weft-ui', ui_sources,

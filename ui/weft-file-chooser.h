@@ -1,4 +1,4 @@
-/* Asks where to save, with the desktop's own dialog. */
+/* Asks for a path, with the desktop's own dialog. */
 #pragma once
 
 #include <gtk/gtk.h>
@@ -12,3 +12,5 @@ void weft_choose_save_path (gpointer owner,
                             const char *folder,
                             const char *name,
                             WeftPathFunc func);
+void
+weft_choose_open_path (gpointer owner, const char *title, gboolean is_folder, WeftPathFunc func);

@@ -1,5 +1,8 @@
 #include "weft-session.h"
 
+#include <glib/gi18n.h>
+
+#include "base/weft-error.h"
 #include "base/weft-text.h"
 #include "timeline/weft-lane.h"
 #include "timeline/weft-overlay.h"
@@ -14,6 +17,7 @@ struct _WeftSession
   WeftIndex *index;
   WeftIndexer *indexer;
   gboolean stopped;
+  guint check_source;
   WeftViewport *viewport;
   WeftSelection *selection;
   WeftMatches *filter;
@@ -45,6 +49,7 @@ enum
   HIGHLIGHT_CHANGED,
   REVEAL_LANE,
   TOAST,
+  CACHE_DAMAGED,
   N_SIGNALS
 };
 
@@ -64,6 +69,20 @@ on_indexed (gpointer data, const GError *error)
   g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_PROGRESS]);
   if (!weft_session_is_indexing (self))
     g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_INDEXING]);
+}
+
+/* Any query may be the one to meet damage, and none has a way to say so. */
+static gboolean
+check_cache (gpointer data)
+{
+  WeftSession *self = data;
+  g_autoptr (GError) error = NULL;
+
+  if (weft_index_check (self->index, &error))
+    return G_SOURCE_CONTINUE;
+  self->check_source = 0;
+  g_signal_emit (self, signals[CACHE_DAMAGED], 0, error->message);
+  return G_SOURCE_REMOVE;
 }
 
 static void
@@ -97,6 +116,7 @@ weft_session_finalize (GObject *object)
 {
   WeftSession *self = WEFT_SESSION (object);
 
+  g_clear_handle_id (&self->check_source, g_source_remove);
   weft_indexer_free (self->indexer);
   g_object_unref (self->overlays);
   g_object_unref (self->field_columns);
@@ -141,6 +161,7 @@ weft_session_class_init (WeftSessionClass *class)
   signals[PINS_CHANGED] = add_signal ("pins-changed", G_TYPE_NONE);
   signals[HIGHLIGHT_CHANGED] = add_signal ("highlight-changed", G_TYPE_NONE);
   signals[REVEAL_LANE] = add_signal ("reveal-lane", G_TYPE_POINTER);
+  signals[CACHE_DAMAGED] = add_signal ("cache-damaged", G_TYPE_STRING);
   signals[TOAST] = add_signal ("toast", ADW_TYPE_TOAST);
 }
 
@@ -172,6 +193,7 @@ weft_session_new (WeftTrace *trace, const WeftIndexOptions *options, gboolean is
   weft_bookmark_model_set_trace (self->bookmarks, trace,
                                  is_demo ? WEFT_BOOKMARKS_PRIVATE : WEFT_BOOKMARKS_DEFAULT);
   weft_indexer_run (self->indexer, trace);
+  self->check_source = g_timeout_add_seconds (1, check_cache, self);
   return self;
 }
 
@@ -394,4 +416,22 @@ weft_toast_new_plain (const char *text)
   g_autofree char *markup = g_markup_escape_text (line, -1);
 
   return adw_toast_new (markup);
+}
+
+gboolean
+weft_session_check_range (WeftSession *self, WeftRange range, GError **error)
+{
+  WeftRange whole = self->trace->range;
+  gboolean is_early = range.end < whole.begin;
+  g_autofree char *distance = NULL;
+
+  if (weft_range_overlaps (range, whole))
+    return TRUE;
+  distance = weft_session_format_duration (self, is_early ? whole.begin - range.end
+                                                          : range.begin - whole.end);
+  g_set_error (error, WEFT_ERROR, WEFT_ERROR_USAGE,
+               is_early ? _ ("That time is %s before the trace begins")
+                        : _ ("That time is %s after the trace ends"),
+               distance);
+  return FALSE;
 }

@@ -11,6 +11,7 @@
  *   "highlight-changed"
  *   "reveal-lane" (const WeftLaneKey *)
  *   "toast" (AdwToast *)
+ *   "cache-damaged" (const char *message)   the trace must be opened again
  * Properties: "indexing", "progress", "time-style". */
 #pragma once
 
@@ -82,3 +83,6 @@ void weft_session_say (WeftSession *self, const char *format, ...) G_GNUC_PRINTF
 void weft_session_show_toast (WeftSession *self, AdwToast *toast);
 /* A toast whose title is not markup. */
 AdwToast *weft_toast_new_plain (const char *text);
+
+/* Fails with WEFT_ERROR_USAGE if no part of `range` is within the trace. */
+gboolean weft_session_check_range (WeftSession *self, WeftRange range, GError **error);

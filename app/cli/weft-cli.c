@@ -13,14 +13,9 @@ parse_offsets (GStrv texts, GArray *offsets, GError **error)
 {
   for (guint i = 0; texts != NULL && texts[i] != NULL; i++)
     {
-      char *equals = strrchr (texts[i], '=');
-      WeftOffset offset = { texts[i], 0 };
+      WeftOffset offset;
 
-      if (equals == NULL || equals == texts[i])
-        return weft_cli_refuse (
-            error, _ ("--offset takes TRACE=DURATION, such as kernel=-250ms, not “%s”"), texts[i]);
-      *equals = '\0';
-      if (!weft_duration_parse (equals + 1, &offset.shift_ns, error))
+      if (!weft_offset_parse (texts[i], &offset, error))
         return FALSE;
       g_array_append_val (offsets, offset);
     }

@@ -1,4 +1,5 @@
 core_sources += files(
+  'weft-build-folder.c',
   'weft-cache-dir.c',
   'weft-diagnostics.c',
   'weft-error.c',

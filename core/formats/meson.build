@@ -6,6 +6,7 @@ core_sources += files(
   'weft-arrange-times.c',
   'weft-discover.c',
   'weft-loader.c',
+  'weft-offset.c',
   'weft-open.c',
   'weft-packing.c',
 )

@@ -11,6 +11,9 @@ typedef struct
   gint64 shift_ns;
 } WeftOffset;
 
+/* Reads "TRACE=DURATION". Cuts `text` at its last "=", and `offset` points into it. */
+gboolean weft_offset_parse (char *text, WeftOffset *offset, GError **error);
+
 typedef struct
 {
   guint jobs;        /* 0: one for each processor */

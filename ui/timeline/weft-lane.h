@@ -14,6 +14,8 @@ typedef struct
   WeftRange range; /* what a double click selects; the tooltip adds its start and duration */
   gboolean has_interval;
   WeftInterval interval;
+  gboolean has_event;
+  WeftEventId event;
 } WeftLaneItem;
 
 #define WEFT_TYPE_LANE (weft_lane_get_type ())

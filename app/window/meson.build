@@ -1,0 +1,5 @@
+window_sources = files(
+  'main.c',
+  'weft-application.c',
+  'weft-save-image.c',
+)

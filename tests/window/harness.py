@@ -1,0 +1,291 @@
+"""Drives the real window: keys and clicks through xdotool, outcomes through AT-SPI.
+
+Each test program gets an X server and a session bus of its own, and each test a fresh home.
+WEFT_BUILD names the build folder. Any GTK warning ends Weft, and so fails the test.
+"""
+
+import atexit
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tarfile
+import tempfile
+import time
+import unittest
+from pathlib import Path
+
+SOURCE = Path(__file__).resolve().parents[2]
+BUILD = Path(os.environ.get("WEFT_BUILD", SOURCE / "_build")).resolve()
+SAMPLES = Path(os.environ.get("WEFT_SAMPLES", SOURCE.parent / "shared" / "traces"))
+TIMEOUT = 60
+SKIPPED = 77
+
+_desktop = None
+
+
+def wait_for(condition, what="a condition", timeout=TIMEOUT):
+    """Returns the first true value of `condition()`. `what` may be a function."""
+    deadline = time.monotonic() + timeout
+    while not (value := condition()):
+        if time.monotonic() > deadline:
+            raise AssertionError(f"Timed out waiting for {what() if callable(what) else what}")
+        time.sleep(0.03)
+    return value
+
+
+class Desktop:
+    """An X server and a session bus, which this process's environment then points to."""
+
+    def __init__(self, size="1920x1080"):
+        self.servers = []
+        self.runtime = tempfile.mkdtemp(prefix="weft-desktop-")
+        atexit.register(self.close)
+        for name in ("WAYLAND_DISPLAY", "AT_SPI_BUS_ADDRESS", "NO_AT_BRIDGE", "GTK_A11Y"):
+            os.environ.pop(name, None)
+        os.environ.update(XDG_RUNTIME_DIR=self.runtime, GSETTINGS_BACKEND="memory")
+        os.environ["DISPLAY"] = ":" + self._serve(
+            "Xvfb", "-displayfd", "1", "-screen", "0", f"{size}x24", "-nolisten", "tcp", "-noreset")
+        os.environ["DBUS_SESSION_BUS_ADDRESS"] = self._serve(
+            "dbus-daemon", "--session", "--nofork", "--print-address",
+            f"--address=unix:dir={self.runtime}")
+
+    def start(self, *command):
+        server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL,
+                                  text=True, start_new_session=True)
+        self.servers.append(server)
+        return server
+
+    def _serve(self, *command):
+        return self.start(*command).stdout.readline().strip()
+
+    def close(self):
+        while self.servers:
+            server = self.servers.pop()
+            os.killpg(server.pid, signal.SIGTERM)
+            server.wait()
+            server.stdout.close()
+        shutil.rmtree(self.runtime, ignore_errors=True)
+
+
+def xdotool(*arguments):
+    result = subprocess.run(["xdotool", *map(str, arguments)], capture_output=True, text=True,
+                            timeout=TIMEOUT)
+    return result.stdout
+
+
+def environment(home, animations=False, **extra):
+    """The variables that keep all of Weft's files within `home`."""
+    home = Path(home)
+    settings = home / "config" / "gtk-4.0" / "settings.ini"
+    settings.parent.mkdir(parents=True, exist_ok=True)
+    settings.write_text(f"[Settings]\ngtk-font-name=Cantarell 11\ngtk-cursor-blink=0\n"
+                        f"gtk-enable-animations={int(animations)}\n")
+    folders = {f"XDG_{name.upper()}_HOME": str(home / name)
+               for name in ("cache", "state", "data", "config")}
+    return {**os.environ, **folders, "HOME": str(home), "LC_ALL": "C.UTF-8", "LANGUAGE": "",
+            "TZ": "UTC", "GSK_RENDERER": "cairo", "GDK_BACKEND": "x11", "GTK_USE_PORTAL": "0",
+            "ADW_DISABLE_PORTAL": "1", "GIO_USE_VFS": "local", "G_DEBUG": "fatal-warnings", **extra}
+
+
+class Weft:
+    """A running Weft. Coordinates are those of its main window."""
+
+    def __init__(self, home, *arguments, size=(1360, 860), **variables):
+        state = Path(home) / "state" / "weft" / "state.ini"
+        if not state.exists():
+            state.parent.mkdir(parents=True, exist_ok=True)
+            state.write_text("[Window]\nWidth={}\nHeight={}\n".format(*size))
+        self.log = tempfile.TemporaryFile("a+", errors="replace")
+        self.process = subprocess.Popen([BUILD / "app" / "weft", *arguments], cwd=home,
+                                        env=environment(home, **variables),
+                                        stdout=self.log, stderr=self.log)
+        try:
+            self.window = self.focus_window("Weft$")
+        except BaseException:
+            self.kill()
+            raise
+
+    def output(self):
+        self.log.seek(0)
+        return self.log.read()
+
+    def wait(self, condition, what="a condition"):
+        """Like wait_for(), but fails at once if Weft has died."""
+        def checked():
+            if self.process.poll() is not None:
+                raise AssertionError(f"Weft ended with {self.process.returncode}:\n{self.output()}")
+            return condition()
+        return wait_for(checked, what)
+
+    def focus_window(self, title):
+        """Gives the keyboard to the newest window whose title matches, as a manager would."""
+        window = self.wait(lambda: xdotool("search", "--all", "--onlyvisible", "--pid",
+                                           self.process.pid, "--name", title).split(),
+                           f"the window {title}")[-1]
+        xdotool("windowfocus", "--sync", window)
+        return window
+
+    def key(self, *keys):
+        xdotool("key", *keys)
+
+    def type(self, text):
+        xdotool("type", "--delay", 4, "--", text)
+
+    def point(self, x, y):
+        xdotool("mousemove", "--window", self.window, int(x), int(y))
+
+    def click(self, x, y, button=1, repeat=1, holding=None):
+        self.point(x, y)
+        click = ["click", "--repeat", repeat, "--delay", 20, button]
+        xdotool(*(["keydown", holding, *click, "keyup", holding] if holding else click))
+
+    def drag(self, start, end, button=1):
+        self.point(*start)
+        xdotool("mousedown", button)
+        self.point((start[0] + end[0]) / 2, (start[1] + end[1]) / 2)
+        self.point(*end)
+        xdotool("mouseup", button)
+
+    def nodes(self):
+        """Every accessible object that is showing. Some may be missed while the window changes."""
+        from gi.repository import GLib
+        import pyatspi
+
+        found = []
+
+        def walk(node):
+            try:
+                if node is not None and (node.getRoleName() == "application"
+                                         or node.getState().contains(pyatspi.STATE_VISIBLE)):
+                    found.append(node)
+                    for child in node:
+                        walk(child)
+            except (GLib.Error, IndexError):
+                pass
+
+        while GLib.MainContext.default().iteration(False):
+            pass
+        for application in pyatspi.Registry.getDesktop(0):
+            try:
+                if application and application.get_process_id() == self.process.pid:
+                    application.clear_cache()
+                    walk(application)
+            except GLib.Error:
+                pass
+        return found
+
+    def lookup(self, name, role=None):
+        """The first object whose name holds `name`, an exact match if there is one; or None."""
+        matches = [node for node in self.nodes()
+                   if name in (node.name or "") and role in (None, node.getRoleName())]
+        return min(matches, key=lambda node: node.name != name, default=None)
+
+    def find(self, name, role=None):
+        # In a list, since an object without children counts as false.
+        return self.wait(lambda: [node for node in [self.lookup(name, role)] if node is not None],
+                         lambda: f"{name!r} among {self.names()}")[0]
+
+    def names(self):
+        return [node.name for node in self.nodes() if node.name and not node.name.startswith("Gtk")]
+
+    def press(self, name, role="push button"):
+        self.find(name, role).queryAction().doAction(0)
+
+    def box(self, name, role=None):
+        """(x, y, width, height)"""
+        import pyatspi
+
+        return tuple(self.find(name, role).queryComponent().getExtents(pyatspi.WINDOW_COORDS))
+
+    def description(self, name="Timeline"):
+        node = self.find(name)
+        node.clear_cache()
+        return node.description
+
+    def expect(self, text, name="Timeline"):
+        """Waits until the description of `name` holds `text`, and returns all of it."""
+        def described():
+            description = self.description(name)
+            return description if text in description else None
+        return self.wait(described, lambda: f"{text!r} in {self.description(name)!r}")
+
+    def wait_until_indexed(self):
+        self.find(" event", "label")
+        self.wait(lambda: self.description("Legend"), "the lanes")
+
+    def screenshot(self, path):
+        subprocess.run(["import", "-window", "root", str(path)], check=True)
+
+    def quit(self):
+        """Ends Weft as a user would, and checks that it went quietly."""
+        xdotool("windowfocus", "--sync", self.window)
+        self.key("ctrl+q")
+        self._check_exit()
+
+    def stop(self):
+        if self.process.poll() is None:
+            self.process.terminate()
+        self._check_exit()
+
+    def _check_exit(self):
+        status = self.process.wait(TIMEOUT)
+        if status != 0:
+            raise AssertionError(f"Weft ended with {status}:\n{self.output()}")
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+        self.log.close()
+
+
+class WindowTest(unittest.TestCase):
+    def setUp(self):
+        global _desktop
+        _desktop = _desktop or Desktop()
+        self.home = Path(tempfile.mkdtemp(prefix="weft-test-"))
+        self.addCleanup(shutil.rmtree, self.home, ignore_errors=True)
+        xdotool("mousemove", 1919, 1079)
+
+    def start(self, *arguments, **options):
+        weft = Weft(self.home, *map(str, arguments), **options)
+        self.addCleanup(weft.kill)
+        self.addCleanup(weft.stop)
+        return weft
+
+    def open(self, *arguments, **options):
+        weft = self.start(*arguments, **options)
+        weft.wait_until_indexed()
+        return weft
+
+    def unpack_demo(self, name="demo"):
+        """A copy of the demo trace that a test may write beside."""
+        with tarfile.open(SOURCE / "data" / "demo" / "priority-inversion.tar.xz") as archive:
+            archive.extractall(self.home / name)
+        return next((self.home / name).iterdir())
+
+    def sample(self, name):
+        """A copy of a sample trace; skips the test if the samples are absent."""
+        if not (SAMPLES / name).is_dir():
+            self.skipTest(f"{SAMPLES / name} is absent")
+        return Path(shutil.copytree(SAMPLES / name, self.home / Path(name).name))
+
+    def run_program(self, name, *arguments, **variables):
+        return subprocess.run([BUILD / "app" / name, *map(str, arguments)], capture_output=True,
+                              cwd=self.home, env=environment(self.home, **variables),
+                              timeout=TIMEOUT)
+
+    def cli(self, *arguments):
+        """The bytes that weft-cli prints."""
+        result = self.run_program("weft-cli", *arguments)
+        self.assertEqual(result.returncode, 0, result.stderr)
+        return result.stdout
+
+
+def main():
+    missing = [name for name in ("Xvfb", "xdotool", "dbus-daemon") if not shutil.which(name)]
+    if missing:
+        print("Skipped for want of", ", ".join(missing))
+        sys.exit(SKIPPED)
+    unittest.main(verbosity=2)

@@ -1,0 +1,99 @@
+/* The rows of the timeline, searched, sorted and grouped. A worker builds a list, which then never
+ * changes. Rows are plain records, so that 100,000 of them cost little. */
+#pragma once
+
+#include "timeline/weft-lane.h"
+
+typedef enum
+{
+  WEFT_SORT_CPU_TIME,
+  WEFT_SORT_NAME,
+  WEFT_SORT_ID,
+} WeftLaneOrder;
+
+typedef struct
+{
+  WeftIndex *index;
+  WeftRange range; /* in sight */
+  char *search;    /* or NULL */
+  WeftLaneOrder order;
+  gboolean hide_idle;
+  gboolean collapse_processes;
+  GStrv toggled; /* the ids of the groups that differ from the above */
+  GArray *pins;
+  GPtrArray *extra_lanes;
+} WeftLaneQuery;
+
+typedef enum
+{
+  WEFT_ROW_GROUP,
+  WEFT_ROW_CPU,
+  WEFT_ROW_THREAD,
+  WEFT_ROW_STREAM,
+  WEFT_ROW_EXTRA,
+} WeftRowKind;
+
+typedef struct
+{
+  int y;
+  guint16 height;
+  guint8 kind;
+  guint8 depth;
+  guint32 item; /* into the groups, the catalog's CPUs or threads, the streams or the extra lanes */
+} WeftLaneRow;
+
+typedef struct
+{
+  char *id;
+  char *title;
+  char *subtitle;
+  gboolean collapsed;
+} WeftLaneGroup;
+
+typedef struct
+{
+  WeftTrace *trace;
+  WeftCatalog *catalog;
+  GPtrArray *extra_lanes;
+  GArray *groups;
+  GArray *rows;
+  guint n_pinned_rows; /* they come first */
+  int height;
+  gboolean has_states;
+  GArray *gaps; /* WeftDiagnostic: where events may be missing */
+
+  /* Private. */
+  GArray *places;
+} WeftLaneList;
+
+void weft_lane_query_free (WeftLaneQuery *query);
+
+/* Not for the main thread. Gives NULL only when cancelled. */
+WeftLaneList *weft_lane_list_new (const WeftLaneQuery *query, GCancellable *cancellable);
+WeftLaneList *weft_lane_list_ref (WeftLaneList *self);
+/* For the main thread. */
+void weft_lane_list_unref (WeftLaneList *self);
+
+/* The row of a thread or CPU, or of the collapsed group that holds it; or -1. */
+int weft_lane_list_find (const WeftLaneList *self, const WeftLaneKey *key);
+/* The row that holds `y`, or the number of rows if it is below them all. */
+guint weft_lane_list_row_at (const WeftLaneList *self, double y);
+
+static inline const WeftLaneRow *
+weft_lane_list_row (const WeftLaneList *self, guint index)
+{
+  return &g_array_index (self->rows, WeftLaneRow, index);
+}
+
+/* NULL unless the row is a group's heading. */
+static inline const WeftLaneGroup *
+weft_lane_list_group (const WeftLaneList *self, guint index)
+{
+  const WeftLaneRow *row = weft_lane_list_row (self, index);
+
+  return row->kind == WEFT_ROW_GROUP ? &g_array_index (self->groups, WeftLaneGroup, row->item)
+                                     : NULL;
+}
+
+/* New array of the WeftDiagnostic that are gaps with a place in time. */
+GArray *weft_list_gaps (WeftDiagnostics *diagnostics);

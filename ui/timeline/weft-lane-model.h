@@ -1,0 +1,23 @@
+/* Keeps the list of lanes in step with the session and with how the user wants them listed. For the
+ * main thread.
+ *
+ * Signal "changed": there is a new list. Properties: "search", "order" ("cpu-time", "name" or
+ * "id"), "hide-idle". */
+#pragma once
+
+#include "timeline/weft-lane-list.h"
+
+#define WEFT_TYPE_LANE_MODEL (weft_lane_model_get_type ())
+G_DECLARE_FINAL_TYPE (WeftLaneModel, weft_lane_model, WEFT, LANE_MODEL, GObject)
+
+WeftLaneModel *weft_lane_model_new (WeftSession *session);
+
+/* NULL until the first is built. */
+const WeftLaneList *weft_lane_model_get_list (WeftLaneModel *self);
+/* Whether a newer list is on its way. */
+gboolean weft_lane_model_is_busy (WeftLaneModel *self);
+/* NULL for a group's heading. Valid until the next call; take a reference to keep it. */
+WeftLane *weft_lane_model_get_lane (WeftLaneModel *self, guint row);
+
+void weft_lane_model_toggle_group (WeftLaneModel *self, const char *id);
+void weft_lane_model_collapse_processes (WeftLaneModel *self, gboolean collapse);

@@ -1,0 +1,100 @@
+#pragma once
+
+#include "timeline/weft-lane-view.h"
+#include "timeline/weft-scene.h"
+#include "weft-job.h"
+
+typedef enum
+{
+  WEFT_DRAG_NONE,
+  WEFT_DRAG_SELECT,
+  WEFT_DRAG_PAN,
+  WEFT_DRAG_ZOOM,
+} WeftDragKind;
+
+struct _WeftLaneView
+{
+  GtkWidget parent_instance;
+
+  WeftSession *session;
+  WeftViewport *viewport;
+  WeftSelection *selection;
+  WeftLaneModel *model;
+  WeftScene *scene;
+  GActionMap *actions;
+  GtkAdjustment *scroll;
+  GtkWidget *scrollbar;
+  GtkWidget *tip;
+  GtkWidget *menu;
+
+  /* The latest picture, and what it was drawn for. NULL if it is out of date. */
+  GdkTexture *picture;
+  WeftSceneLayout drawn_layout;
+  const WeftPalette *drawn_palette;
+
+  /* The row that keys act on: a lane or a group, found again in each new list. */
+  int cursor_row;
+  WeftLane *cursor_lane;
+  char *cursor_group;
+  gboolean wants_first_thread;
+  gboolean has_lane_to_reveal;
+  WeftLaneKey lane_to_reveal;
+
+  gboolean has_pointer;
+  double pointer_x;
+  double pointer_y;
+  WeftJob *hoverer;
+  WeftJob *chooser;
+  WeftJob *stepper;
+  GArray *steps; /* those that wait for the one under way */
+
+  struct
+  {
+    WeftDragKind kind;
+    gboolean moved;
+    double x, y;
+    WeftTime anchor;
+    WeftRange range;
+    double scroll;
+  } drag;
+  double pinch_scale;
+};
+
+WeftSceneLayout weft_lane_view_get_layout (WeftLaneView *self);
+/* `x` as a share of the time axis, from 0 to 1; and as a time. */
+double weft_lane_view_x_to_share (WeftLaneView *self, double x);
+WeftTime weft_lane_view_x_to_time (WeftLaneView *self, double x);
+double weft_lane_view_time_to_x (WeftLaneView *self, WeftTime time);
+/* -1 if there is none. */
+int weft_lane_view_row_at (WeftLaneView *self, double y);
+/* Also scrolls it into sight. */
+void weft_lane_view_set_cursor (WeftLaneView *self, int row);
+/* The thread or CPU of the cursor's lane, or NULL. */
+const WeftLaneKey *weft_lane_view_get_cursor_key (WeftLaneView *self);
+
+/* weft-lane-view-pointer.c */
+void weft_lane_view_init_pointer (WeftLaneView *self);
+
+/* weft-lane-view-pick.c */
+void weft_lane_view_init_picking (WeftLaneView *self);
+void weft_lane_view_update_tip (WeftLaneView *self);
+/* Selects what the cursor's lane has at `time`: the instant, or `whole`. */
+void weft_lane_view_choose (WeftLaneView *self, WeftTime time, double y, gboolean whole);
+
+/* weft-lane-view-steps.c */
+typedef struct
+{
+  gboolean by_event; /* or else by state */
+  gboolean backward;
+  gboolean extends;
+} WeftLaneStep;
+
+void weft_lane_view_init_stepping (WeftLaneView *self);
+void weft_lane_view_step (WeftLaneView *self, WeftLaneStep step);
+/* The filter, narrowed to the cursor's lane; NULL if that has no events of its own. */
+char *weft_lane_view_dup_lane_filter (WeftLaneView *self);
+
+/* weft-lane-view-actions.c */
+void weft_lane_view_init_actions (WeftLaneView *self);
+void weft_lane_view_update_actions (WeftLaneView *self);
+void weft_lane_view_show_menu (WeftLaneView *self, double x, double y);

@@ -1,0 +1,485 @@
+#define G_LOG_DOMAIN "weft-timing"
+
+#include "timeline/weft-lane-view-private.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+#include "timeline/weft-canvas-private.h"
+#include "timeline/weft-ruler.h"
+#include "weft-view-actions.h"
+
+#define TIP_DISTANCE 16
+
+G_DEFINE_FINAL_TYPE (WeftLaneView, weft_lane_view, GTK_TYPE_WIDGET)
+
+WeftSceneLayout
+weft_lane_view_get_layout (WeftLaneView *self)
+{
+  GtkWidget *widget = GTK_WIDGET (self);
+
+  return (WeftSceneLayout){ gtk_widget_get_width (widget), gtk_widget_get_height (widget),
+                            round (gtk_adjustment_get_value (self->scroll)), self->cursor_row,
+                            gtk_widget_has_visible_focus (widget) };
+}
+
+static double
+axis_width (WeftLaneView *self)
+{
+  return MAX (gtk_widget_get_width (GTK_WIDGET (self)) - WEFT_NAMES_WIDTH, 1);
+}
+
+double
+weft_lane_view_x_to_share (WeftLaneView *self, double x)
+{
+  return CLAMP ((x - WEFT_NAMES_WIDTH) / axis_width (self), 0, 1);
+}
+
+WeftTime
+weft_lane_view_x_to_time (WeftLaneView *self, double x)
+{
+  WeftRange range = weft_viewport_get_range (self->viewport);
+
+  return weft_time_clamp (range.begin
+                          + (__int128) round (weft_lane_view_x_to_share (self, x)
+                                              * (double) (range.end - range.begin)));
+}
+
+double
+weft_lane_view_time_to_x (WeftLaneView *self, WeftTime time)
+{
+  WeftCanvas axis = { .range = weft_viewport_get_range (self->viewport),
+                      .x = WEFT_NAMES_WIDTH,
+                      .width = axis_width (self) };
+
+  return weft_canvas_time_to_x (&axis, time);
+}
+
+int
+weft_lane_view_row_at (WeftLaneView *self, double y)
+{
+  WeftSceneLayout layout = weft_lane_view_get_layout (self);
+
+  return weft_scene_layout_row_at (&layout, weft_lane_model_get_list (self->model), y);
+}
+
+const WeftLaneKey *
+weft_lane_view_get_cursor_key (WeftLaneView *self)
+{
+  return self->cursor_lane ? weft_lane_get_key (self->cursor_lane) : NULL;
+}
+
+static void
+scroll_to_row (WeftLaneView *self, guint index)
+{
+  const WeftLaneList *list = weft_lane_model_get_list (self->model);
+  const WeftLaneRow *row = weft_lane_list_row (list, index);
+  WeftSceneLayout layout = weft_lane_view_get_layout (self);
+  int fixed = weft_scene_layout_fixed_height (&layout, list);
+
+  if (row->y >= fixed && layout.height > WEFT_RULER_HEIGHT)
+    gtk_adjustment_clamp_page (self->scroll, row->y - fixed, row->y + row->height);
+}
+
+/* A screen reader has only this to go by. */
+static void
+describe (WeftLaneView *self)
+{
+  WeftRange range = weft_viewport_get_target (self->viewport);
+  const WeftInterval *interval = weft_selection_get_interval (self->selection);
+  g_autofree char *begin = weft_session_format_time (self->session, range.begin);
+  g_autofree char *end = weft_session_format_time (self->session, range.end);
+  g_autoptr (GString) text = g_string_new (NULL);
+
+  if (self->cursor_row >= 0)
+    {
+      const WeftLaneGroup *group =
+          weft_lane_list_group (weft_lane_model_get_list (self->model), self->cursor_row);
+
+      g_string_append_printf (text,
+                              !group             ? _ ("Lane %s.")
+                              : group->collapsed ? _ ("Group %s, collapsed.")
+                                                 : _ ("Group %s."),
+                              group ? group->title : weft_lane_get_title (self->cursor_lane));
+      g_string_append_c (text, ' ');
+    }
+  if (interval)
+    g_string_append_printf (text, "%s. ", weft_state_label (interval->state));
+  if (weft_selection_get_range (self->selection, &range))
+    {
+      g_autofree char *start = weft_session_format_time (self->session, range.begin);
+      g_autofree char *length =
+          weft_session_format_duration (self->session, range.end - range.begin);
+
+      g_string_append_printf (text, _ ("Selected %s from %s."), length, start);
+      g_string_append_c (text, ' ');
+    }
+  g_string_append_printf (text, _ ("Showing %s to %s."), begin, end);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
+                                  text->str, -1);
+}
+
+static void
+place_cursor (WeftLaneView *self, int row)
+{
+  const WeftLaneGroup *group =
+      row >= 0 ? weft_lane_list_group (weft_lane_model_get_list (self->model), row) : NULL;
+  WeftLane *lane = row >= 0 ? weft_lane_model_get_lane (self->model, row) : NULL;
+
+  self->cursor_row = row;
+  g_set_object (&self->cursor_lane, lane);
+  g_free (self->cursor_group);
+  self->cursor_group = group ? g_strdup (group->id) : NULL;
+  weft_lane_view_update_actions (self);
+  describe (self);
+  gtk_widget_queue_draw (GTK_WIDGET (self));
+}
+
+void
+weft_lane_view_set_cursor (WeftLaneView *self, int row)
+{
+  self->has_lane_to_reveal = FALSE;
+  place_cursor (self, row);
+  if (row >= 0)
+    scroll_to_row (self, row);
+}
+
+static int
+find_cursor (WeftLaneView *self, const WeftLaneList *list)
+{
+  const WeftLaneKey *key = weft_lane_view_get_cursor_key (self);
+
+  if (key && !g_ptr_array_find (list->extra_lanes, self->cursor_lane, NULL))
+    return weft_lane_list_find (list, key);
+  for (guint i = 0; (self->cursor_group || self->cursor_lane) && i < list->rows->len; i++)
+    {
+      const WeftLaneGroup *group = weft_lane_list_group (list, i);
+
+      if (group ? g_strcmp0 (group->id, self->cursor_group) == 0
+                : weft_lane_list_row (list, i)->kind >= WEFT_ROW_STREAM
+                      && weft_lane_model_get_lane (self->model, i) == self->cursor_lane)
+        return (int) i;
+    }
+  return -1;
+}
+
+static void
+reveal_lane (WeftLaneView *self, const WeftLaneKey *key)
+{
+  const WeftLaneList *list = weft_lane_model_get_list (self->model);
+  int row = list ? weft_lane_list_find (list, key) : -1;
+  const WeftLaneGroup *group = row >= 0 ? weft_lane_list_group (list, row) : NULL;
+
+  self->lane_to_reveal = *key;
+  self->has_lane_to_reveal = TRUE;
+  if (weft_lane_model_is_busy (self->model) && (row < 0 || group))
+    return;
+  if (group)
+    weft_lane_model_toggle_group (self->model, group->id);
+  else
+    weft_lane_view_set_cursor (self, row);
+}
+
+static void
+choose_first_thread (WeftLaneView *self, const WeftLaneList *list)
+{
+  WeftRange range = weft_viewport_get_target (self->viewport);
+  guint row = list->n_pinned_rows;
+
+  self->wants_first_thread = FALSE;
+  while (row < list->rows->len && weft_lane_list_row (list, row)->kind != WEFT_ROW_THREAD)
+    row++;
+  if (row == list->rows->len)
+    return;
+  weft_lane_view_set_cursor (self, (int) row);
+  if (weft_selection_get_range (self->selection, &range) && range.begin == range.end)
+    weft_lane_view_choose (self, range.begin, WEFT_LANE_HEIGHT / 2.0, FALSE);
+}
+
+static void
+update_scroll (WeftLaneView *self)
+{
+  const WeftLaneList *list = weft_lane_model_get_list (self->model);
+  double page = MAX (gtk_widget_get_height (GTK_WIDGET (self)) - WEFT_RULER_HEIGHT, 0);
+
+  gtk_adjustment_configure (self->scroll, gtk_adjustment_get_value (self->scroll), 0,
+                            MAX (list ? list->height : 0, page), WEFT_LANE_HEIGHT, page * 0.9,
+                            page);
+}
+
+static void
+on_list_changed (WeftLaneView *self)
+{
+  const WeftLaneList *list = weft_lane_model_get_list (self->model);
+
+  update_scroll (self);
+  place_cursor (self, find_cursor (self, list));
+  if (self->wants_first_thread && !weft_lane_model_is_busy (self->model))
+    choose_first_thread (self, list);
+  else if (self->has_lane_to_reveal)
+    reveal_lane (self, &self->lane_to_reveal);
+  gtk_widget_queue_allocate (GTK_WIDGET (self));
+}
+
+/* What is found would otherwise be out of sight, and so would the cursor's lane afterwards. */
+static void
+on_search_changed (WeftLaneView *self)
+{
+  const WeftLaneKey *key = weft_lane_view_get_cursor_key (self);
+
+  gtk_adjustment_set_value (self->scroll, 0);
+  self->has_lane_to_reveal = key != NULL;
+  if (key)
+    self->lane_to_reveal = *key;
+}
+
+static void
+on_selection_changed (WeftLaneView *self)
+{
+  const WeftLaneKey *lane = weft_selection_get_lane (self->selection);
+  const WeftLaneKey *cursor = weft_lane_view_get_cursor_key (self);
+
+  if (lane && !(cursor && weft_lane_key_equal (lane, cursor)))
+    reveal_lane (self, lane);
+  weft_lane_view_update_actions (self);
+  describe (self);
+}
+
+static void
+on_range_changed (WeftLaneView *self)
+{
+  WeftRange range = weft_viewport_get_range (self->viewport),
+            target = weft_viewport_get_target (self->viewport);
+
+  if (range.begin == target.begin && range.end == target.end)
+    describe (self);
+  weft_lane_view_update_tip (self);
+}
+
+static void
+invalidate (gpointer data)
+{
+  WeftLaneView *self = data;
+
+  g_clear_object (&self->picture);
+  gtk_widget_queue_draw (GTK_WIDGET (self));
+}
+
+static void
+draw_picture (WeftLaneView *self, int scale)
+{
+  gint64 start = g_get_monotonic_time ();
+  cairo_t *cr =
+      weft_image_begin ((int) self->drawn_layout.width, (int) self->drawn_layout.height, scale);
+  gboolean is_sharp =
+      weft_scene_draw (self->scene, cr, scale, self->drawn_palette, &self->drawn_layout);
+  const WeftLaneList *list = weft_lane_model_get_list (self->model);
+
+  g_clear_object (&self->picture);
+  self->picture = weft_image_finish (cr);
+  g_debug ("picture at=%" G_GINT64_FORMAT " us=%" G_GINT64_FORMAT " sharp=%d lanes=%u", start,
+           g_get_monotonic_time () - start, is_sharp, list ? list->rows->len : 0);
+}
+
+static void
+weft_lane_view_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
+{
+  WeftLaneView *self = WEFT_LANE_VIEW (widget);
+  WeftSceneLayout layout = weft_lane_view_get_layout (self);
+  const WeftPalette *palette = weft_palette_get_current ();
+  int scale = gtk_widget_get_scale_factor (widget);
+
+  if (!self->picture || palette != self->drawn_palette
+      || !weft_scene_layout_equal (&layout, &self->drawn_layout))
+    {
+      self->drawn_layout = layout;
+      self->drawn_palette = palette;
+      draw_picture (self, scale);
+    }
+  gtk_snapshot_append_texture (snapshot, self->picture,
+                               &GRAPHENE_RECT_INIT (0, 0, layout.width, layout.height));
+  if (self->drag.kind == WEFT_DRAG_ZOOM && self->drag.moved)
+    {
+      GdkRGBA color = weft_color_fade (palette->text, 0.15);
+
+      gtk_snapshot_append_color (
+          snapshot, &color,
+          &GRAPHENE_RECT_INIT (self->drag.x, 0,
+                               MAX (self->pointer_x, WEFT_NAMES_WIDTH) - self->drag.x,
+                               layout.height));
+    }
+  gtk_widget_snapshot_child (widget, self->scrollbar, snapshot);
+  gtk_widget_snapshot_child (widget, self->tip, snapshot);
+}
+
+/* Below and right of the pointer, where there is room. */
+static void
+allocate_tip (WeftLaneView *self, int width, int height)
+{
+  GtkAllocation place = { (int) self->pointer_x + TIP_DISTANCE,
+                          (int) self->pointer_y + TIP_DISTANCE };
+
+  gtk_widget_measure (self->tip, GTK_ORIENTATION_HORIZONTAL, -1, NULL, &place.width, NULL, NULL);
+  gtk_widget_measure (self->tip, GTK_ORIENTATION_VERTICAL, place.width, NULL, &place.height, NULL,
+                      NULL);
+  if (place.x + place.width > width)
+    place.x = MAX (place.x - place.width - 2 * TIP_DISTANCE, 0);
+  if (place.y + place.height > height)
+    place.y = MAX (place.y - place.height - 2 * TIP_DISTANCE, 0);
+  gtk_widget_size_allocate (self->tip, &place, -1);
+}
+
+static void
+weft_lane_view_size_allocate (GtkWidget *widget, int width, int height, int baseline)
+{
+  WeftLaneView *self = WEFT_LANE_VIEW (widget);
+  int bar_width, bar_height;
+
+  update_scroll (self);
+  gtk_widget_measure (self->scrollbar, GTK_ORIENTATION_HORIZONTAL, -1, &bar_width, NULL, NULL,
+                      NULL);
+  gtk_widget_measure (self->scrollbar, GTK_ORIENTATION_VERTICAL, -1, &bar_height, NULL, NULL, NULL);
+  gtk_widget_set_child_visible (self->scrollbar, gtk_adjustment_get_upper (self->scroll)
+                                                     > gtk_adjustment_get_page_size (self->scroll));
+  gtk_widget_size_allocate (self->scrollbar,
+                            &(GtkAllocation){ width - bar_width, WEFT_RULER_HEIGHT, bar_width,
+                                              MAX (height - WEFT_RULER_HEIGHT, bar_height) },
+                            -1);
+  allocate_tip (self, width, height);
+  gtk_popover_present (GTK_POPOVER (self->menu));
+}
+
+static void
+weft_lane_view_measure (GtkWidget *widget,
+                        GtkOrientation orientation,
+                        int for_size,
+                        int *minimum,
+                        int *natural,
+                        int *minimum_baseline,
+                        int *natural_baseline)
+{
+  *minimum = *natural = orientation == GTK_ORIENTATION_HORIZONTAL
+                            ? 2 * WEFT_NAMES_WIDTH
+                            : WEFT_RULER_HEIGHT + 3 * WEFT_LANE_HEIGHT;
+}
+
+/* The font is known only once the view is in a window. */
+static void
+weft_lane_view_realize (GtkWidget *widget)
+{
+  WeftLaneView *self = WEFT_LANE_VIEW (widget);
+
+  GTK_WIDGET_CLASS (weft_lane_view_parent_class)->realize (widget);
+  self->scene = weft_scene_new (
+      self->session, self->model,
+      pango_context_get_font_description (gtk_widget_get_pango_context (widget)), invalidate, self);
+  weft_viewport_set_widget (self->viewport, widget);
+}
+
+static void
+weft_lane_view_unrealize (GtkWidget *widget)
+{
+  WeftLaneView *self = WEFT_LANE_VIEW (widget);
+
+  weft_viewport_set_widget (self->viewport, NULL);
+  g_clear_pointer (&self->scene, weft_scene_free);
+  g_clear_object (&self->picture);
+  GTK_WIDGET_CLASS (weft_lane_view_parent_class)->unrealize (widget);
+}
+
+static void
+weft_lane_view_dispose (GObject *object)
+{
+  WeftLaneView *self = WEFT_LANE_VIEW (object);
+
+  g_clear_pointer (&self->hoverer, weft_job_free);
+  g_clear_pointer (&self->chooser, weft_job_free);
+  g_clear_pointer (&self->stepper, weft_job_free);
+  g_clear_pointer (&self->steps, g_array_unref);
+  g_clear_pointer (&self->scrollbar, gtk_widget_unparent);
+  g_clear_pointer (&self->tip, gtk_widget_unparent);
+  g_clear_pointer (&self->menu, gtk_widget_unparent);
+  g_clear_pointer (&self->cursor_group, g_free);
+  g_clear_object (&self->cursor_lane);
+  G_OBJECT_CLASS (weft_lane_view_parent_class)->dispose (object);
+  g_clear_object (&self->model);
+  g_clear_object (&self->session);
+}
+
+static void
+weft_lane_view_class_init (WeftLaneViewClass *class)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (class);
+
+  G_OBJECT_CLASS (class)->dispose = weft_lane_view_dispose;
+  widget_class->snapshot = weft_lane_view_snapshot;
+  widget_class->measure = weft_lane_view_measure;
+  widget_class->size_allocate = weft_lane_view_size_allocate;
+  widget_class->realize = weft_lane_view_realize;
+  widget_class->unrealize = weft_lane_view_unrealize;
+  gtk_widget_class_set_css_name (widget_class, "lanes");
+  gtk_widget_class_set_accessible_role (widget_class, GTK_ACCESSIBLE_ROLE_GROUP);
+}
+
+static void
+weft_lane_view_init (WeftLaneView *self)
+{
+  GtkWidget *widget = GTK_WIDGET (self);
+
+  self->cursor_row = -1;
+  self->scroll = gtk_adjustment_new (0, 0, 0, 0, 0, 0);
+  self->scrollbar = gtk_scrollbar_new (GTK_ORIENTATION_VERTICAL, self->scroll);
+  self->tip = g_object_new (GTK_TYPE_LABEL, "xalign", 0.0, "wrap", TRUE, "wrap-mode",
+                            PANGO_WRAP_WORD_CHAR, "max-width-chars", 48, "can-target", FALSE, NULL);
+  self->menu =
+      g_object_new (GTK_TYPE_POPOVER_MENU, "has-arrow", FALSE, "halign", GTK_ALIGN_START, NULL);
+  gtk_widget_add_css_class (self->scrollbar, "overlay-indicator");
+  gtk_widget_add_css_class (self->tip, "tip");
+  gtk_widget_set_parent (self->scrollbar, widget);
+  gtk_widget_set_parent (self->tip, widget);
+  gtk_widget_set_parent (self->menu, widget);
+  gtk_widget_set_child_visible (self->tip, FALSE);
+  gtk_widget_set_focusable (widget, TRUE);
+  gtk_widget_set_vexpand (widget, TRUE);
+  gtk_widget_set_overflow (widget, GTK_OVERFLOW_HIDDEN);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                  _ ("Timeline"), -1);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (self->scrollbar), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                  _ ("Scroll lanes"), -1);
+  weft_palette_watch (widget);
+  weft_watch (self->scroll, "value-changed", gtk_widget_queue_draw, self);
+  g_signal_connect (self, "notify::scale-factor", G_CALLBACK (invalidate), NULL);
+  g_signal_connect (self, "state-flags-changed", G_CALLBACK (gtk_widget_queue_draw), NULL);
+}
+
+GtkWidget *
+weft_lane_view_new (WeftSession *session, WeftLaneModel *model)
+{
+  WeftLaneView *self = g_object_new (WEFT_TYPE_LANE_VIEW, NULL);
+
+  self->session = g_object_ref (session);
+  self->viewport = weft_session_get_viewport (session);
+  self->selection = weft_session_get_selection (session);
+  self->model = g_object_ref (model);
+  weft_lane_view_init_pointer (self);
+  weft_lane_view_init_picking (self);
+  weft_lane_view_init_stepping (self);
+  weft_lane_view_init_actions (self);
+  weft_watch (model, "changed", on_list_changed, self);
+  weft_watch (model, "notify::search", on_search_changed, self);
+  weft_watch (session, "reveal-lane", reveal_lane, self);
+  weft_watch (session, "notify::time-style", describe, self);
+  weft_watch (self->selection, "changed", on_selection_changed, self);
+  weft_watch (self->viewport, "changed", on_range_changed, self);
+  describe (self);
+  return GTK_WIDGET (self);
+}
+
+void
+weft_lane_view_choose_first_thread (WeftLaneView *self)
+{
+  self->wants_first_thread = TRUE;
+  if (!weft_lane_model_is_busy (self->model))
+    choose_first_thread (self, weft_lane_model_get_list (self->model));
+  gtk_widget_grab_focus (GTK_WIDGET (self));
+}

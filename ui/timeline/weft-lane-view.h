@@ -1,0 +1,12 @@
+/* The ruler and the lanes on screen. Offers the window the `lanes` actions and their keys. */
+#pragma once
+
+#include "timeline/weft-lane-model.h"
+
+#define WEFT_TYPE_LANE_VIEW (weft_lane_view_get_type ())
+G_DECLARE_FINAL_TYPE (WeftLaneView, weft_lane_view, WEFT, LANE_VIEW, GtkWidget)
+
+GtkWidget *weft_lane_view_new (WeftSession *session, WeftLaneModel *model);
+
+/* Moves the cursor to the first thread listed, once the list is up to date, and takes the focus. */
+void weft_lane_view_choose_first_thread (WeftLaneView *self);

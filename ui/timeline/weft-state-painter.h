@@ -1,0 +1,24 @@
+/* Draws the states of threads and CPUs. The first three are WeftPaintFuncs for a WeftTile. */
+#pragma once
+
+#include "timeline/weft-canvas.h"
+
+void weft_paint_thread_tile (WeftCanvas *canvas,
+                             gconstpointer tile,
+                             const WeftGrid *grid,
+                             gpointer data);
+void
+weft_paint_cpu_tile (WeftCanvas *canvas, gconstpointer tile, const WeftGrid *grid, gpointer data);
+void
+weft_paint_irq_tile (WeftCanvas *canvas, gconstpointer tile, const WeftGrid *grid, gpointer data);
+
+/* The top of a CPU's lane, which its interrupts take. */
+#define WEFT_IRQ_BAND_HEIGHT 7
+
+/* A state in its own colour and shape, around `middle`. */
+void weft_paint_state (WeftCanvas *canvas,
+                       WeftState state,
+                       double x0,
+                       double x1,
+                       double middle,
+                       double opacity);

@@ -1,0 +1,9 @@
+ui_sources += files(
+  'weft-memory.c',
+  'weft-request.c',
+  'weft-trace-page.c',
+  'weft-trace-status.c',
+  'weft-welcome.c',
+  'weft-window-actions.c',
+  'weft-window.c',
+)

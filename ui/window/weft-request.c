@@ -1,0 +1,140 @@
+#include "window/weft-request.h"
+
+#include <glib/gi18n.h>
+
+#include "base/weft-build-folder.h"
+#include "base/weft-error.h"
+#include "config.h"
+
+#define DEMO_NAME "priority-inversion.tar.xz"
+
+static void
+offset_clear (gpointer offset)
+{
+  g_free ((char *) ((WeftOffset *) offset)->trace);
+}
+
+WeftRequest *
+weft_request_new (void)
+{
+  WeftRequest *self = g_new0 (WeftRequest, 1);
+
+  self->paths = g_ptr_array_new_null_terminated (1, g_free, TRUE);
+  self->offsets = g_array_new (FALSE, FALSE, sizeof (WeftOffset));
+  g_array_set_clear_func (self->offsets, offset_clear);
+  return self;
+}
+
+WeftRequest *
+weft_request_copy_traces (const WeftRequest *self)
+{
+  WeftRequest *copy = weft_request_new ();
+
+  for (guint i = 0; i < self->paths->len; i++)
+    weft_request_add_path (copy, self->paths->pdata[i]);
+  for (guint i = 0; i < self->offsets->len; i++)
+    {
+      const WeftOffset *offset = &g_array_index (self->offsets, WeftOffset, i);
+
+      weft_request_set_offset (copy, offset->trace, offset->shift_ns);
+    }
+  copy->is_demo = self->is_demo;
+  return copy;
+}
+
+void
+weft_request_free (WeftRequest *self)
+{
+  g_ptr_array_unref (self->paths);
+  g_array_unref (self->offsets);
+  g_free (self->from);
+  g_free (self->to);
+  g_free (self->filter);
+  g_free (self);
+}
+
+void
+weft_request_add_path (WeftRequest *self, const char *path)
+{
+  g_autofree char *absolute = strstr (path, "://") || g_str_equal (path, "-")
+                                  ? g_strdup (path)
+                                  : g_canonicalize_filename (path, NULL);
+
+  if (!g_ptr_array_find_with_equal_func (self->paths, absolute, g_str_equal, NULL))
+    g_ptr_array_add (self->paths, g_steal_pointer (&absolute));
+}
+
+void
+weft_request_add_demo (WeftRequest *self)
+{
+  g_autofree char *built = weft_build_folder_find ("data/" DEMO_NAME);
+
+  weft_request_add_path (self, built ?: WEFT_PKGDATADIR "/" DEMO_NAME);
+  self->is_demo = TRUE;
+}
+
+void
+weft_request_set_offset (WeftRequest *self, const char *trace, gint64 shift_ns)
+{
+  WeftOffset offset = { g_strdup (trace), shift_ns };
+
+  for (guint i = self->offsets->len; i-- > 0;)
+    if (g_str_equal (g_array_index (self->offsets, WeftOffset, i).trace, offset.trace))
+      g_array_remove_index (self->offsets, i);
+  g_array_append_val (self->offsets, offset);
+}
+
+WeftOpened *
+weft_request_open (const WeftRequest *self, GCancellable *cancellable, GError **error)
+{
+  WeftOpenOptions options = { .offsets = (const WeftOffset *) self->offsets->data,
+                              .n_offsets = self->offsets->len };
+  g_autoptr (WeftOpened) opened = g_new0 (WeftOpened, 1);
+
+  opened->trace =
+      weft_trace_open ((const char *const *) self->paths->pdata, &options, cancellable, error);
+  if (!opened->trace)
+    return NULL;
+  return g_steal_pointer (&opened);
+}
+
+void
+weft_opened_free (WeftOpened *opened)
+{
+  g_clear_pointer (&opened->trace, weft_trace_unref);
+  g_free (opened);
+}
+
+static gboolean
+apply_range (const WeftRequest *self, WeftSession *session, GError **error)
+{
+  WeftTrace *trace = weft_session_get_trace (session);
+  WeftRange range = WEFT_RANGE_ALL;
+
+  if (!self->from && !self->to)
+    return TRUE;
+  if ((self->from
+       && !weft_time_parse (self->from, weft_trace_time_base (trace), &range.begin, error))
+      || (self->to && !weft_time_parse (self->to, weft_trace_time_base (trace), &range.end, error)))
+    return FALSE;
+  if (range.begin > range.end)
+    {
+      g_set_error_literal (error, WEFT_ERROR, WEFT_ERROR_USAGE,
+                           _ ("The time after --from is later than the one after --to"));
+      return FALSE;
+    }
+  if (!weft_session_check_range (session, range, error))
+    return FALSE;
+  weft_viewport_go_to (weft_session_get_viewport (session),
+                       weft_range_intersect (range, trace->range));
+  return TRUE;
+}
+
+gboolean
+weft_request_apply (const WeftRequest *self, WeftSession *session, GError **error)
+{
+  return apply_range (self, session, error)
+         && (!self->filter
+             || weft_matches_set_text (weft_session_get_filter (session), self->filter, NULL,
+                                       error));
+}

@@ -1,0 +1,269 @@
+#define G_LOG_DOMAIN "weft-timing"
+
+#include "window/weft-window-private.h"
+
+#include <glib/gi18n.h>
+
+#include "base/weft-text.h"
+#include "weft-view-actions.h"
+#include "window/weft-trace-page.h"
+#include "window/weft-trace-status.h"
+#include "window/weft-welcome.h"
+
+G_DEFINE_FINAL_TYPE (WeftWindow, weft_window, ADW_TYPE_APPLICATION_WINDOW)
+
+static void
+update_title (WeftWindow *self)
+{
+  g_autofree char *name =
+      self->session ? weft_text_line (weft_session_get_trace (self->session)->title, -1) : NULL;
+  g_autofree char *summary = self->session ? weft_summarize_trace (self->session) : NULL;
+  g_autofree char *title = name ? g_strconcat (name, " – Weft", NULL) : g_strdup ("Weft");
+
+  adw_window_title_set_title (self->title, name ?: title);
+  adw_window_title_set_subtitle (self->title, summary ?: "");
+  if (g_strcmp0 (title, gtk_window_get_title (GTK_WINDOW (self))) != 0)
+    gtk_window_set_title (GTK_WINDOW (self), title);
+}
+
+static void
+show_page (WeftWindow *self, const char *name)
+{
+  gboolean shows_trace = g_str_equal (name, "trace");
+
+  gtk_stack_set_visible_child_name (self->pages, name);
+  gtk_widget_set_visible (self->navigation, shows_trace);
+  gtk_widget_set_visible (self->tools, shows_trace);
+  update_title (self);
+  weft_window_update_actions (self);
+  if (shows_trace)
+    gtk_widget_grab_focus (adw_bin_get_child (self->trace_slot));
+}
+
+static void
+show_status (WeftWindow *self, AdwStatusPage *page, const char *name, const char *text)
+{
+  g_autofree char *safe = weft_text_safe (text, -1);
+  g_autofree char *markup = g_markup_escape_text (safe, -1);
+
+  adw_status_page_set_description (page, markup);
+  show_page (self, name);
+}
+
+static void
+on_toast (WeftWindow *self, AdwToast *toast)
+{
+  adw_toast_overlay_add_toast (self->toasts, g_object_ref (toast));
+}
+
+static void
+end_session (WeftWindow *self)
+{
+  if (!self->session)
+    return;
+  weft_memory_save_view (self->request, self->session);
+  weft_trace_page_get_shape (WEFT_TRACE_PAGE (adw_bin_get_child (self->trace_slot)), &self->shape);
+  g_signal_handlers_disconnect_by_data (self->session, self);
+  weft_session_close (self->session);
+  gtk_window_set_focus (GTK_WINDOW (self), NULL);
+  adw_bin_set_child (self->trace_slot, NULL);
+  adw_bin_set_child (self->status_slot, NULL);
+  g_clear_object (&self->session);
+  g_clear_pointer (&self->request, weft_request_free);
+}
+
+static void
+on_catalog_changed (WeftWindow *self)
+{
+  WeftCatalog *catalog = weft_session_get_catalog (self->session);
+
+  update_title (self);
+  g_debug ("catalog at=%" G_GINT64_FORMAT " complete=%d", g_get_monotonic_time (),
+           catalog->complete);
+}
+
+static void
+on_cache_damaged (WeftWindow *self, const char *message)
+{
+  if (weft_job_is_busy (self->opener))
+    return;
+  weft_window_say (self, message);
+  weft_window_open (self, weft_request_copy_traces (self->request));
+}
+
+static void
+begin_session (WeftWindow *self, const WeftRequest *request, const WeftOpened *opened)
+{
+  g_autoptr (GError) error = NULL;
+
+  end_session (self);
+  self->request = weft_request_copy_traces (request);
+  self->session = weft_session_new (opened->trace, &opened->options, request->is_demo);
+  weft_watch (self->session, "toast", on_toast, self);
+  weft_watch (self->session, "catalog-changed", on_catalog_changed, self);
+  weft_watch (self->session, "cache-damaged", on_cache_damaged, self);
+  weft_memory_restore_view (request, self->session);
+  if (!weft_request_apply (request, self->session, &error))
+    weft_window_say (self, error->message);
+  weft_memory_save_view (request, self->session);
+
+  adw_bin_set_child (self->trace_slot, weft_trace_page_new (self->session, self->shape));
+  adw_bin_set_child (self->status_slot, weft_trace_status_new (self->session));
+  show_page (self, "trace");
+}
+
+static gpointer
+open_request (gpointer request, GCancellable *cancellable, GError **error)
+{
+  return weft_request_open (request, cancellable, error);
+}
+
+static void
+on_opened (gpointer owner, gpointer request, gpointer opened, const GError *error)
+{
+  WeftWindow *self = owner;
+  g_autofree char *text = error ? weft_text_safe (error->message, -1) : NULL;
+  GtkWidget *dialog;
+
+  if (opened)
+    begin_session (self, request, opened);
+  else if (!self->session)
+    show_status (self, self->error_page, "error", text);
+  else
+    {
+      show_page (self, "trace");
+      dialog = adw_message_dialog_new (GTK_WINDOW (self),
+                                       adw_status_page_get_title (self->error_page), text);
+      adw_message_dialog_add_response (ADW_MESSAGE_DIALOG (dialog), "close", _ ("_Close"));
+      gtk_window_present (GTK_WINDOW (dialog));
+    }
+}
+
+void
+weft_window_open (WeftWindow *self, WeftRequest *request)
+{
+  g_autofree char *paths = g_strjoinv ("\n", (char **) request->paths->pdata);
+
+  show_status (self, self->loading_page, "loading", paths);
+  weft_job_start (self->opener, request);
+}
+
+void
+weft_window_cancel_opening (WeftWindow *self)
+{
+  weft_job_cancel (self->opener);
+  show_page (self, self->session ? "trace" : "welcome");
+}
+
+void
+weft_window_close_trace (WeftWindow *self)
+{
+  end_session (self);
+  weft_window_cancel_opening (self);
+}
+
+void
+weft_window_say (WeftWindow *self, const char *text)
+{
+  adw_toast_overlay_add_toast (self->toasts, weft_toast_new_plain (text));
+}
+
+static gboolean
+weft_window_close_request (GtkWindow *window)
+{
+  WeftWindow *self = WEFT_WINDOW (window);
+
+  weft_job_cancel (self->opener);
+  end_session (self);
+  gtk_window_get_default_size (window, &self->shape.width, &self->shape.height);
+  self->shape.maximized = gtk_window_is_maximized (window);
+  weft_memory_set_shape (self->shape);
+  return GTK_WINDOW_CLASS (weft_window_parent_class)->close_request (window);
+}
+
+static void
+on_before_paint (GdkFrameClock *clock, gint64 *start)
+{
+  *start = g_get_monotonic_time ();
+}
+
+static void
+on_after_paint (GdkFrameClock *clock, gint64 *start)
+{
+  g_debug ("frame at=%" G_GINT64_FORMAT " us=%" G_GINT64_FORMAT, *start,
+           g_get_monotonic_time () - *start);
+}
+
+/* With G_MESSAGES_DEBUG=weft-timing, each frame reports how long the main thread took for it. */
+static void
+weft_window_realize (GtkWidget *widget)
+{
+  static gint64 start;
+
+  GTK_WIDGET_CLASS (weft_window_parent_class)->realize (widget);
+  if (g_log_writer_default_would_drop (G_LOG_LEVEL_DEBUG, G_LOG_DOMAIN))
+    return;
+  g_signal_connect (gtk_widget_get_frame_clock (widget), "before-paint",
+                    G_CALLBACK (on_before_paint), &start);
+  g_signal_connect (gtk_widget_get_frame_clock (widget), "after-paint", G_CALLBACK (on_after_paint),
+                    &start);
+}
+
+static void
+weft_window_dispose (GObject *object)
+{
+  WeftWindow *self = WEFT_WINDOW (object);
+
+  end_session (self);
+  g_clear_pointer (&self->opener, weft_job_free);
+  g_clear_pointer (&self->cache_clearer, weft_job_free);
+  G_OBJECT_CLASS (weft_window_parent_class)->dispose (object);
+}
+
+static void
+weft_window_class_init (WeftWindowClass *class)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (class);
+
+  G_OBJECT_CLASS (class)->dispose = weft_window_dispose;
+  GTK_WINDOW_CLASS (class)->close_request = weft_window_close_request;
+  widget_class->realize = weft_window_realize;
+  weft_window_install_actions (widget_class);
+
+  g_type_ensure (WEFT_TYPE_WELCOME);
+  gtk_widget_class_set_template_from_resource (widget_class, "/org/weft/Weft/weft-window.ui");
+  gtk_widget_class_bind_template_child (widget_class, WeftWindow, title);
+  gtk_widget_class_bind_template_child (widget_class, WeftWindow, navigation);
+  gtk_widget_class_bind_template_child (widget_class, WeftWindow, tools);
+  gtk_widget_class_bind_template_child (widget_class, WeftWindow, status_slot);
+  gtk_widget_class_bind_template_child (widget_class, WeftWindow, recent_menu);
+  gtk_widget_class_bind_template_child (widget_class, WeftWindow, toasts);
+  gtk_widget_class_bind_template_child (widget_class, WeftWindow, pages);
+  gtk_widget_class_bind_template_child (widget_class, WeftWindow, loading_page);
+  gtk_widget_class_bind_template_child (widget_class, WeftWindow, error_page);
+  gtk_widget_class_bind_template_child (widget_class, WeftWindow, trace_slot);
+  gtk_widget_class_bind_template_child (widget_class, WeftWindow, drop_hint);
+}
+
+static void
+weft_window_init (WeftWindow *self)
+{
+  static const WeftJobFuncs open_funcs = { open_request, on_opened,
+                                           (GDestroyNotify) weft_request_free,
+                                           (GDestroyNotify) weft_opened_free };
+
+  gtk_widget_init_template (GTK_WIDGET (self));
+  self->opener = weft_job_new (&open_funcs, self);
+  self->shape = weft_memory_get_shape ();
+  gtk_window_set_default_size (GTK_WINDOW (self), self->shape.width, self->shape.height);
+  if (self->shape.maximized)
+    gtk_window_maximize (GTK_WINDOW (self));
+  weft_window_init_actions (self);
+  show_page (self, "welcome");
+}
+
+WeftWindow *
+weft_window_new (GtkApplication *application)
+{
+  return g_object_new (WEFT_TYPE_WINDOW, "application", application, NULL);
+}
