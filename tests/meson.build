@@ -4,6 +4,7 @@ subdir('ctf')
 subdir('bench')
 if get_option('window')
   subdir('ui')
+  subdir('window')
 endif
 subdir('legacy')
 subdir('install')

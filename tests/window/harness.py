@@ -82,6 +82,9 @@ def environment(home, animations=False, **extra):
     settings.parent.mkdir(parents=True, exist_ok=True)
     settings.write_text(f"[Settings]\ngtk-font-name=Cantarell 11\ngtk-cursor-blink=0\n"
                         f"gtk-enable-animations={int(animations)}\n")
+    # Without a frame, the toolkit's coordinates are the X server's.
+    settings.with_name("gtk.css").write_text(
+        "window.csd, window.solid-csd { padding: 0; margin: 0; border: 0; box-shadow: none; }")
     folders = {f"XDG_{name.upper()}_HOME": str(home / name)
                for name in ("cache", "state", "data", "config")}
     return {**os.environ, **folders, "HOME": str(home), "LC_ALL": "C.UTF-8", "LANGUAGE": "",
@@ -131,7 +134,7 @@ class Weft:
         xdotool("key", *keys)
 
     def type(self, text):
-        xdotool("type", "--delay", 4, "--", text)
+        xdotool("type", "--delay", 4, "--", text.replace("\n", "\r"))
 
     def point(self, x, y):
         xdotool("mousemove", "--window", self.window, int(x), int(y))

@@ -1,0 +1,13 @@
+window_tests = [
+  'navigation',
+]
+
+foreach name : window_tests
+  test('window-' + name, find_program('/usr/bin/python3', 'python3'),
+    args: ['-B', files('test_' + name + '.py')],
+    env: {'WEFT_BUILD': meson.project_build_root()},
+    depends: [weft, weft_cli],
+    suite: 'window',
+    timeout: 900,
+  )
+endforeach
