@@ -118,6 +118,13 @@ class DraftTest(Case):
         self.assertEqual(self.write_packets({"padding": 3}, {}, join=on_pages), [0, 1])
         self.assert_sound()
 
+    def test_the_magic_number_as_a_value(self):
+        writer = Draft()
+        packet = writer.block(0, 99, [(time, 1, (4, 0xC1FC1FC1)) for time in range(1, 21)])
+        self.write({"metadata": writer.metadata(VALUE), "s": packet.ljust(4096, b"\0")})
+        self.assertEqual(len(self.events()), 20)
+        self.assert_sound()
+
     def test_cut_metadata_keeps_whole_declarations(self):
         writer = Draft()
         self.write({"metadata": writer.metadata(VALUE + VALUE.replace("1", "2"))[:-20],

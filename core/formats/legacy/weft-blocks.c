@@ -66,18 +66,30 @@ is_page_padding (const Scanner *self, guint64 from, guint64 to)
   return page > 0 && to % page == 0 && to - from < page;
 }
 
+/* Whether the file ends at `offset` or has a header there, or does so after a page's padding. */
+static gboolean
+is_boundary (const Scanner *self, guint64 offset)
+{
+  guint page = self->format->page_bytes;
+  WeftBlock block;
+
+  if (offset >= self->file->size)
+    return offset == self->file->size;
+  return read_header (self, offset, &block)
+         || (page > 0 && offset % page != 0 && is_boundary (self, offset + page - offset % page));
+}
+
 /* Settles the block's extent. The next header is the best witness of where it ends. */
 static void
 measure_block (const Scanner *self, Found *found)
 {
-  WeftBlock *said = &found->said, next_block;
+  WeftBlock *said = &found->said;
   guint64 header = self->format->header_bytes;
   guint64 available = self->file->size - found->offset;
   gboolean has_content = said->content >= header && said->content <= said->size;
   guint64 extent;
 
-  if (has_content && said->size <= available
-      && (said->size == available || read_header (self, found->offset + said->size, &next_block)))
+  if (has_content && is_boundary (self, found->offset + said->size))
     return;
 
   extent = find_header (self, found->offset + header) - found->offset;
