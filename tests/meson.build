@@ -1,6 +1,7 @@
 subdir('support')
 subdir('core')
 subdir('ctf')
+subdir('cli')
 subdir('bench')
 if get_option('window')
   subdir('ui')

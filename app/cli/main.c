@@ -83,7 +83,7 @@ run_command (const WeftCommand *command, char **argv)
       cli.status = g_error_matches (error, WEFT_ERROR, WEFT_ERROR_USAGE) ? WEFT_EXIT_USAGE
                                                                          : WEFT_EXIT_FAILED;
       if (fatal_signal == 0)
-        weft_console_error (error->message);
+        weft_console_say (error->message);
     }
   weft_cli_clear (&cli);
   if (fatal_signal != 0)
@@ -120,7 +120,7 @@ main (int argc, char **argv)
       message = g_str_equal (argv[1], "bookmark")
                     ? g_strdup (_ ("“bookmark” is followed by list, add or remove"))
                     : g_strdup_printf (_ ("“%s” is not a command; see “weft-cli --help”"), argv[1]);
-      weft_console_error (message);
+      weft_console_say (message);
       return WEFT_EXIT_USAGE;
     }
   return WEFT_EXIT_DONE;

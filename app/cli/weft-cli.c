@@ -98,6 +98,13 @@ weft_cli_advance (WeftCli *self)
     }
 
   weft_signals_set_live (NULL);
+  if (self->live != NULL && failure == NULL && self->arguments.metadata == NULL
+      && weft_live_has_ended_by_itself (self->live))
+    {
+      g_autofree char *message = weft_live_dup_message (self->live);
+
+      weft_console_say (message);
+    }
   if (failure != NULL && !g_cancellable_is_cancelled (self->cancellable))
     weft_console_warn ("%s", failure->message);
   return FALSE;
@@ -189,7 +196,7 @@ save_spool (WeftCli *self)
   if (self->arguments.save == NULL || self->trace == NULL
       || weft_live_save (self->live, self->arguments.save, self->cancellable, &error))
     return;
-  weft_console_error (error->message);
+  weft_console_say (error->message);
   self->status = WEFT_EXIT_FAILED;
 }
 

@@ -31,7 +31,7 @@ print_line (const char *prefix, const char *message, WeftEscape escape)
 }
 
 void
-weft_console_error (const char *message)
+weft_console_say (const char *message)
 {
   print_line ("", message, WEFT_ESCAPE_SAFE);
 }
@@ -73,7 +73,10 @@ weft_console_warn_of (WeftDiagnostics *diagnostics)
         }
     }
   if (count > MAX_WARNINGS)
-    weft_console_warn (ngettext ("%u more warning; “weft-cli check” lists all", "%u more warnings; “weft-cli check” lists all", count - MAX_WARNINGS), count - MAX_WARNINGS);
+    weft_console_warn (ngettext ("%u more warning; “weft-cli check” lists all",
+                                 "%u more warnings; “weft-cli check” lists all",
+                                 count - MAX_WARNINGS),
+                       count - MAX_WARNINGS);
 }
 
 static gpointer
@@ -83,7 +86,8 @@ draw_bar (gpointer data)
 
   for (; g_async_queue_timeout_pop (bar.stop, wait_us) == NULL; wait_us = BAR_PERIOD_US)
     {
-      double fraction = bar.index != NULL ? weft_index_get_progress (bar.index) : g_atomic_int_get (&bar.permille) / 1000.0;
+      double fraction = bar.index != NULL ? weft_index_get_progress (bar.index)
+                                          : g_atomic_int_get (&bar.permille) / 1000.0;
       g_autofree char *filled = g_strnfill ((gsize) (CLAMP (fraction, 0, 1) * BAR_WIDTH), '#');
 
       fprintf (stderr, "\r%s [%-*s] %3d%%", bar.label, BAR_WIDTH, filled, (int) (fraction * 100));

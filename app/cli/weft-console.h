@@ -3,7 +3,7 @@
 
 #include "index/weft-index.h"
 
-void weft_console_error (const char *message);
+void weft_console_say (const char *message);
 void weft_console_warn (const char *format, ...) G_GNUC_PRINTF (1, 2);
 /* Only if standard error is a terminal. */
 void weft_console_hint (const char *message);

@@ -49,7 +49,8 @@ weft_live_new (const char *const *paths, const char *metadata, const WeftOpenOpt
   self->metadata = g_strdup (metadata);
   self->options = options != NULL ? *options : (WeftOpenOptions){ 0 };
   self->offset_names = g_string_chunk_new (64);
-  self->options.offsets = offsets = g_memdup2 (self->options.offsets, self->options.n_offsets * sizeof (WeftOffset));
+  self->options.offsets = offsets =
+      g_memdup2 (self->options.offsets, self->options.n_offsets * sizeof (WeftOffset));
   for (guint i = 0; i < self->options.n_offsets; i++)
     offsets[i].trace = g_string_chunk_insert (self->offset_names, offsets[i].trace);
   self->stop = g_cancellable_new ();
@@ -146,19 +147,23 @@ receive (gpointer data)
 static gboolean
 begin_receiving (WeftLive *self, GError **error)
 {
-  g_autofree char *base = g_path_get_basename (g_str_equal (self->paths[0], "-") ? "stdin" : self->paths[0]);
+  g_autofree char *base =
+      g_path_get_basename (g_str_equal (self->paths[0], "-") ? "stdin" : self->paths[0]);
   WeftSpool *spool;
 
   if (self->paths[1] != NULL)
     {
-      g_set_error_literal (error, WEFT_ERROR, WEFT_ERROR_USAGE, _ ("A relay’s session or a stream cannot be opened together with other traces"));
+      g_set_error_literal (
+          error, WEFT_ERROR, WEFT_ERROR_USAGE,
+          _ ("A relay’s session or a stream cannot be opened together with other traces"));
       return FALSE;
     }
   if (self->metadata == NULL && !weft_relay_url_parse (&self->url, self->paths[0], error))
     return FALSE;
   if (self->metadata == NULL && self->url.session == NULL)
     {
-      g_set_error (error, WEFT_ERROR, WEFT_ERROR_USAGE, _ ("Name a session too, as in net://%s/host/TARGET/SESSION"), self->url.relay);
+      g_set_error (error, WEFT_ERROR, WEFT_ERROR_USAGE,
+                   _ ("Name a session too, as in net://%s/host/TARGET/SESSION"), self->url.relay);
       return FALSE;
     }
   if ((spool = weft_spool_new (base, error)) == NULL)
@@ -201,7 +206,8 @@ reopen (WeftLive *self, gboolean growing, GCancellable *cancellable)
   options.previous = self->latest;
   options.growing = growing;
   g_clear_error (&self->open_error);
-  trace = weft_trace_open ((const char *const *) self->folders, &options, cancellable, &self->open_error);
+  trace = weft_trace_open ((const char *const *) self->folders, &options, cancellable,
+                           &self->open_error);
   if (trace == NULL)
     return FALSE;
 
@@ -224,7 +230,9 @@ give_out (WeftLive *self, WeftTime horizon)
 static gboolean
 is_hopeless (const WeftLive *self, const GError *error)
 {
-  return error->domain == WEFT_ERROR && (error->code == WEFT_ERROR_LIMIT || self->metadata != NULL || self->horizon > WEFT_TIME_MIN);
+  return error->domain == WEFT_ERROR
+         && (error->code == WEFT_ERROR_LIMIT || self->metadata != NULL
+             || self->horizon > WEFT_TIME_MIN);
 }
 
 /* NULL if there is nothing new to show. */
@@ -238,7 +246,8 @@ poll_once (WeftLive *self, GCancellable *cancellable)
     return NULL;
   g_atomic_int_set (&self->connected, TRUE);
 
-  if (weft_watch_poll (self->watch, (const char *const *) self->folders) || g_error_matches (self->open_error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+  if (weft_watch_poll (self->watch, (const char *const *) self->folders)
+      || g_error_matches (self->open_error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
     reopen (self, TRUE, cancellable);
   if (self->open_error != NULL && is_hopeless (self, self->open_error))
     end_source (self, g_error_copy (self->open_error));
@@ -247,7 +256,8 @@ poll_once (WeftLive *self, GCancellable *cancellable)
 
   /* One that is out must not change, so a later horizon takes another opening. */
   horizon = weft_watch_find_horizon (self->watch, self->latest, bounds);
-  if (horizon <= MAX (self->horizon, self->latest->range.begin) || (self->latest_is_out && !reopen (self, TRUE, cancellable)))
+  if (horizon <= MAX (self->horizon, self->latest->range.begin)
+      || (self->latest_is_out && !reopen (self, TRUE, cancellable)))
     return NULL;
 
   g_mutex_lock (&self->mutex);
@@ -261,7 +271,7 @@ static WeftTrace *
 finish (WeftLive *self, GCancellable *cancellable)
 {
   /* Only a stream that has ended by itself shows that half a packet will stay so. */
-  gboolean may_grow = self->metadata == NULL || self->stopped_by_user;
+  gboolean may_grow = self->metadata == NULL || !weft_live_has_ended_by_itself (self);
   g_autoptr (GMutexLocker) locker = NULL;
   gboolean opened;
 
@@ -275,7 +285,8 @@ finish (WeftLive *self, GCancellable *cancellable)
   if (self->failure != NULL || !self->finished)
     return NULL;
   if (self->spool != NULL && g_error_matches (self->open_error, WEFT_ERROR, WEFT_ERROR_NOT_FOUND))
-    self->failure = g_error_new_literal (WEFT_ERROR, WEFT_ERROR_NOT_FOUND, _ ("Following ended before any trace arrived"));
+    self->failure = g_error_new_literal (WEFT_ERROR, WEFT_ERROR_NOT_FOUND,
+                                         _ ("Following ended before any trace arrived"));
   else
     self->failure = g_steal_pointer (&self->open_error);
   return NULL;
@@ -295,7 +306,9 @@ weft_live_next (WeftLive *self, GCancellable *cancellable, GError **error)
   GError *failure = NULL;
   WeftTrace *trace = NULL;
 
-  if (self->folders == NULL && !self->finished && !(weft_live_is_spooled (self) ? begin_receiving (self, &failure) : find_folders (self, cancellable, &failure)))
+  if (self->folders == NULL && !self->finished
+      && !(weft_live_is_spooled (self) ? begin_receiving (self, &failure)
+                                       : find_folders (self, cancellable, &failure)))
     {
       end_source (self, g_error_copy (failure));
       g_propagate_error (error, failure);
@@ -323,7 +336,9 @@ get_state_locked (const WeftLive *self)
     return self->failure != NULL ? WEFT_LIVE_FAILED : WEFT_LIVE_ENDED;
   if (!g_atomic_int_get (&self->connected) && weft_live_is_spooled (self))
     return WEFT_LIVE_CONNECTING;
-  return self->news_us != 0 && g_get_monotonic_time () - self->news_us < RECEIVING_US ? WEFT_LIVE_RECEIVING : WEFT_LIVE_WAITING;
+  return self->news_us != 0 && g_get_monotonic_time () - self->news_us < RECEIVING_US
+             ? WEFT_LIVE_RECEIVING
+             : WEFT_LIVE_WAITING;
 }
 
 WeftLiveState
@@ -332,6 +347,14 @@ weft_live_get_state (WeftLive *self)
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
 
   return get_state_locked (self);
+}
+
+gboolean
+weft_live_has_ended_by_itself (WeftLive *self)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+
+  return self->source_ended && !self->stopped_by_user;
 }
 
 char *
@@ -350,7 +373,9 @@ weft_live_dup_message (WeftLive *self)
     case WEFT_LIVE_FAILED:
       return g_strdup (self->failure->message);
     default:
-      return g_strdup (self->stopped_by_user ? _ ("Following has stopped") : self->metadata != NULL ? _ ("The stream has ended") : _ ("The session has ended"));
+      return g_strdup (self->stopped_by_user    ? _ ("Following has stopped")
+                       : self->metadata != NULL ? _ ("The stream has ended")
+                                                : _ ("The session has ended"));
     }
 }
 

@@ -49,6 +49,8 @@ WeftTrace *weft_live_next (WeftLive *self, GCancellable *cancellable, GError **e
 /* Ends following: weft_live_next() delivers what was held back, and then NULL. */
 void weft_live_stop (WeftLive *self);
 WeftLiveState weft_live_get_state (WeftLive *self);
+/* Whether the source ended or failed before weft_live_stop() was called. */
+gboolean weft_live_has_ended_by_itself (WeftLive *self);
 /* A translated sentence on the state, such as the cause of a failure. Not escaped. */
 char *weft_live_dup_message (WeftLive *self);
 /* Whether the trace exists only in the spool, so that the user may want to save it. */

@@ -1,0 +1,19 @@
+# Each name is a script of test_NAME.py.
+cli_tests = [
+  'commands',
+  'export',
+  'filters',
+  'follow',
+  'lttng',
+  'relay',
+]
+
+foreach name : cli_tests
+  test('cli-' + name, find_program('/usr/bin/python3', 'python3'),
+    args: ['-B', files('test_' + name + '.py')],
+    env: {'WEFT_CLI': weft_cli.full_path()},
+    depends: weft_cli,
+    suite: 'cli',
+    timeout: 600,
+  )
+endforeach

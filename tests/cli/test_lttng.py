@@ -1,0 +1,79 @@
+"""Follows real LTTng sessions through a real relay."""
+
+import subprocess
+import unittest
+
+import lttng_rig
+from lttng_rig import log
+from support import Case, Follower
+
+
+def babeltrace(folder):
+    return subprocess.run(["babeltrace2", "--clock-seconds", "--no-delta", folder], check=True,
+                          capture_output=True, text=True).stdout.splitlines()
+
+
+@unittest.skipUnless(lttng_rig.is_installed(), "needs lttng-tools, liblttng-ust-dev, babeltrace2")
+class Sessions(Case):
+    def start_session(self, *channel_options):
+        self.rig = self.enterContext(lttng_rig.Rig())
+        self.rig.start(100000, "--subbuf-size=1M", *channel_options)
+        self.saved = self.scratch / "saved"
+        self.follower = Follower(self, "--save", self.saved, self.rig.url)
+        self.first = self.rig.run_program("tracef")
+
+    def assert_received_all(self, count):
+        self.assertEqual(self.follower.finish(), (0, "weft-cli: The session has ended\n"))
+        stored = babeltrace(self.rig.stored)
+        self.assertEqual(len(stored), count)
+        self.assertEqual(babeltrace(self.saved), stored)
+        # The relay's folders give the traces other names.
+        self.assertEqual([row | {"trace": None} for row in self.follower.rows],
+                         [row | {"trace": None} for row in self.rows("export", self.rig.stored)])
+
+    def follow_two_programs(self):
+        log(self.first, 3000)
+        self.follower.wait_for(3000)
+        second = self.rig.run_program("tracelog")
+        for _ in range(5):
+            log(second, 100)
+            log(self.first, 100)
+        self.follower.wait_for(4000)
+        self.assertEqual(len({row["event"] for row in self.follower.rows}), 2)
+
+    def test_late_program_brings_event_types(self):
+        self.start_session()
+        self.follow_two_programs()
+        [session] = self.rows("info", self.rig.address)
+        self.assertEqual((session["url"], session["viewers"]), (self.rig.url, 1))
+        self.assert_fails(1, ["export", self.rig.url], "already has a viewer")
+        log(self.first, 7)
+        self.rig.lttng("destroy")
+        self.assert_received_all(4007)
+
+    def test_late_program_brings_streams(self):
+        self.start_session("--buffers-pid")
+        self.follow_two_programs()
+        self.rig.lttng("destroy")
+        self.assert_received_all(4000)
+
+    def test_relay_is_killed(self):
+        self.start_session()
+        log(self.first, 2000)
+        self.follower.wait_for(2000)
+        log(self.first, 20000)
+        self.follower.wait_for(2001)
+        log(self.first, 20000)
+        self.rig.relay.kill()
+        status, said = self.follower.finish()
+        self.assertEqual(status, 0)
+        self.assertIn("was lost", said)
+
+        numbers = [int(row["fields"]["msg"]) for row in self.follower.rows]
+        self.assertEqual(numbers, sorted(set(numbers)))
+        self.assertEqual(numbers[:2001], list(range(2001)))
+        self.assertEqual([int(line.split('"')[-2]) for line in babeltrace(self.saved)], numbers)
+
+
+if __name__ == "__main__":
+    unittest.main()
