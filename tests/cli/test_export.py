@@ -24,7 +24,8 @@ class Formats(Case):
         fields = """u64 big; integer { size = 72; signed = true; } wide;
             floating_point { exp_dig = 11; mant_dig = 53; } reals[3];
             enum : u8 { idle, busy } state; variant <state> { u8 idle; string busy; } what;
-            u8 length; u8 list[length]; struct { integer { size = 8; encoding = UTF8; } c[4]; } s;"""
+            u8 length; u8 list[length];
+            struct { integer { size = 8; encoding = UTF8; } c[4]; } s;"""
         payload = (struct.pack("<Q", 2**64 - 1) + (-2**70).to_bytes(9, "little", signed=True)
                    + struct.pack("<3d", 0.1 + 0.2, float("nan"), float("-inf"))
                    + b"\1yes\0\2\7\x08ab\0x")

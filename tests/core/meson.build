@@ -1,14 +1,17 @@
 # Each name is a program of test-NAME.c.
 core_tests = [
+  'analysis',
   'bookmarks',
   'cache',
   'ctf-files',
   'cursor',
+  'filter',
+  'live',
   'replay',
   'rows',
   'states',
   'store',
-  'analysis',
+  'text',
 ]
 
 foreach name : core_tests
