@@ -9,3 +9,4 @@ if get_option('window')
 endif
 subdir('legacy')
 subdir('install')
+subdir('fuzz')

@@ -7,7 +7,8 @@ struct _WeftExtractor
 {
   WeftIndex *index;
   const WeftTrace *trace;
-  guint64 *counts; /* for each event type */
+  guint64 *counts;    /* for each event type */
+  gboolean *owns_cpu; /* for each stream: no other has facts about its CPU */
   WeftNameCache names;
   WeftRuleReader *rules; /* or NULL */
 
@@ -17,7 +18,36 @@ struct _WeftExtractor
   WeftFactHead head;    /* what all of its facts have in common */
   gsize context_record; /* the offset of the latest WEFT_FACT_CONTEXT, or 0 */
   int latest_cpu;
+  gboolean makes_runs;
+  gsize run_record; /* the offset of the latest run's WeftRecord */
+  gsize run_end;
 };
+
+static gboolean *
+find_cpu_owners (WeftIndex *index, const WeftTrace *trace)
+{
+  g_autoptr (GHashTable) first = g_hash_table_new (NULL, NULL);
+  gboolean *owns_cpu = g_new0 (gboolean, trace->streams->len);
+
+  for (guint i = 0; i < trace->streams->len; i++)
+    {
+      const WeftStream *stream = weft_trace_stream (trace, i);
+      const WeftDialect *dialect = weft_index_get_dialect (index, stream->source);
+      gpointer cpu = GUINT_TO_POINTER (stream->source->machine << 16 | MAX (stream->cpu, 0));
+      gboolean *rival = g_hash_table_lookup (first, cpu);
+
+      if (!dialect->streams[stream->class->index].has_states)
+        continue;
+      if (rival != NULL)
+        *rival = FALSE;
+      else
+        {
+          owns_cpu[i] = !dialect->switches_roam;
+          g_hash_table_insert (first, cpu, &owns_cpu[i]);
+        }
+    }
+  return owns_cpu;
+}
 
 WeftExtractor *
 weft_extractor_new (WeftIndex *index, const WeftTrace *trace)
@@ -26,6 +56,8 @@ weft_extractor_new (WeftIndex *index, const WeftTrace *trace)
 
   self->index = index;
   self->trace = trace;
+  self->owns_cpu = find_cpu_owners (index, trace);
+
   self->rules = index->options.rules != NULL ? weft_rule_reader_new (index->options.rules) : NULL;
   self->counts = g_new0 (guint64, trace->n_event_types + 1);
   return self;
@@ -36,6 +68,7 @@ weft_extractor_free (WeftExtractor *self)
 {
   g_clear_pointer (&self->rules, weft_rule_reader_free);
   g_free (self->counts);
+  g_free (self->owns_cpu);
   g_free (self);
 }
 
@@ -61,6 +94,40 @@ emit (const WeftExtractor *self, WeftTime time, WeftFactKind kind, WeftName name
 
   *head = (WeftFactHead){ kind, self->head.flags, self->head.cpu, name };
   return head;
+}
+
+G_GNUC_NO_INLINE static void
+start_run (WeftExtractor *self, WeftTime time)
+{
+  WeftBatch *batch = self->job->batch;
+
+  self->run_record = batch->length;
+  *(WeftFactHead *) weft_scan_job_emit_at (self->job, time, sizeof (WeftFactRun)) =
+      (WeftFactHead){ WEFT_FACT_RUN, self->head.flags, self->head.cpu, 0 };
+  self->run_end = batch->length;
+}
+
+static inline void
+emit_brief (WeftExtractor *self, WeftTime time, WeftBriefFact fact)
+{
+  WeftBatch *batch = self->job->batch;
+  WeftRecord *record;
+  WeftFactRun *run;
+
+  if (!self->makes_runs)
+    {
+      *(WeftFactHead *) weft_scan_job_emit_at (self->job, time, sizeof (WeftFactHead)) =
+          weft_brief_fact_unpack (fact, self->head);
+      return;
+    }
+
+  if (batch->length != self->run_end
+      || time - ((WeftRecord *) (batch->bytes + self->run_record))->order > G_MAXUINT32)
+    start_run (self, time);
+  record = weft_scan_job_extend (self->job, self->run_record, sizeof (WeftFactRunItem));
+  run = (WeftFactRun *) (record + 1);
+  run->items[run->head.name++] = (WeftFactRunItem){ time - record->order, fact };
+  self->run_end = batch->length;
 }
 
 static const WeftStreamDialect *
@@ -94,6 +161,18 @@ emit_resume (WeftExtractor *self, guint packet)
       fact->thread.name =
           weft_names_intern (self->dialect->names, runner->comm, strlen (runner->comm));
     }
+}
+
+static void
+emit_start (WeftExtractor *self, guint packet)
+{
+  const WeftStream *stream = self->job->batch->stream;
+  WeftTime begin = weft_stream_packet (stream, 0)->begin;
+
+  if (begin >= self->job->range.begin
+      && weft_dialect_starts_late (self->dialect, stream, self->trace->range.begin))
+    emit (self, begin, WEFT_FACT_GAP, 0);
+  emit_resume (self, packet);
 }
 
 /* What the other CPUs settle during a gap is in doubt too, so that its end is marked as well. */
@@ -157,6 +236,8 @@ read_origin (WeftExtractor *self, const WeftEvent *event, const WeftOrigin *orig
       int cpu = weft_dialect_read_cpu (self->dialect, event);
 
       set_cpu (self, cpu);
+      self->makes_runs = FALSE;
+
       if (cpu != self->latest_cpu)
         emit (self, event->order, WEFT_FACT_PRESENCE, 0);
       self->latest_cpu = cpu;
@@ -170,21 +251,26 @@ emit_fact (WeftExtractor *self, const WeftEvent *event)
 {
   const WeftReading *reading = weft_dialect_find_reading (self->dialect, event);
   WeftFactKind kind;
-  WeftFact *fact;
+  WeftName name;
 
   if (reading == NULL)
     return;
 
   kind = reading->meaning->kind;
-  fact = emit (self, event->order, kind,
-               weft_fact_kind_has_name (kind)
-                   ? weft_dialect_read_name (self->dialect, reading, event, &self->names)
-                   : 0);
+  name = weft_fact_kind_has_name (kind)
+             ? weft_dialect_read_name (self->dialect, reading, event, &self->names)
+             : 0;
   if (!weft_fact_kind_is_brief (kind))
-    weft_dialect_read_fact (self->dialect, reading, event, &self->names, fact);
-  else if (reading->fields == NULL)
+    {
+      weft_dialect_read_fact (self->dialect, reading, event, &self->names,
+                              emit (self, event->order, kind, name));
+      return;
+    }
+
+  emit_brief (self, event->order, weft_brief_fact_pack (kind, name));
+  if (reading->fields == NULL)
     __atomic_store_n (&self->dialect->events[event->class->index].constant_fact,
-                      weft_constant_fact_pack (kind, fact->head.name), __ATOMIC_RELAXED);
+                      weft_brief_fact_pack (kind, name), __ATOMIC_RELAXED);
 }
 
 G_GNUC_NO_INLINE static void
@@ -216,26 +302,24 @@ weft_extractor_map (WeftScanJob *job, gpointer extractor)
   self->head.flags = dialect->tracer != NULL ? dialect->tracer->flags : 0;
   self->context_record = 0;
   self->latest_cpu = -1;
+  self->makes_runs = self->owns_cpu[stream->index] && self->rules == NULL;
+  self->run_end = G_MAXSIZE;
   set_cpu (self, stream->cpu);
   weft_cursor_set_gap_func (job->cursor, emit_gap, self);
   if (job->batch->opens_stream)
-    emit_resume (self, job->batch->from.packet);
+    emit_start (self, job->batch->from.packet);
 
   while ((event = weft_scan_job_next_inline (job)) != NULL)
     {
       const WeftClassDialect *class = &dialect->events[event->class->index];
-      guint32 constant = __atomic_load_n (&class->constant_fact, __ATOMIC_RELAXED);
+      WeftBriefFact constant = __atomic_load_n (&class->constant_fact, __ATOMIC_RELAXED);
 
       counts[event->class->index]++;
       weft_chunker_add (&chunker, job);
       if (class->origin != NULL)
         read_origin (self, event, class->origin);
       if (constant != 0)
-        {
-          WeftFactHead *head = weft_scan_job_emit_at (job, event->order, sizeof *head);
-
-          *head = weft_constant_fact_unpack (constant, self->head);
-        }
+        emit_brief (self, event->order, constant);
       else if (class->reading != NULL)
         emit_fact (self, event);
       if (G_UNLIKELY (self->rules != NULL))

@@ -99,6 +99,21 @@ publish (WeftTime frontier, double fraction, gpointer data)
   return written;
 }
 
+/* Nothing is known of a CPU until its stream starts. */
+static void
+darken_late_cpus (const Pass *pass)
+{
+  for (guint i = 0; i < pass->trace->streams->len; i++)
+    {
+      const WeftStream *stream = weft_trace_stream (pass->trace, i);
+
+      if (stream->cpu >= 0
+          && weft_dialect_starts_late (weft_index_get_dialect (pass->index, stream->source), stream,
+                                       pass->range.begin))
+        weft_model_get_cpu (pass->data->model, pass->machines[i], stream->cpu)->is_dark = TRUE;
+    }
+}
+
 gboolean
 weft_index_run_pass (WeftIndex *self,
                      const WeftTrace *trace,
@@ -142,6 +157,8 @@ weft_index_run_pass (WeftIndex *self,
   for (guint i = 0; i < trace->streams->len; i++)
     machines[i] =
         weft_model_get_machine (self->data->model, weft_trace_stream (trace, i)->source->machine);
+  if (weft_chunks_get_n_rows (self->data->chunks) == 0)
+    darken_late_cpus (&pass);
   weft_store_unlock (self->data->store);
 
   if (!weft_scan_run (&scan, cancellable, error))

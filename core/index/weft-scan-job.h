@@ -68,3 +68,18 @@ weft_scan_job_emit_at (WeftScanJob *job, WeftTime order, gsize size)
   batch->length += total;
   return record + 1;
 }
+
+/* Adds `size` bytes, a multiple of 8, to the job's last record, which starts at `offset`. */
+static inline WeftRecord *
+weft_scan_job_extend (WeftScanJob *job, gsize offset, gsize size)
+{
+  WeftBatch *batch = job->batch;
+  WeftRecord *record;
+
+  if (G_UNLIKELY (batch->length + size > batch->capacity))
+    weft_scan_job_grow (job, batch->length + size);
+  batch->length += size;
+  record = (WeftRecord *) (batch->bytes + offset);
+  record->size += size;
+  return record;
+}

@@ -30,20 +30,8 @@ typedef struct
   WeftReading *reading; /* or NULL */
   WeftOrigin *origin;   /* or NULL */
   /* Atomic. The brief fact that every event of the class yields, once one has; or 0. */
-  guint32 constant_fact;
+  WeftBriefFact constant_fact;
 } WeftClassDialect;
-
-static inline guint32
-weft_constant_fact_pack (WeftFactKind kind, WeftName name)
-{
-  return name << 8 | (kind + 1);
-}
-
-static inline WeftFactHead
-weft_constant_fact_unpack (guint32 constant, WeftFactHead common)
-{
-  return (WeftFactHead){ (constant & 0xff) - 1, common.flags, common.cpu, constant >> 8 };
-}
 
 typedef struct
 {
@@ -87,6 +75,14 @@ static inline int
 weft_dialect_default_cpu (const WeftDialect *self, int cpu)
 {
   return cpu < 0 && self->tracer != NULL && self->tracer->one_cpu_by_default ? 0 : cpu;
+}
+
+/* Whether the start of a stream is missing, as when a flight recorder has overwritten it. */
+static inline gboolean
+weft_dialect_starts_late (const WeftDialect *self, const WeftStream *stream, WeftTime trace_begin)
+{
+  return self->streams[stream->class->index].has_switches && self->tracer->streams_start_together
+         && stream->packets->len > 0 && weft_stream_packet (stream, 0)->begin > trace_begin;
 }
 
 /* The meaning that applies to an event, or NULL. */

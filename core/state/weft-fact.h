@@ -33,6 +33,7 @@ typedef enum
   WEFT_FACT_NAME_SYSCALL,
   WEFT_FACT_NAME_IRQ,
   WEFT_FACT_NAME_SOFTIRQ,
+  WEFT_FACT_RUN, /* a WeftFactRun */
   /* No fact, but a record of the index's own that travels with them. */
   WEFT_FACT_FOREIGN,
   /* Nor is this: what the user's rules read from an event follows the head. */
@@ -80,6 +81,35 @@ typedef struct
   gboolean dead_if_exiting; /* `state` could also mean that */
   guint16 target_cpu;
 } WeftFact;
+
+/* A brief fact without its CPU; never 0. */
+typedef guint32 WeftBriefFact;
+
+static inline WeftBriefFact
+weft_brief_fact_pack (WeftFactKind kind, WeftName name)
+{
+  return name << 8 | (kind + 1);
+}
+
+static inline WeftFactHead
+weft_brief_fact_unpack (WeftBriefFact fact, WeftFactHead common)
+{
+  return (WeftFactHead){ (fact & 0xff) - 1, common.flags, common.cpu, fact >> 8 };
+}
+
+typedef struct
+{
+  guint32 elapsed_ns; /* since the run's time */
+  WeftBriefFact fact;
+} WeftFactRunItem;
+
+/* System calls and interrupts that follow one another on a CPU. They concern no other CPU, so that
+ * they need not be merged with the others' facts one by one. The head's `name` counts them. */
+typedef struct
+{
+  WeftFactHead head;
+  WeftFactRunItem items[];
+} WeftFactRun;
 
 static inline gboolean
 weft_fact_kind_is_brief (WeftFactKind kind)

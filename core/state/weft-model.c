@@ -42,6 +42,7 @@ weft_model_get_machine (WeftModel *self, guint index)
       WeftModelMachine *machine = g_new0 (WeftModelMachine, 1);
 
       machine->index = self->machines->len;
+      machine->idle_at = WEFT_TIME_NONE;
       machine->threads = g_hash_table_new (g_int64_hash, g_int64_equal);
       machine->cpus = g_ptr_array_new_with_free_func (g_free);
       machine->settled = g_ptr_array_new ();

@@ -30,6 +30,8 @@ typedef struct
   WeftCpu info;
   WeftModelThread *current; /* NULL if it is idle, or nobody is known */
   gboolean is_known;
+  gboolean is_dark; /* its events are missing just now */
+
   WeftTime unknown_since;
   guint irq_depth;
   struct
@@ -45,6 +47,7 @@ typedef struct
   GHashTable *threads; /* the latest with each id */
   GPtrArray *cpus;     /* by number; NULL where there is none */
   GPtrArray *settled;  /* threads whose state a gap would put in doubt */
+  WeftTime idle_at;    /* when a CPU last had nothing to run */
 } WeftModelMachine;
 
 typedef struct

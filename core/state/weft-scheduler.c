@@ -132,7 +132,10 @@ append_cpu (const Scene *scene, WeftTime time, WeftState state, WeftModelThread 
 
   cpu->current = thread;
   cpu->is_known = state != WEFT_STATE_UNKNOWN;
+  cpu->is_dark &= !cpu->is_known;
   cpu->info.has_states |= cpu->is_known;
+  if (state == WEFT_STATE_IDLE)
+    scene->machine->idle_at = time;
   weft_store_append_inline (
       scene->model->store, cpu->info.lane, time, state, thread != NULL ? thread->id + 1 : 0,
       weft_step_pack_extra (WEFT_FACT_NO_CPU,
@@ -262,7 +265,11 @@ switch_in (const Scene *scene, const WeftFactThread *said)
   evict_current (scene);
   if (thread != NULL)
     {
-      settle_wait (scene, thread, WEFT_STATE_PREEMPTED);
+      /* The kernel would not have idled while it could run. */
+      settle_wait (scene, thread,
+                   scene->machine->idle_at >= thread->since && !is_idle (scene, thread)
+                       ? WEFT_STATE_BLOCKED
+                       : WEFT_STATE_PREEMPTED);
       thread->info.switches++;
     }
   occupy_cpu (scene, scene->time, thread);
@@ -273,6 +280,7 @@ resume (const Scene *scene, const WeftFact *fact)
 {
   WeftModelThread *thread;
 
+  scene->cpu->is_dark = FALSE;
   if (scene->cpu->is_known)
     return;
 
@@ -296,6 +304,7 @@ forget (const Scene *scene)
       if (scene->cpu->is_known)
         append_cpu (scene, scene->time, WEFT_STATE_UNKNOWN, NULL);
       scene->cpu->unknown_since = scene->time;
+      scene->cpu->is_dark = TRUE;
     }
 
   for (guint i = 0; i < settled->len; i++)
@@ -330,6 +339,7 @@ static void
 wake (const Scene *scene, const WeftFact *fact)
 {
   WeftModelThread *thread = meet_thread (scene, &fact->thread);
+  const WeftModelCpu *target;
 
   if (thread == NULL)
     return;
@@ -341,7 +351,13 @@ wake (const Scene *scene, const WeftFact *fact)
   settle_wait (scene, thread, WEFT_STATE_BLOCKED);
   if (fact->target_cpu != WEFT_FACT_NO_CPU)
     thread->cpu = fact->target_cpu;
-  append_state (scene, thread, scene->time, WEFT_STATE_WOKEN, find_waker (scene->cpu));
+
+  /* Where its switch cannot be seen, the wait would seem far longer than it was. */
+  target = weft_model_find_cpu (scene->model, scene->machine->index, fact->target_cpu);
+  if (target != NULL && target->is_dark && target != scene->cpu)
+    set_state (scene, thread, WEFT_STATE_UNKNOWN);
+  else
+    append_state (scene, thread, scene->time, WEFT_STATE_WOKEN, find_waker (scene->cpu));
 }
 
 static void
@@ -555,23 +571,50 @@ apply (const Scene *scene, const WeftFactHead *head)
     }
 }
 
+static inline void
+apply_one (const Scene *scene, const WeftFactHead *head)
+{
+  /* Two events in three are system calls. */
+  if (head->kind <= WEFT_FACT_SYSCALL_EXIT && scene->cpu != NULL)
+    change_syscall (scene->model, scene->cpu->current, scene->time, head->name);
+  else
+    apply (scene, head);
+}
+
+static void
+apply_run (Scene *scene, const WeftFactRun *run)
+{
+  WeftTime begin = scene->time;
+
+  for (guint i = 0; i < run->head.name; i++)
+    {
+      WeftFactHead head = weft_brief_fact_unpack (run->items[i].fact, run->head);
+
+      scene->time = begin + run->items[i].elapsed_ns;
+      apply_one (scene, &head);
+    }
+}
+
 void
 weft_scheduler_apply (WeftModel *model,
                       WeftModelMachine *machine,
                       WeftTime time,
                       const WeftFactHead *head)
 {
-  WeftModelCpu *cpu =
-      head->cpu < machine->cpus->len ? g_ptr_array_index (machine->cpus, head->cpu) : NULL;
+  Scene scene = { model,
+                  machine,
+                  NULL,
+                  time,
+                  (head->flags & WEFT_FACT_FIRMWARE) != 0,
+                  (head->flags & WEFT_FACT_BY_RULES) != 0 };
 
-  if (G_UNLIKELY (cpu == NULL) && head->cpu != WEFT_FACT_NO_CPU)
-    cpu = weft_model_get_cpu (model, machine, head->cpu);
+  if (head->cpu < machine->cpus->len)
+    scene.cpu = g_ptr_array_index (machine->cpus, head->cpu);
+  if (G_UNLIKELY (scene.cpu == NULL) && head->cpu != WEFT_FACT_NO_CPU)
+    scene.cpu = weft_model_get_cpu (model, machine, head->cpu);
 
-  /* Two events in three are system calls. */
-  if (head->kind <= WEFT_FACT_SYSCALL_EXIT && cpu != NULL)
-    change_syscall (model, cpu->current, time, head->name);
+  if (head->kind == WEFT_FACT_RUN)
+    apply_run (&scene, (const WeftFactRun *) head);
   else
-    apply (&(Scene){ model, machine, cpu, time, (head->flags & WEFT_FACT_FIRMWARE) != 0,
-                     (head->flags & WEFT_FACT_BY_RULES) != 0 },
-           head);
+    apply_one (&scene, head);
 }

@@ -68,7 +68,7 @@ static const WeftMeaning zephyr_meanings[] = {
   { "thread_ready|thread_sched_ready", WEFT_FACT_WAKE, { TID = "thread_id", COMM = "name" } },
   { "thread_pending|thread_suspend|thread_sched_pend|thread_sched_suspend", WEFT_FACT_SLEEP,
     { TID = "thread_id", COMM = "name" } },
-  { "k_sleep_enter|thread_sleep_enter", WEFT_FACT_SLEEP },
+  { "k_sleep_enter|thread_sleep_enter|*_blocking", WEFT_FACT_SLEEP },
   { "thread_create", WEFT_FACT_FORK, { TID2 = "thread_id", COMM2 = "name" } },
   { "thread_abort", WEFT_FACT_FREE, { TID = "thread_id", COMM = "name" } },
   { "thread_name_set|thread_info|thread_priority_set", WEFT_FACT_DESCRIBE,
@@ -186,7 +186,7 @@ static const WeftTracer tracers[] = {
   { perf_wrote, perf_meanings },
   { rtems_wrote, lttng_meanings, .state_coding = WEFT_STATES_NONE },
   { zephyr_wrote, zephyr_meanings, WEFT_FACT_FIRMWARE, .one_cpu_by_default = TRUE },
-  { lttng_wrote, lttng_meanings, .one_cpu_by_default = TRUE },
+  { lttng_wrote, lttng_meanings, .one_cpu_by_default = TRUE, .streams_start_together = TRUE },
 };
 
 const WeftTracer *

@@ -46,6 +46,7 @@ typedef struct
   WeftFactFlags flags;
   WeftStateCoding state_coding;
   gboolean one_cpu_by_default;
+  gboolean streams_start_together; /* and not each at its first event */
 } WeftTracer;
 
 /* NULL if the schema has no events that states could be made of. Any thread may call. */

@@ -5,7 +5,9 @@
 #include "filter/weft-filter-text.h"
 #include "formats/ctf/weft-ctf-metadata.h"
 #include "index/weft-index-private.h"
+#include "live/weft-receivers.h"
 #include "query/weft-rows.h"
+#include "rules/weft-rules.h"
 #include "weft-fuzz.h"
 
 static void
@@ -157,6 +159,38 @@ fuzz_time (const guint8 *bytes, gsize length)
     }
 }
 
+static void
+fuzz_rules (const guint8 *bytes, gsize length)
+{
+  g_autofree char *path = weft_fuzz_write ("states.rules", bytes, length);
+  g_autoptr (WeftRules) rules = NULL;
+  g_autoptr (WeftIndex) index = NULL;
+
+  if (!weft_rules_load (weft_fuzz_get_trace (), path, &rules, NULL))
+    return;
+
+  index = weft_index_new (weft_fuzz_get_trace (), &(WeftIndexOptions){ 1, TRUE, rules });
+  g_assert_true (weft_index_build (index, NULL, NULL));
+  weft_fuzz_use_index (index);
+}
+
+/* The input is all that a relay answers. */
+static void
+fuzz_live (const guint8 *bytes, gsize length)
+{
+  g_autoptr (GInputStream) answers =
+      g_memory_input_stream_new_from_data (bytes, (gssize) length, NULL);
+  g_autoptr (GOutputStream) requests = g_memory_output_stream_new_resizable ();
+  g_autoptr (WeftSpool) spool = weft_spool_new ("fuzz", NULL);
+  g_auto (WeftRelayUrl) url = { 0 };
+  g_autoptr (WeftRelay) relay = NULL;
+
+  g_assert_true (weft_relay_url_parse (&url, "net://relay/host/target/session", NULL));
+  if ((relay = weft_relay_new (&url, g_simple_io_stream_new (answers, requests), NULL, NULL))
+      != NULL)
+    weft_receive_session (spool, relay, &url, NULL);
+}
+
 const WeftFuzzTarget weft_fuzz_targets[] = {
   { "tsdl", fuzz_ctf_metadata },
   { "ctf2-metadata", fuzz_ctf_metadata },
@@ -170,5 +204,7 @@ const WeftFuzzTarget weft_fuzz_targets[] = {
   { "bookmarks", fuzz_bookmarks },
   { "filter", fuzz_filter },
   { "time", fuzz_time },
+  { "rules", fuzz_rules },
+  { "live", fuzz_live },
   { NULL },
 };
