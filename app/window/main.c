@@ -48,6 +48,10 @@ parse_arguments (Arguments *arguments, int argc, char **argv, GError **error)
       N_ ("EXPRESSION") },
     { "offset", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &offsets, N_ ("Shift one trace in time"),
       N_ ("TRACE=DURATION") },
+    { "follow", 0, 0, G_OPTION_ARG_NONE, &request->follow,
+      N_ ("Go on reading as the trace grows") },
+    { "metadata", 0, 0, G_OPTION_ARG_FILENAME, &request->metadata,
+      N_ ("Read TRACE as a stream: a pipe, a device, or - for standard input"), N_ ("FILE") },
     { "demo", 0, 0, G_OPTION_ARG_NONE, &demo, N_ ("Open the demo trace") },
     { "save-image", 0, 0, G_OPTION_ARG_FILENAME, &arguments->image,
       N_ ("Draw the timeline to a PNG, SVG or PDF file, and exit"), N_ ("FILE") },
@@ -71,6 +75,18 @@ parse_arguments (Arguments *arguments, int argc, char **argv, GError **error)
       g_autofree char *local = g_filename_from_uri (paths[i], NULL, NULL);
 
       weft_request_add_path (request, local ?: paths[i]);
+    }
+  if (arguments->image && (request->follow || weft_request_is_stream (request)))
+    {
+      g_set_error_literal (error, WEFT_ERROR, WEFT_ERROR_USAGE,
+                           _ ("--save-image needs a trace that is complete"));
+      return FALSE;
+    }
+  if ((request->follow || request->metadata) && request->paths->len == 0)
+    {
+      g_set_error_literal (error, WEFT_ERROR, WEFT_ERROR_USAGE,
+                           _ ("--follow and --metadata need a TRACE to read"));
+      return FALSE;
     }
   if (arguments->image && request->paths->len == 0)
     {

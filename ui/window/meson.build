@@ -5,5 +5,6 @@ ui_sources += files(
   'weft-trace-status.c',
   'weft-welcome.c',
   'weft-window-actions.c',
+  'weft-window-live.c',
   'weft-window.c',
 )

@@ -243,6 +243,10 @@ weft_memory_save_view (const WeftRequest *request, WeftSession *session)
   WeftRange range = weft_viewport_get_target (weft_session_get_viewport (session));
   g_autoptr (GPtrArray) groups = NULL;
 
+  /* A stream is not there to come back to. */
+  if (weft_request_is_stream (request))
+    return;
+
   g_key_file_set_string (file, group, "Title", trace->title);
   g_key_file_set_int64 (file, group, "Viewed", g_get_real_time ());
   save_request (file, group, request);

@@ -5,6 +5,7 @@
 #include "base/weft-build-folder.h"
 #include "base/weft-error.h"
 #include "config.h"
+#include "live/weft-live.h"
 
 #define DEMO_NAME "priority-inversion.tar.xz"
 
@@ -39,6 +40,8 @@ weft_request_copy_traces (const WeftRequest *self)
       weft_request_set_offset (copy, offset->trace, offset->shift_ns);
     }
   copy->is_demo = self->is_demo;
+  copy->follow = self->follow;
+  copy->metadata = g_strdup (self->metadata);
   return copy;
 }
 
@@ -47,6 +50,7 @@ weft_request_free (WeftRequest *self)
 {
   g_ptr_array_unref (self->paths);
   g_array_unref (self->offsets);
+  g_free (self->metadata);
   g_free (self->from);
   g_free (self->to);
   g_free (self->filter);
@@ -82,6 +86,15 @@ weft_request_set_offset (WeftRequest *self, const char *trace, gint64 shift_ns)
     if (g_str_equal (g_array_index (self->offsets, WeftOffset, i).trace, offset.trace))
       g_array_remove_index (self->offsets, i);
   g_array_append_val (self->offsets, offset);
+}
+
+gboolean
+weft_request_is_stream (const WeftRequest *self)
+{
+  for (guint i = 0; i < self->paths->len; i++)
+    if (weft_live_is_url (self->paths->pdata[i]))
+      return TRUE;
+  return self->metadata != NULL;
 }
 
 WeftOpened *

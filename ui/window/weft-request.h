@@ -10,6 +10,8 @@ typedef struct
   GPtrArray *paths; /* ends with NULL */
   GArray *offsets;  /* WeftOffset */
   gboolean is_demo;
+  gboolean follow;
+  char *metadata; /* describes the one path, which is a pipe or a device */
   char *from;
   char *to;
   char *filter;
@@ -26,6 +28,9 @@ void weft_request_add_path (WeftRequest *self, const char *path);
 void weft_request_add_demo (WeftRequest *self);
 /* Replaces an earlier offset for the same `trace`. */
 void weft_request_set_offset (WeftRequest *self, const char *trace, gint64 shift_ns);
+
+/* Whether it is for a relay, a pipe or a device, and not for files. */
+gboolean weft_request_is_stream (const WeftRequest *self);
 
 /* All that a session starts from. */
 typedef struct

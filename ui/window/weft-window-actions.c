@@ -154,8 +154,11 @@ weft_window_update_actions (WeftWindow *self)
                                               "win.shift-trace" };
   g_autoptr (GPtrArray) recent = weft_memory_list_recent (N_RECENT);
 
+  /* These open the trace again, and a stream would not send the same. */
   for (guint i = 0; i < G_N_ELEMENTS (need_session); i++)
-    gtk_widget_action_set_enabled (GTK_WIDGET (self), need_session[i], self->session != NULL);
+    gtk_widget_action_set_enabled (GTK_WIDGET (self), need_session[i],
+                                   self->session && !weft_request_is_stream (self->request));
+  weft_window_update_follow_action (self);
   g_menu_remove_all (self->recent_menu);
   for (guint i = 0; i < recent->len; i++)
     weft_menu_append_literal (self->recent_menu, ((WeftRecent *) recent->pdata[i])->title,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "live/weft-live-feed.h"
 #include "weft-job.h"
 #include "window/weft-memory.h"
 #include "window/weft-window.h"
@@ -10,6 +11,9 @@ struct _WeftWindow
 
   WeftRequest *request; /* both NULL if nothing is open */
   WeftSession *session;
+  WeftLiveFeed *feed;         /* the session's, if it was opened to be followed */
+  WeftLiveFeed *awaited_feed; /* has yet to bring its first events */
+  WeftRequest *awaited_request;
   WeftJob *opener;
   WeftJob *cache_clearer;
   WeftShape shape;
@@ -23,6 +27,7 @@ struct _WeftWindow
   GtkStack *pages;
   AdwStatusPage *loading_page;
   AdwStatusPage *error_page;
+  AdwBin *live_slot;
   AdwBin *trace_slot;
   GtkWidget *drop_hint;
 };
@@ -31,6 +36,22 @@ struct _WeftWindow
 void weft_window_close_trace (WeftWindow *self);
 /* Back to what was there before. */
 void weft_window_cancel_opening (WeftWindow *self);
+
+/* `state` may be NULL. */
+void weft_window_show_loading (WeftWindow *self, const WeftRequest *request, const char *state);
+/* Shows what was opened, or else `failure`. */
+void weft_window_finish_opening (WeftWindow *self,
+                                 const WeftRequest *request,
+                                 const WeftOpened *opened,
+                                 const char *failure);
+
+/* weft-window-live.c */
+void weft_window_init_live (WeftWindow *self);
+/* Takes `request`. */
+void weft_window_open_live (WeftWindow *self, WeftRequest *request);
+void weft_window_stop_awaiting (WeftWindow *self);
+void weft_window_end_live (WeftWindow *self);
+void weft_window_update_follow_action (WeftWindow *self);
 
 /* weft-window-actions.c */
 void weft_window_install_actions (GtkWidgetClass *class);

@@ -64,6 +64,7 @@ end_session (WeftWindow *self)
   weft_memory_save_view (self->request, self->session);
   weft_trace_page_get_shape (WEFT_TRACE_PAGE (adw_bin_get_child (self->trace_slot)), &self->shape);
   g_signal_handlers_disconnect_by_data (self->session, self);
+  weft_window_end_live (self);
   weft_session_close (self->session);
   gtk_window_set_focus (GTK_WINDOW (self), NULL);
   adw_bin_set_child (self->trace_slot, NULL);
@@ -118,11 +119,13 @@ open_request (gpointer request, GCancellable *cancellable, GError **error)
   return weft_request_open (request, cancellable, error);
 }
 
-static void
-on_opened (gpointer owner, gpointer request, gpointer opened, const GError *error)
+void
+weft_window_finish_opening (WeftWindow *self,
+                            const WeftRequest *request,
+                            const WeftOpened *opened,
+                            const char *failure)
 {
-  WeftWindow *self = owner;
-  g_autofree char *text = error ? weft_text_safe (error->message, -1) : NULL;
+  g_autofree char *text = failure ? weft_text_safe (failure, -1) : NULL;
   GtkWidget *dialog;
 
   if (opened)
@@ -139,19 +142,45 @@ on_opened (gpointer owner, gpointer request, gpointer opened, const GError *erro
     }
 }
 
+static void
+on_opened (gpointer self, gpointer request, gpointer opened, const GError *error)
+{
+  weft_window_finish_opening (self, request, opened, error ? error->message : NULL);
+}
+
+void
+weft_window_show_loading (WeftWindow *self, const WeftRequest *request, const char *state)
+{
+  g_autofree char *paths = g_strjoinv ("\n", (char **) request->paths->pdata);
+  g_autofree char *text = g_strjoin ("\n", paths, state, NULL);
+
+  show_status (self, self->loading_page, "loading", text);
+}
+
+static void
+stop_opening (WeftWindow *self)
+{
+  weft_job_cancel (self->opener);
+  weft_window_stop_awaiting (self);
+}
+
 void
 weft_window_open (WeftWindow *self, WeftRequest *request)
 {
-  g_autofree char *paths = g_strjoinv ("\n", (char **) request->paths->pdata);
-
-  show_status (self, self->loading_page, "loading", paths);
+  stop_opening (self);
+  if (request->follow || weft_request_is_stream (request))
+    {
+      weft_window_open_live (self, request);
+      return;
+    }
+  weft_window_show_loading (self, request, NULL);
   weft_job_start (self->opener, request);
 }
 
 void
 weft_window_cancel_opening (WeftWindow *self)
 {
-  weft_job_cancel (self->opener);
+  stop_opening (self);
   show_page (self, self->session ? "trace" : "welcome");
 }
 
@@ -173,7 +202,7 @@ weft_window_close_request (GtkWindow *window)
 {
   WeftWindow *self = WEFT_WINDOW (window);
 
-  weft_job_cancel (self->opener);
+  stop_opening (self);
   end_session (self);
   gtk_window_get_default_size (window, &self->shape.width, &self->shape.height);
   self->shape.maximized = gtk_window_is_maximized (window);
@@ -214,6 +243,7 @@ weft_window_dispose (GObject *object)
 {
   WeftWindow *self = WEFT_WINDOW (object);
 
+  weft_window_stop_awaiting (self);
   end_session (self);
   g_clear_pointer (&self->opener, weft_job_free);
   g_clear_pointer (&self->cache_clearer, weft_job_free);
@@ -241,6 +271,7 @@ weft_window_class_init (WeftWindowClass *class)
   gtk_widget_class_bind_template_child (widget_class, WeftWindow, pages);
   gtk_widget_class_bind_template_child (widget_class, WeftWindow, loading_page);
   gtk_widget_class_bind_template_child (widget_class, WeftWindow, error_page);
+  gtk_widget_class_bind_template_child (widget_class, WeftWindow, live_slot);
   gtk_widget_class_bind_template_child (widget_class, WeftWindow, trace_slot);
   gtk_widget_class_bind_template_child (widget_class, WeftWindow, drop_hint);
 }
@@ -259,6 +290,7 @@ weft_window_init (WeftWindow *self)
   if (self->shape.maximized)
     gtk_window_maximize (GTK_WINDOW (self));
   weft_window_init_actions (self);
+  weft_window_init_live (self);
   show_page (self, "welcome");
 }
 
