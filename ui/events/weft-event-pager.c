@@ -182,9 +182,13 @@ static void
 mark_matches (WeftEventPager *self)
 {
   WeftMatches *search = weft_session_get_search (self->session);
+  const char *text = weft_matches_get_text (search);
   const WeftRowPage *page = self->window.page;
 
-  if (weft_matches_get_text (search) != NULL && page != NULL && page->rows->len > 0)
+  /* A search for the filter itself would mark every row. */
+  if (text != NULL
+      && g_strcmp0 (text, weft_matches_get_text (weft_session_get_filter (self->session))) != 0
+      && page != NULL && page->rows->len > 0)
     weft_job_start (
         self->match_job,
         request_new (search, (Position){ .id = weft_page_row (page, 0)->id }, page->rows->len));

@@ -110,7 +110,9 @@ update_status (WeftFilterBar *self)
 
   gtk_label_set_text (self->search_status, found);
   gtk_label_set_text (self->filter_status, kept);
-  gtk_widget_set_visible (GTK_WIDGET (self->search_status), searching);
+  gtk_widget_set_visible (
+      GTK_WIDGET (self->search_status),
+      searching && (self->rank >= 0 || g_strcmp0 (self->searched_text, self->filter_text) != 0));
   gtk_widget_set_visible (self->chip, filtering);
   gtk_widget_set_visible (GTK_WIDGET (self->chip_text),
                           g_strcmp0 (self->filter_text, typed_text (self)) != 0);

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "dialogs/weft-export-dialog.h"
 #include "events/weft-event-view.h"
 #include "events/weft-filter-bar.h"
 #include "panels/weft-sidebar.h"
@@ -105,6 +106,7 @@ weft_trace_page_new (WeftSession *session, WeftShape shape)
   gtk_paned_set_start_child (self->above, self->timeline);
   gtk_paned_set_end_child (self->beside, self->sidebar);
   gtk_stack_add_titled (self->tables, weft_event_view_new (session), "events", _ ("Events"));
+  weft_export_dialog_install (GTK_WIDGET (self), session);
   return GTK_WIDGET (self);
 }
 
