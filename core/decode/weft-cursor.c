@@ -375,7 +375,9 @@ is_plausible (WeftCursor *self, const Candidate *candidate)
 
   if (self->trying || !(self->packet.flags & WEFT_PACKET_HAS_END))
     return TRUE;
-  if (candidate->clock != self->clock
+  /* The zeros may have begun within the previous event, and have set the clock already. */
+  if ((candidate->clock != self->clock
+       || (self->clock != 0 && self->header.applies && self->header.stamp.mask > G_MAXUINT16))
       && (blank_end > candidate->end_bit || candidate->time > self->packet.end
           || candidate->time < self->event.order)
       && bytes_are_zero (self->event.data, self->event.end_bit, blank_end))

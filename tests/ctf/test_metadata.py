@@ -76,6 +76,12 @@ class Reading(TraceTest):
             with self.subTest(body):
                 self.assertEqual(self.fields(with_fields(body, before), stream), expected)
 
+    def test_clocks(self):
+        for attributes, time in (("freq = 1000; offset_s = 2; offset = -50;", 3 * 10**9),
+                                 ("offset_s = 1351530929945824323;", 1050)):
+            trace = self.write(f"{BARE} clock {{ name = c; {attributes} }};", {"s": ticks([5])})
+            self.assertEqual(self.export(trace)[0]["time_ns"], time)
+
     def test_ctf2_release_candidates(self):
         tag = BYTE | {"type": "fixed-length-unsigned-enumeration", "mappings": {"two": [[2, 2]]}}
         blob = {"type": "dynamic-length-blob",

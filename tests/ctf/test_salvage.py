@@ -5,8 +5,8 @@ import random
 import socket
 import struct
 
-from support import (BARE, EVENT_BYTES, HEADER, PACKET_BYTES, PACKETED, TraceTest, index_of,
-                     numbers_in, packet, packets, tick, ticks, time_of)
+from support import (BARE, EVENT, EVENT_BYTES, HEADER, PACKET_BYTES, PACKETED, TraceTest,
+                     index_of, numbers_in, packet, packets, tick, ticks, time_of)
 
 
 def junk(length, seed=1):
@@ -63,11 +63,20 @@ class Packets(TraceTest):
                                  list(map(time_of, range(20))))
 
     def test_packets_that_were_never_closed(self):
-        self.check(packet(0, end=0) + packet(1, end=0), range(8))
+        for end in (0, 2**64 - 1):
+            (loss,) = self.check(packet(0, end=end) + packet(1, end=end, discarded=1), range(8),
+                                 "lost-events")
+            self.assertEqual(loss["end_ns"], time_of(7))
 
     def test_an_unknown_id_costs_the_rest_of_its_packet(self):
         body = tick(8) + tick(9, event_id=7) + ticks([10, 11])
         self.check(self.around(packet(2, body=body)), [*range(9), *range(12, 20)], "bad-event")
+
+    def test_zeros_that_begin_within_an_event(self):
+        metadata = PACKETED.replace("u32 timestamp; u8 id;", "u8 id; u32 timestamp;")
+        metadata += EVENT.replace("id = 1", "id = 0")
+        stream = packet(0, body=b"\1" + bytes(4 * EVENT_BYTES - 1), end=2**33)
+        self.assert_reads(self.write(metadata, {"chan_0": stream}), [0], "bad-event")
 
     def test_other_byte_order(self):
         trace = self.write(PACKETED.replace("= le", "= be"), {"chan_0": packets([0, 1])})
@@ -131,6 +140,20 @@ class Dumps(TraceTest):
 
     def test_junk_that_decodes_is_dropped_by_its_time(self):
         self.check(ticks(range(20)) + tick(99, time=0x7654321) + b"\xff" * 40, range(20), "junk")
+
+    def test_junk_in_front_does_not_set_the_clock(self):
+        late = 2**32 - 2**24
+        for front in (b"\xff" * 7 + tick(99, late), tick(98, late) + tick(99, late + 5) + junk(9)):
+            trace = self.write(BARE, {"stream": front + ticks(range(40))})
+            self.assert_reads(trace, range(40), "junk")
+            self.assertEqual(self.export(trace)[0]["time_ns"], time_of(0))
+
+    def test_a_boot_log_in_front(self):
+        self.check(b"Booting the kernel...\r\n" * 100 + ticks(range(40)), range(40), "junk")
+
+    def test_a_restart_after_junk_is_kept(self):
+        before = b"".join(tick(n, 2**30 + n) for n in range(10))
+        self.check(before + junk(50) + ticks(range(10, 50)), range(50), "junk")
 
     def test_zeros_are_no_events_even_if_their_id_exists(self):
         stream = b"".join(tick(n, event_id=0) for n in range(5)) + bytes(900)

@@ -67,7 +67,10 @@ repair_packet (WeftCtfScan *scan, const WeftCtfTable *table, guint index)
   guint end_bits = table->bits[WEFT_ROLE_PACKET_END];
   gboolean was_wrong;
 
-  if (end_bits > 0 && end_bits < 64)
+  /* Tracers leave zeros or ones in a packet that is still open. */
+  if (packet->end_clock == G_MAXUINT64)
+    packet->end_clock = 0;
+  else if (end_bits > 0 && end_bits < 64)
     packet->end_clock = weft_clock_extend (packet->begin_clock, packet->end_clock, end_bits);
   if ((was_wrong = is_begin_wrong (packet, &around)))
     packet->begin_clock = around.earliest;

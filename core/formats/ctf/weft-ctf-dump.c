@@ -12,6 +12,7 @@
 #define UNUSED_BYTES 64
 /* An event is junk if the wait before it is this many times the longest so far. */
 #define MAX_STEP_RATIO 256
+#define MAX_FIRST_STEP_RATIO 32
 #define MAX_PLAUSIBLE_STEP_BITS 46
 /* A search gives up after this much junk, or this much decoding. */
 #define MAX_SEARCH_BYTES (4 * WEFT_MIB)
@@ -29,6 +30,13 @@ typedef struct
   gboolean is_bare; /* the packet has neither header nor context */
   guint64 max_step;
   guint64 allowance; /* the 64-bit words that searches may still decode */
+
+  /* A first few events are on trial until a later run fits in with them. */
+  guint64 n_events;
+  guint n_to_convince;
+  WeftPacket start;
+  guint n_earlier_holes;
+  gboolean is_far; /* of the run just found: its time is far from the events before */
 } Dump;
 
 static guint
@@ -60,13 +68,24 @@ add_hole (Dump *self, WeftDiagnosticKind kind, guint64 amount, const char *cause
                                                              get_position (self), amount, cause });
 }
 
+static void
+charge_for_probe (Dump *self, const WeftPacket *probed)
+{
+  WeftCursor *cursor = self->survey->cursor;
+  guint64 reach = weft_cursor_get_status (cursor) == WEFT_DECODE_SHORT
+                      ? probed->end_bit
+                      : weft_cursor_tell (cursor).bit;
+
+  self->allowance -= MIN (self->allowance, 1 + (reach - probed->first_bit) / 64);
+}
+
 /* Whether `needed` sensible events start `packet`; or at least two that fill it, if `may_end`. */
 static gboolean
 starts_run (Dump *self, WeftPacket packet, guint needed, gboolean may_end)
 {
   WeftCursor *cursor = self->survey->cursor;
-  guint64 whole_end = packet.end_bit, first_clock = 0, clock;
-  const WeftEvent *event;
+  guint64 whole_end = packet.end_bit, gap = 0, first_step = 0, longest = 0, clock;
+  const WeftEvent *event = NULL;
   guint n = 0;
 
   packet.end_bit = MIN (packet.end_bit, packet.first_bit + (guint64) MAX_PROBE_BYTES * 8);
@@ -75,26 +94,35 @@ starts_run (Dump *self, WeftPacket packet, guint needed, gboolean may_end)
     {
       guint64 step = weft_cursor_tell (cursor).clock - clock;
 
-      /* Time passes during the junk, too. */
-      if (weft_event_is_blank (event)
-          || (n > 0 ? step > self->max_step
-                    : self->survey->table->has_events && step / 4 > self->max_step))
+      if (weft_event_is_blank (event) || (n > 0 && step > self->max_step))
         break;
+
       clock += step;
       if (n == 0)
-        first_clock = clock;
-    }
+        gap = step;
+      else if (n == 1)
+        first_step = step;
+      else
+        longest = MAX (longest, step);
 
-  self->allowance -=
-      MIN (self->allowance, 1
-                                + ((weft_cursor_get_status (cursor) == WEFT_DECODE_SHORT
-                                        ? packet.end_bit
-                                        : weft_cursor_tell (cursor).bit)
-                                   - packet.first_bit)
-                                      / 64);
-  if (n < 2 || clock == first_clock)
+      /* Time passes during the junk too, but a run that starts far away must prove more. */
+      if (n == 0 && self->survey->table->has_events && gap / 4 > self->max_step)
+        {
+          needed = VERY_LONG_RUN;
+          may_end = FALSE;
+        }
+    }
+  charge_for_probe (self, &packet);
+
+  /* The last bytes of junk may pass for one more event, but its time is far from the next. */
+  if (longest > 0 && first_step / MAX_FIRST_STEP_RATIO > longest)
     return FALSE;
-  return n == needed || (may_end && event == NULL && weft_cursor_tell (cursor).bit == whole_end);
+
+  longest = MAX (longest, first_step);
+  self->is_far = gap / MAX_STEP_RATIO > longest;
+  return longest > 0
+         && (n == needed
+             || (may_end && event == NULL && weft_cursor_tell (cursor).bit == whole_end));
 }
 
 /* Moves `found`, a copy of the rest, to the next place where a run starts. */
@@ -174,16 +202,32 @@ take_run (Dump *self)
                         && (run.status != WEFT_DECODE_SHORT || self->end - stop > MAX_PROBE_BYTES)
                         && weft_ctf_survey_skip_zeros (self->survey, stop) < self->end;
   WeftCtfPacket sound = self->rest;
+  WeftDecodeStatus status = run.status;
 
   sound.entry.end_bit = meets_junk ? find_sound_end (self, &run, !before.has_events) : run.end_bit;
   if (sound.entry.end_bit < run.end_bit)
     {
       *table = before;
       g_array_set_size (table->packets, n_before);
-      run.end_bit = weft_ctf_survey_take_run (self->survey, &sound).end_bit;
+      run = weft_ctf_survey_take_run (self->survey, &sound);
     }
+  self->n_events += run.n_events;
   self->rest.entry.first_bit = run.end_bit;
-  return run.status;
+  return status;
+}
+
+/* The few events so far have turned out to be junk. */
+static void
+start_afresh (Dump *self)
+{
+  WeftCtfTable *table = self->survey->table;
+
+  g_array_set_size (table->packets, 0);
+  g_array_set_size (self->survey->scan->holes, self->n_earlier_holes);
+  table->clock = 0;
+  table->has_events = FALSE;
+  self->n_events = 0;
+  self->rest.entry = self->start;
 }
 
 /* Returns TRUE if there is another run. */
@@ -206,7 +250,12 @@ get_past_fault (Dump *self, WeftDecodeStatus status)
   if (!is_blank && (self->has_clock || self->has_id)
       && find_run (self, status == WEFT_DECODE_SHORT, &found))
     {
-      add_hole (self, WEFT_DIAGNOSTIC_JUNK, found.offset + found.first_bit / 8 - position,
+      if (self->is_far && self->n_events > 0 && self->n_events < self->n_to_convince)
+        start_afresh (self);
+      if (self->n_events == 0 && self->n_to_convince > 0)
+        self->n_to_convince = VERY_LONG_RUN;
+      add_hole (self, WEFT_DIAGNOSTIC_JUNK,
+                found.offset + found.first_bit / 8 - get_position (self),
                 _ ("no sound event starts here"));
       self->rest.entry = found;
       return TRUE;
@@ -242,6 +291,11 @@ weft_ctf_salvage_dump (WeftCtfSurvey *survey, const WeftCtfPacket *packet)
     /* An eighth of what the timestamp can count. */
     .max_step = G_GUINT64_CONSTANT (1) << CLAMP ((int) clock_bits - 3, 0, MAX_PLAUSIBLE_STEP_BITS),
     .allowance = MIN (packet->size * ALLOWANCE_PER_BYTE, SEARCH_ALLOWANCE) + packet->size,
+    /* Only the very start of a stream is on trial. */
+    .n_to_convince =
+        survey->table->packets->len == 0 && packet->entry.first_bit == 0 ? LONG_RUN : 0,
+    .start = packet->entry,
+    .n_earlier_holes = survey->scan->holes->len,
   };
   WeftDecodeStatus status;
 

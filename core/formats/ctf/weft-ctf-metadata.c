@@ -166,15 +166,22 @@ weft_ctf_metadata_read (WeftCtfMetadata *self, const char *path)
   return weft_ctf_metadata_set_bytes (self, bytes, weft_file_read (file, 0, bytes, file->size));
 }
 
-/* LTTng has always counted from the epoch, but has not always said so. */
 static void
-mark_lttng_clock_absolute (WeftSchema *schema)
+settle_clock (WeftCtfMetadata *self, WeftClock *clock, gboolean is_lttng)
 {
-  for (guint i = 0; weft_ctf_is_lttng (schema) && i < schema->clocks->len; i++)
-    {
-      WeftClock *clock = g_ptr_array_index (schema->clocks, i);
+  /* LTTng has always counted from the epoch, but has not always said so. */
+  clock->absolute |= is_lttng && strcmp (clock->name, "monotonic") == 0;
 
-      clock->absolute |= strcmp (clock->name, "monotonic") == 0;
+  /* All events would fall on one end of the axis. */
+  if (weft_clock_to_time (clock, 0) == WEFT_TIME_MAX
+      || weft_clock_to_time (clock, G_MAXUINT64) == WEFT_TIME_MIN)
+    {
+      weft_ctf_note (
+          self, 0,
+          _ ("the offset of the clock “%s” lies outside the years 1896 to 2189, and is ignored"),
+          clock->name);
+      clock->offset_seconds = clock->offset_cycles = 0;
+      clock->absolute = FALSE;
     }
 }
 
@@ -193,6 +200,7 @@ weft_ctf_metadata_parse (WeftCtfMetadata *self)
   gboolean is_json = first == WEFT_CTF_RECORD_SEPARATOR || first == '{';
   g_autoptr (WeftSchema) schema = weft_schema_new (is_json ? "CTF 2" : "CTF 1.8");
   g_autoptr (GError) error = NULL;
+  gboolean is_lttng;
 
   if (is_json)
     weft_ctf2_read (self, schema);
@@ -203,6 +211,8 @@ weft_ctf_metadata_parse (WeftCtfMetadata *self)
   if (self->error != NULL)
     return NULL;
 
-  mark_lttng_clock_absolute (schema);
+  is_lttng = weft_ctf_is_lttng (schema);
+  for (guint i = 0; i < schema->clocks->len; i++)
+    settle_clock (self, g_ptr_array_index (schema->clocks, i), is_lttng);
   return g_steal_pointer (&schema);
 }

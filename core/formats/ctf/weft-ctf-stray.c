@@ -24,9 +24,8 @@ has_signature (const char *sample)
 }
 
 static gboolean
-is_text (const guint8 *bytes, gsize length)
+is_text (const guint8 *bytes, gsize length, gboolean is_utf16)
 {
-  gboolean is_utf16 = length >= 4 && bytes[0] == 0xff && bytes[1] == 0xfe && bytes[3] == 0;
   gsize n_ascii = 0;
 
   for (gsize i = 0; i < length; i += is_utf16 ? 2 : 1)
@@ -38,18 +37,31 @@ is_text (const guint8 *bytes, gsize length)
   return n_ascii * 2 >= length;
 }
 
+static gboolean
+ends_as_text (WeftFile *file, gboolean is_utf16)
+{
+  guint8 bytes[SAMPLE_BYTES];
+  guint64 offset = (file->size - MIN (file->size, sizeof bytes)) / 2 * 2;
+
+  return is_text (bytes, weft_file_read (file, offset, bytes, sizeof bytes), is_utf16);
+}
+
 gboolean
 weft_ctf_is_stray (WeftFile *file)
 {
   char sample[SAMPLE_BYTES + 1] = { 0 };
   gsize length = weft_file_read (file, 0, sample, SAMPLE_BYTES);
   g_autofree char *name = g_path_get_basename (file->path);
+  gboolean is_utf16 = g_str_has_prefix (sample, "\xff\xfe") && sample[3] == '\0';
 
   if (length >= MIN_DOCUMENT_BYTES && has_signature (sample))
     return TRUE;
 
+  /* A serial capture may start with a boot log, so both ends count. */
+  if (!is_text ((const guint8 *) sample, length, is_utf16) || !ends_as_text (file, is_utf16))
+    return FALSE;
+
   /* A few events can be all letters by chance, so text needs a second sign. */
-  return is_text ((const guint8 *) sample, length)
-         && (length == SAMPLE_BYTES || (length >= MIN_LINE_BYTES && sample[length - 1] == '\n')
-             || strpbrk (name, ".~") != NULL);
+  return length == SAMPLE_BYTES || (length >= MIN_LINE_BYTES && sample[length - 1] == '\n')
+         || strpbrk (name, ".~") != NULL;
 }

@@ -41,4 +41,4 @@ void weft_ctf_survey_try (WeftCtfSurvey *self, WeftPacket *packet);
 guint64 weft_ctf_survey_skip_zeros (WeftCtfSurvey *self, guint64 offset);
 
 /* Adds all runs of an open packet that are worth believing, and reports the rest. */
-void weft_ctf_salvage_dump (WeftCtfSurvey *self, const WeftCtfPacket *packet);
+void weft_ctf_salvage_dump (WeftCtfSurvey *survey, const WeftCtfPacket *packet);

@@ -22,7 +22,7 @@ typedef enum
   HEADER_CUT,
   HEADER_UNKNOWN_STREAM,
   HEADER_SWAPPED, /* written in the other byte order */
-HEADER_JUNK,
+  HEADER_JUNK,
 } HeaderState;
 
 typedef struct
@@ -88,9 +88,12 @@ read_header (Walker *self, guint64 offset, WeftPacketInfo *info)
                                                       offset, self->fields, info);
 
   /* A producer may have copied the magic in as bytes, and written the rest as declared. */
-if (has_swapped_magic (info) && (status != WEFT_DECODE_OK || (has_sizes (info) && (!has_sound_sizes (info) || get_size (info) > self->file_size))))
-return HEADER_SWAPPED;
-if (has_role (info, WEFT_ROLE_MAGIC) && info->value[WEFT_ROLE_MAGIC] != PACKET_MAGIC && !has_swapped_magic (info))
+  if (has_swapped_magic (info)
+      && (status != WEFT_DECODE_OK
+          || (has_sizes (info) && (!has_sound_sizes (info) || get_size (info) > self->file_size))))
+    return HEADER_SWAPPED;
+  if (has_role (info, WEFT_ROLE_MAGIC) && info->value[WEFT_ROLE_MAGIC] != PACKET_MAGIC
+      && !has_swapped_magic (info))
     return HEADER_JUNK;
   if (status == WEFT_DECODE_OK)
     return offset + (info->first_bit + 7) / 8 <= self->file_size ? HEADER_SOUND : HEADER_CUT;
@@ -269,8 +272,9 @@ take_packet (Walker *self, guint64 offset, const WeftPacketInfo *info)
     }
 
   if (has_swapped_magic (info))
-weft_ctf_scan_report (self->scan, WEFT_DIAGNOSTIC_NOTE, offset, _("a packet’s magic number has the wrong byte order"));
-if (has_foreign_uuid (self, info) && !self->has_foreign_uuid)
+    weft_ctf_scan_report (self->scan, WEFT_DIAGNOSTIC_NOTE, offset,
+                          _ ("a packet’s magic number has the wrong byte order"));
+  if (has_foreign_uuid (self, info) && !self->has_foreign_uuid)
     {
       weft_ctf_scan_report (self->scan, WEFT_DIAGNOSTIC_METADATA, offset,
                             _ ("a packet’s UUID is not the metadata’s"));
@@ -326,8 +330,9 @@ get_past_damage (Walker *self, guint64 offset, HeaderState state)
     add_hole (self, WEFT_DIAGNOSTIC_BAD_PACKET, offset, next - offset,
               _ ("a packet’s stream is not in the metadata"));
   else if (state == HEADER_SWAPPED)
-add_hole (self, WEFT_DIAGNOSTIC_BAD_PACKET, offset, next - offset, _("a packet’s byte order is not the metadata’s"));
-else if (offset == 0 && next == self->file_size)
+    add_hole (self, WEFT_DIAGNOSTIC_BAD_PACKET, offset, next - offset,
+              _ ("a packet’s byte order is not the metadata’s"));
+  else if (offset == 0 && next == self->file_size)
     add_hole (self, WEFT_DIAGNOSTIC_STRAY_FILE, 0, next,
               _ ("this file is not a stream of the trace"));
   else
@@ -406,7 +411,8 @@ adopt_index (Walker *self, const GArray *index, gboolean has_sequence)
 
   if (read_header (self, 0, &first) != HEADER_SOUND || first.bits[WEFT_ROLE_CLOCK] != 64
       || first.bits[WEFT_ROLE_PACKET_END] != 64 || (first.roles & PACKING_ROLES) != 0
-      || has_sequence != has_role (&first, WEFT_ROLE_SEQUENCE) || has_foreign_uuid (self, &first) || has_swapped_magic (&first))
+      || has_sequence != has_role (&first, WEFT_ROLE_SEQUENCE) || has_foreign_uuid (self, &first)
+      || has_swapped_magic (&first))
     return;
   if ((n_usable = count_usable_entries (self, index, first.first_bit)) <= N_SAMPLES)
     return;
