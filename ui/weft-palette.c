@@ -49,7 +49,7 @@ static const WeftPalette dark = {
   .path = RGB (0xe6d4ff),
   .mark = RGB (0xb9c6d9),
   .states = {
-    [WEFT_STATE_UNKNOWN] = RGB (0x5e5c64),
+    [WEFT_STATE_UNKNOWN] = RGB (0x7d7b84),
     [WEFT_STATE_RUNNING] = RGB (0x2bb891),
     [WEFT_STATE_SYSCALL] = RGB (0x3580c9),
     [WEFT_STATE_PREEMPTED] = RGB (0xe69f00),
@@ -64,8 +64,9 @@ static const WeftPalette dark = {
 };
 
 static const GdkRGBA thread_colors[] = {
-  RGB (0x77aadd), RGB (0xee8866), RGB (0x44bb99), RGB (0xe5cf6b), RGB (0xb39ddb), RGB (0x8fd3f4),
-  RGB (0xbbcc33), RGB (0xffaabb), RGB (0x5f8fc7), RGB (0xd9a066), RGB (0x7cc9c0),
+  RGB (0x77aadd), RGB (0xee8866), RGB (0x44bb99), RGB (0xe5cf6b), RGB (0xb39ddb),
+  RGB (0x8fd3f4), RGB (0xbbcc33), RGB (0xffaabb), RGB (0x5f8fc7), RGB (0xd9a066),
+  RGB (0x7cc9c0), RGB (0xd98cc4), RGB (0xa9b4c2),
 };
 
 static const char *const bookmark_names[] = { N_ ("blue"),   N_ ("green"), N_ ("yellow"),

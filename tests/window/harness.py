@@ -6,6 +6,7 @@ WEFT_BUILD names the build folder. Any GTK warning ends Weft, and so fails the t
 
 import atexit
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -19,7 +20,7 @@ from pathlib import Path
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("WEFT_BUILD", SOURCE / "_build")).resolve()
 SAMPLES = Path(os.environ.get("WEFT_SAMPLES", SOURCE.parent / "shared" / "traces"))
-TIMEOUT = 60
+TIMEOUT = int(os.environ.get("WEFT_TEST_TIMEOUT", 60))
 SKIPPED = 77
 
 _desktop = None
@@ -100,6 +101,7 @@ class Weft:
         if not state.exists():
             state.parent.mkdir(parents=True, exist_ok=True)
             state.write_text("[Window]\nWidth={}\nHeight={}\n".format(*size))
+        self.described = {}
         self.log = tempfile.TemporaryFile("a+", errors="replace")
         self.process = subprocess.Popen([BUILD / "app" / "weft", *arguments], cwd=home,
                                         env=environment(home, **variables),
@@ -203,9 +205,19 @@ class Weft:
         return tuple(self.find(name, role).queryComponent().getExtents(pyatspi.WINDOW_COORDS))
 
     def description(self, name="Timeline"):
-        node = self.find(name)
-        node.clear_cache()
-        return node.description
+        from gi.repository import GLib
+
+        # Searching takes long, so the object is kept for as long as it exists.
+        while True:
+            if name not in self.described:
+                self.described[name] = self.find(name)
+            try:
+                self.described[name].clear_cache()
+                if name in self.described[name].name:
+                    return self.described[name].description
+            except GLib.Error:
+                pass
+            del self.described[name]
 
     def expect(self, text, name="Timeline"):
         """Waits until the description of `name` holds `text`, and returns all of it."""
@@ -213,6 +225,26 @@ class Weft:
             description = self.description(name)
             return description if text in description else None
         return self.wait(described, lambda: f"{text!r} in {self.description(name)!r}")
+
+    def reports(self, kind):
+        """What Weft has said of `kind`, when started with G_MESSAGES_DEBUG=weft-timing."""
+        lines = re.findall(rf"weft-timing-DEBUG: \S+ {kind} (.*)\n", self.output())
+        return [{key: int(value) for key, value in re.findall(r"(\w+)=(\d+)", line)}
+                for line in lines]
+
+    def memory_kib(self, field):
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(re.search(rf"{field}:\s*(\d+)", status)[1])
+
+    def go_to(self, text):
+        self.key("ctrl+g")
+        self.find("Time or range")
+        self.type(text + "\n")
+
+    def choose_thread(self, name):
+        self.key("ctrl+p")
+        self.type(name + "\n")
+        self.expect(f"Lane {name}.")
 
     def wait_until_indexed(self):
         self.find(" event", "label")
@@ -291,4 +323,4 @@ def main():
     if missing:
         print("Skipped for want of", ", ".join(missing))
         sys.exit(SKIPPED)
-    unittest.main(verbosity=2)
+    unittest.main(verbosity=2, warnings="ignore")

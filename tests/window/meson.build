@@ -1,5 +1,6 @@
 window_tests = [
   'navigation',
+  'opening',
 ]
 
 foreach name : window_tests

@@ -17,18 +17,6 @@ def visible_range(weft):
     return tuple(map(float, re.search(r"Showing (\S+) to (\S+)\.$", weft.description()).groups()))
 
 
-def go_to(weft, text):
-    weft.key("ctrl+g")
-    weft.find("Time or range")
-    weft.type(text + "\n")
-
-
-def choose_thread(weft, name):
-    weft.key("ctrl+p")
-    weft.type(name + "\n")
-    weft.expect(f"Lane {name}.")
-
-
 class NavigationTest(harness.WindowTest):
     def setUp(self):
         super().setUp()
@@ -45,7 +33,7 @@ class NavigationTest(harness.WindowTest):
         self.weft.wait(arrived, lambda: f"{begin} to {end}, not {visible_range(self.weft)}")
 
     def test_keys_zoom_and_pan_and_history_leads_back(self):
-        go_to(self.weft, "+1s..+1.6s")
+        self.weft.go_to("+1s..+1.6s")
         self.expect_range(0.95, 1.65)
         self.weft.key("d")
         self.expect_range(1.055, 1.755)
@@ -63,7 +51,7 @@ class NavigationTest(harness.WindowTest):
         self.expect_range(0.95, 1.65)
 
     def test_zoom_ends_at_single_nanoseconds(self):
-        go_to(self.weft, "+1.9s for 100ns")
+        self.weft.go_to("+1.9s for 100ns")
         self.weft.expect("Selected 100 ns")
         self.weft.key(*["w"] * 12)
         self.expect_range(1.900000045, 1.900000055, 3e-9)
@@ -94,8 +82,8 @@ class NavigationTest(harness.WindowTest):
         self.expect_range(DEMO_LENGTH * 0.7, DEMO_LENGTH * 0.9)
 
     def test_a_time_from_a_log_leads_to_a_threads_events_and_states(self):
-        go_to(self.weft, "[05:21:53.030000] control: deadline missed")
-        choose_thread(self.weft, "control")
+        self.weft.go_to("[05:21:53.030000] control: deadline missed")
+        self.weft.choose_thread("control")
         self.weft.expect("Blocked.")
         self.weft.key("k")
         count = self.cli("export", "--format", "jsonl", "--filter", "tid == 210",
@@ -111,8 +99,8 @@ class NavigationTest(harness.WindowTest):
         self.weft.expect("Blocked. Selected 19.63 ms")
 
     def test_comma_and_period_step_through_a_lanes_events(self):
-        go_to(self.weft, LATE)
-        choose_thread(self.weft, "control")
+        self.weft.go_to(LATE)
+        self.weft.choose_thread("control")
         self.weft.key("comma")
         self.weft.find("sched_switch", "label")
         before = self.weft.expect("Selected 0 ns")
@@ -122,7 +110,7 @@ class NavigationTest(harness.WindowTest):
         self.weft.expect(before.split("Showing")[0])
 
     def test_a_wrong_time_is_explained_and_moves_nothing(self):
-        go_to(self.weft, "+9s")
+        self.weft.go_to("+9s")
         self.weft.find("6.477 s after the trace ends", "label")
         self.weft.key("Escape")
         self.expect_range(0, DEMO_LENGTH, 0)
@@ -136,14 +124,14 @@ class NavigationTest(harness.WindowTest):
         self.weft.expect("Group inversion.")
 
     def test_pointing_at_a_cpu_names_its_thread(self):
-        go_to(self.weft, LATE + " for 1ms")
+        self.weft.go_to(LATE + " for 1ms")
         self.weft.expect("Selected 1 ms")
         self.weft.point(*self.place(0.5))
         self.weft.find("encoder (211)\n", "label")
 
     def test_range_pins_and_filter_are_there_again(self):
-        go_to(self.weft, "+1s..+1.6s")
-        choose_thread(self.weft, "logger")
+        self.weft.go_to("+1s..+1.6s")
+        self.weft.choose_thread("logger")
         self.weft.key("p", "k")
         self.weft.find("tid == 212")
         self.weft.quit()

@@ -2,6 +2,7 @@
 
 #include "weft-bookmark-model.h"
 #include "weft-job.h"
+#include "weft-timing.h"
 #include "weft-view-actions.h"
 
 /* How far scrolling may run ahead of the rows that have come. */
@@ -215,6 +216,7 @@ on_fetched (gpointer owner, gpointer input, gpointer result, const GError *error
 
   g_clear_pointer (&self->window.page, weft_row_page_unref);
   self->window.page = weft_row_page_ref (result);
+  weft_timing_report ("rows", g_get_monotonic_time (), "count=%u", self->window.page->rows->len);
   build_lines (self);
   mark_matches (self);
 

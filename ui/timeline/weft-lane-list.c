@@ -20,6 +20,7 @@ typedef struct
   GHashTable *pins;     /* of WeftLaneKey */
   GHashTable *children; /* WeftLaneKey to a GArray of places in the extra lanes */
   gboolean collapsed;   /* the group that is being filled */
+
 } Builder;
 
 static void
@@ -178,7 +179,15 @@ add_process (Builder *builder, const WeftThreadOrder *order, const WeftProcess *
   const WeftThread *leader = process->leader;
   gboolean is_group = process->n_threads > 1 || order->threads->pdata[process->first] != leader;
 
-  builder->collapsed = FALSE;
+  /* Without a heading they would seem to belong to the CPUs. */
+  if (!is_group && process == &g_array_index (order->processes, WeftProcess, 0))
+    begin_group (builder, g_strdup ("threads"), _ ("Threads"), NULL, FALSE);
+  else if (builder->list->groups->len > 0
+           && g_str_has_prefix (
+               g_array_index (builder->list->groups, WeftLaneGroup, builder->list->groups->len - 1)
+                   .id,
+               "process:"))
+    builder->collapsed = FALSE;
   if (is_group)
     begin_group (
         builder, g_strdup_printf ("process:%u:%" G_GINT64_FORMAT, leader->machine, leader->pid),

@@ -1,5 +1,3 @@
-#define G_LOG_DOMAIN "weft-timing"
-
 #include "timeline/weft-lane-view-private.h"
 
 #include <glib/gi18n.h>
@@ -7,6 +5,7 @@
 
 #include "timeline/weft-canvas-private.h"
 #include "timeline/weft-ruler.h"
+#include "weft-timing.h"
 #include "weft-view-actions.h"
 
 #define TIP_DISTANCE 16
@@ -277,8 +276,8 @@ draw_picture (WeftLaneView *self, int scale)
 
   g_clear_object (&self->picture);
   self->picture = weft_image_finish (cr);
-  g_debug ("picture at=%" G_GINT64_FORMAT " us=%" G_GINT64_FORMAT " sharp=%d lanes=%u", start,
-           g_get_monotonic_time () - start, is_sharp, list ? list->rows->len : 0);
+  weft_timing_report ("picture", start, "us=%" G_GINT64_FORMAT " sharp=%d lanes=%u",
+                      g_get_monotonic_time () - start, is_sharp, list ? list->rows->len : 0);
 }
 
 static void

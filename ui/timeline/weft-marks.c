@@ -104,6 +104,7 @@ typedef struct
   GdkRGBA color;
   gboolean dims_the_rest;
   gboolean too_dense;
+  float peak; /* rows in a bin */
 } Marks;
 
 static const float *
@@ -127,6 +128,16 @@ mark_end (const WeftActivity *activity, const WeftColumn *column, double width)
 }
 
 static void
+find_peak (WeftCanvas *canvas, gconstpointer activity, const WeftGrid *grid, gpointer data)
+{
+  Marks *marks = data;
+  const float *counts = find_counts (activity, marks);
+
+  for (guint i = 0; counts && i < grid->n_bins; i++)
+    marks->peak = MAX (marks->peak, counts[i]);
+}
+
+static void
 paint_density (WeftCanvas *canvas, gconstpointer activity, const WeftGrid *grid, gpointer data)
 {
   Marks *marks = data;
@@ -137,13 +148,12 @@ paint_density (WeftCanvas *canvas, gconstpointer activity, const WeftGrid *grid,
   while (counts && weft_canvas_next_column (canvas, grid, &column))
     {
       float count = weft_column_sum (&column, counts);
-      /* Logarithmic, so that it needs no scale, and a lone event shows beside a burst. */
-      double share = 0.4 + log10 (MAX (count / (float) column.n_bins, 1)) / 6;
+      /* A lone event still shows beside a burst. */
+      double share = 0.2 + 0.8 * sqrtf (count / (float) column.n_bins / marks->peak);
 
       if (count > 0)
-        weft_canvas_fill (canvas, column.x0, mark_end (activity, &column, 1),
-                          bottom - room * MIN (share, 1), bottom,
-                          weft_color_fade (marks->color, CLAMP (count, 0.3, 1)));
+        weft_canvas_fill (canvas, column.x0, mark_end (activity, &column, 1), bottom - room * share,
+                          bottom, weft_color_fade (marks->color, CLAMP (count, 0.3, 1)));
     }
 }
 
@@ -165,7 +175,8 @@ draw_tick (WeftCanvas *canvas, double x)
 {
   double bottom = canvas->y + canvas->height;
 
-  weft_canvas_fill (canvas, x, x + 1, bottom - 4, bottom, canvas->palette->mark);
+  weft_canvas_fill (canvas, x, x + 1, bottom - 3, bottom,
+                    weft_color_fade (canvas->palette->mark, 0.6));
 }
 
 static void
@@ -209,8 +220,9 @@ paint_matches (WeftCanvas *canvas, gconstpointer activity, const WeftGrid *grid,
 gboolean
 weft_marks_draw_density (WeftCanvas *canvas, WeftMarkOwner owner, double opacity)
 {
-  Marks marks = { owner, weft_color_fade (canvas->palette->mark, opacity) };
+  Marks marks = { owner, weft_color_fade (canvas->palette->mark, opacity), .peak = 2 };
 
+  weft_canvas_paint_tiles (canvas, canvas->priv->events, find_peak, &marks);
   weft_canvas_paint_tiles (canvas, canvas->priv->events, paint_density, &marks);
   return !marks.too_dense;
 }

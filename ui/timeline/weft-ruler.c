@@ -92,8 +92,9 @@ weft_ruler_draw_grid (WeftCanvas *canvas, double bottom)
     }
 }
 
+/* Leaves out the labels that would run into what is between `taken0` and `taken1`. */
 static void
-draw_ticks (WeftCanvas *canvas)
+draw_ticks (WeftCanvas *canvas, double taken0, double taken1)
 {
   Ticks ticks = choose_ticks (canvas);
   double middle = (WEFT_RULER_FLAG_HEIGHT + WEFT_RULER_HEIGHT) / 2.0;
@@ -102,11 +103,13 @@ draw_ticks (WeftCanvas *canvas)
     {
       g_autofree char *text = format_tick (canvas->session, (WeftTime) time, ticks.decimals);
       double x = weft_canvas_time_to_x (canvas, (WeftTime) time);
+      double end = x + 5 + weft_canvas_measure (canvas, text, FALSE);
 
+      if (x >= taken0 && x <= taken1)
+        continue;
       weft_canvas_fill (canvas, x, x + 1, middle - 6, WEFT_RULER_HEIGHT,
                         weft_color_fade (canvas->palette->dim_text, 0.5));
-      if (x + 3 >= canvas->x
-          && x + 5 + weft_canvas_measure (canvas, text, FALSE) <= canvas->x + canvas->width)
+      if (x + 3 >= canvas->x && end <= canvas->x + canvas->width && (end < taken0 || x > taken1))
         weft_canvas_text (canvas, x + 5, middle, canvas->width, text, FALSE,
                           canvas->palette->dim_text);
     }
@@ -192,7 +195,7 @@ weft_ruler_find_bookmark (WeftCanvas *canvas, double x)
 }
 
 static void
-draw_selection (WeftCanvas *canvas)
+draw_selection (WeftCanvas *canvas, double *taken0, double *taken1)
 {
   GdkRGBA color = canvas->palette->accent;
   const double top = WEFT_RULER_FLAG_HEIGHT + 1, bottom = WEFT_RULER_HEIGHT - 2;
@@ -211,8 +214,8 @@ draw_selection (WeftCanvas *canvas)
   width = weft_canvas_measure (canvas, text, TRUE) + 12;
   left = CLAMP ((x0 + x1 - width) / 2, canvas->x, MAX (right - width, canvas->x));
 
-  weft_canvas_fill (canvas, MIN (x0, left - 4), MAX (x1, left + width + 4), top, bottom,
-                    canvas->palette->background);
+  *taken0 = MIN (x0, left) - 4;
+  *taken1 = MAX (x1, left + width) + 4;
   weft_canvas_fill (canvas, x0, x1, (top + bottom) / 2 - 1, (top + bottom) / 2 + 1, color);
   weft_canvas_fill (canvas, x0, x0 + 1, top + 2, WEFT_RULER_HEIGHT, color);
   weft_canvas_fill (canvas, x1, x1 + 1, top + 2, WEFT_RULER_HEIGHT, color);
@@ -240,14 +243,14 @@ draw_corner (WeftCanvas *canvas)
 void
 weft_ruler_draw (WeftCanvas *canvas, double bottom)
 {
-  double right = canvas->x + canvas->width;
+  double right = canvas->x + canvas->width, taken0 = 0, taken1 = 0;
 
   weft_canvas_set_clip (canvas, 0, right, 0, WEFT_RULER_HEIGHT);
   weft_canvas_fill (canvas, 0, right, WEFT_RULER_HEIGHT - 1, WEFT_RULER_HEIGHT,
                     canvas->palette->line);
   draw_corner (canvas);
   weft_canvas_set_clip (canvas, canvas->x, right, 0, bottom);
-  draw_ticks (canvas);
   draw_bookmarks (canvas, bottom);
-  draw_selection (canvas);
+  draw_selection (canvas, &taken0, &taken1);
+  draw_ticks (canvas, taken0, taken1);
 }

@@ -158,12 +158,11 @@ draw_gaps (Frame *frame, WeftLane *lane, double top, double bottom)
         continue;
       x0 = weft_canvas_time_to_x (canvas, gap->range.begin);
       x1 = MAX (weft_canvas_time_to_x (canvas, gap->range.end), x0 + 2);
-      if (lane && x1 - x0 > 4)
+      if (lane)
         weft_canvas_hatch (canvas, x0, x1, top, bottom,
                            weft_color_fade (canvas->palette->loss, 0.7));
       else
-        weft_canvas_fill (canvas, x0, x1, top, bottom,
-                          weft_color_fade (canvas->palette->loss, 0.7));
+        weft_canvas_fill (canvas, x0, x1, top, bottom, canvas->palette->loss);
     }
 }
 
@@ -195,8 +194,8 @@ draw_row (Frame *frame, guint index, double clip_top)
       draw_name (canvas, NAME_MARGIN + INDENT, group->title, group->subtitle, TRUE);
       return;
     }
-  if (row->depth == 0)
-    weft_canvas_fill (canvas, 0, right, top, top + 1, canvas->palette->shade);
+  if (row->depth == 0 && index > 0 && row[-1].depth > 0)
+    weft_canvas_fill (canvas, 0, right, top, top + 1, canvas->palette->line);
   draw_lane_name (canvas, row, lane, frame->list->has_states);
 
   weft_canvas_set_clip (canvas, canvas->x, right, MAX (top, clip_top), bottom);

@@ -1,5 +1,7 @@
 #include "timeline/weft-state-painter.h"
 
+#include <math.h>
+
 #include "timeline/weft-canvas-private.h"
 
 #define FULL 255
@@ -162,7 +164,7 @@ draw_irq_run (WeftCanvas *canvas, const WeftBin *bin, double x0, double x1)
     if (bin->share[state] > 0)
       weft_paint_state (canvas, state, x0, x1,
                         canvas->y + WEFT_IRQ_BAND_HEIGHT - state_heights[state] / 2.0,
-                        opacity_of (bin->share[state]));
+                        0.25 + 0.75 * sqrt (bin->share[state] / (double) FULL));
 }
 
 /* Gives FALSE if the label has no text or no room. */

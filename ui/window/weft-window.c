@@ -1,10 +1,9 @@
-#define G_LOG_DOMAIN "weft-timing"
-
 #include "window/weft-window-private.h"
 
 #include <glib/gi18n.h>
 
 #include "base/weft-text.h"
+#include "weft-timing.h"
 #include "weft-view-actions.h"
 #include "window/weft-trace-page.h"
 #include "window/weft-trace-status.h"
@@ -79,8 +78,7 @@ on_catalog_changed (WeftWindow *self)
   WeftCatalog *catalog = weft_session_get_catalog (self->session);
 
   update_title (self);
-  g_debug ("catalog at=%" G_GINT64_FORMAT " complete=%d", g_get_monotonic_time (),
-           catalog->complete);
+  weft_timing_report ("catalog", g_get_monotonic_time (), "complete=%d", catalog->complete);
 }
 
 static void
@@ -219,8 +217,7 @@ on_before_paint (GdkFrameClock *clock, gint64 *start)
 static void
 on_after_paint (GdkFrameClock *clock, gint64 *start)
 {
-  g_debug ("frame at=%" G_GINT64_FORMAT " us=%" G_GINT64_FORMAT, *start,
-           g_get_monotonic_time () - *start);
+  weft_timing_report ("frame", *start, "us=%" G_GINT64_FORMAT, g_get_monotonic_time () - *start);
 }
 
 /* With G_MESSAGES_DEBUG=weft-timing, each frame reports how long the main thread took for it. */
@@ -230,7 +227,7 @@ weft_window_realize (GtkWidget *widget)
   static gint64 start;
 
   GTK_WIDGET_CLASS (weft_window_parent_class)->realize (widget);
-  if (g_log_writer_default_would_drop (G_LOG_LEVEL_DEBUG, G_LOG_DOMAIN))
+  if (g_log_writer_default_would_drop (G_LOG_LEVEL_DEBUG, WEFT_TIMING_DOMAIN))
     return;
   g_signal_connect (gtk_widget_get_frame_clock (widget), "before-paint",
                     G_CALLBACK (on_before_paint), &start);
