@@ -40,7 +40,7 @@ gboolean weft_store_advance (WeftStore *self, WeftTime end, GError **error);
 
 /* The nanoseconds that a lane has spent in each state so far. For the thread that holds the lock.
  */
-void weft_store_get_totals (WeftStore *self, guint32 lane, gint64 sums[WEFT_STORE_STATES]);
+void weft_store_get_totals (WeftStore *self, guint32 index, gint64 sums[WEFT_STORE_STATES]);
 /* Whether a reader has met a block that is not as it was written. Such a block reads as state 0. */
 gboolean weft_store_is_damaged (WeftStore *self);
 

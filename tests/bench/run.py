@@ -18,7 +18,7 @@ ROOT = Path(__file__).resolve().parents[2]
 MIB = 1 << 20
 
 # What --generate can make, as options of weft-generate.
-SHAPES = {
+SHAPES: dict[str, list[str]] = {
     "plain": [],
     "lopsided": ["--lopsided"],
     "cpus": ["--cpus=256", "--threads=2000", "--packet-bytes=262144"],
