@@ -17,13 +17,13 @@ import time
 import unittest
 from pathlib import Path
 
+import accessibility
+
 SOURCE = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("WEFT_BUILD", SOURCE / "_build")).resolve()
 SAMPLES = Path(os.environ.get("WEFT_SAMPLES", SOURCE.parent / "shared" / "traces"))
 TIMEOUT = int(os.environ.get("WEFT_TEST_TIMEOUT", 60))
 SKIPPED = 77
-
-_desktop = None
 
 
 def wait_for(condition, what="a condition", timeout=TIMEOUT):
@@ -39,7 +39,10 @@ def wait_for(condition, what="a condition", timeout=TIMEOUT):
 class Desktop:
     """An X server and a session bus, which this process's environment then points to."""
 
+    current = None
+
     def __init__(self, size="1920x1080"):
+        Desktop.current = self
         self.servers = []
         self.runtime = tempfile.mkdtemp(prefix="weft-desktop-")
         atexit.register(self.close)
@@ -51,6 +54,7 @@ class Desktop:
         os.environ["DBUS_SESSION_BUS_ADDRESS"] = self._serve(
             "dbus-daemon", "--session", "--nofork", "--print-address",
             f"--address=unix:dir={self.runtime}")
+        self.bus = accessibility.Bus()
 
     def start(self, *command):
         server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL,
@@ -101,6 +105,8 @@ class Weft:
         if not state.exists():
             state.parent.mkdir(parents=True, exist_ok=True)
             state.write_text("[Window]\nWidth={}\nHeight={}\n".format(*size))
+        self.bus = Desktop.current.bus
+        self.root = None
         self.described = {}
         self.log = tempfile.TemporaryFile("a+", errors="replace")
         self.process = subprocess.Popen([BUILD / "app" / "weft", *arguments], cwd=home,
@@ -154,70 +160,35 @@ class Weft:
         xdotool("mouseup", button)
 
     def nodes(self):
-        """Every accessible object that is showing. Some may be missed while the window changes."""
-        from gi.repository import GLib
-        import pyatspi
-
-        found = []
-
-        def walk(node):
-            try:
-                if node is not None and (node.getRoleName() == "application"
-                                         or node.getState().contains(pyatspi.STATE_VISIBLE)):
-                    found.append(node)
-                    for child in node:
-                        walk(child)
-            except (GLib.Error, IndexError):
-                pass
-
-        while GLib.MainContext.default().iteration(False):
-            pass
-        for application in pyatspi.Registry.getDesktop(0):
-            try:
-                if application and application.get_process_id() == self.process.pid:
-                    application.clear_cache()
-                    walk(application)
-            except GLib.Error:
-                pass
-        return found
+        """Every widget that is not hidden. Those on a stack's other pages have no box."""
+        self.root = self.root or self.wait(lambda: self.bus.find_program(self.process.pid))
+        return self.bus.read_tree(self.root)
 
     def lookup(self, name, role=None):
         """The first object whose name holds `name`, an exact match if there is one; or None."""
         matches = [node for node in self.nodes()
-                   if name in (node.name or "") and role in (None, node.getRoleName())]
+                   if name in (node.name or "") and (role is None or role == node.role)]
         return min(matches, key=lambda node: node.name != name, default=None)
 
     def find(self, name, role=None):
-        # In a list, since an object without children counts as false.
-        return self.wait(lambda: [node for node in [self.lookup(name, role)] if node is not None],
-                         lambda: f"{name!r} among {self.names()}")[0]
+        return self.wait(lambda: self.lookup(name, role), lambda: f"{name!r} among {self.names()}")
 
     def names(self):
         return [node.name for node in self.nodes() if node.name and not node.name.startswith("Gtk")]
 
     def press(self, name, role="push button"):
-        self.find(name, role).queryAction().doAction(0)
+        self.wait(lambda: self.find(name, role).press(), f"{name!r} to be pressed")
 
     def box(self, name, role=None):
         """(x, y, width, height)"""
-        import pyatspi
-
-        return tuple(self.find(name, role).queryComponent().getExtents(pyatspi.WINDOW_COORDS))
+        return self.wait(lambda: (box := self.find(name, role).box) and box[2] > 0 and box,
+                         f"{name!r} to get its size")
 
     def description(self, name="Timeline"):
-        from gi.repository import GLib
-
-        # Searching takes long, so the object is kept for as long as it exists.
-        while True:
-            if name not in self.described:
-                self.described[name] = self.find(name)
-            try:
-                self.described[name].clear_cache()
-                if name in self.described[name].name:
-                    return self.described[name].description
-            except GLib.Error:
-                pass
-            del self.described[name]
+        # Searching takes long, so the widget is kept for as long as it exists.
+        while name not in self.described or (text := self.described[name].description) is None:
+            self.described[name] = self.find(name)
+        return text
 
     def expect(self, text, name="Timeline"):
         """Waits until the description of `name` holds `text`, and returns all of it."""
@@ -247,7 +218,7 @@ class Weft:
         self.expect(f"Lane {name}.")
 
     def wait_until_indexed(self):
-        self.find(" event", "label")
+        self.wait(lambda: any(re.match(r"\d+ events?\b", name) for name in self.names()), "a count")
         self.wait(lambda: self.description("Legend"), "the lanes")
 
     def screenshot(self, path):
@@ -277,8 +248,8 @@ class Weft:
 
 class WindowTest(unittest.TestCase):
     def setUp(self):
-        global _desktop
-        _desktop = _desktop or Desktop()
+        if not Desktop.current:
+            Desktop()
         self.home = Path(tempfile.mkdtemp(prefix="weft-test-"))
         self.addCleanup(shutil.rmtree, self.home, ignore_errors=True)
         xdotool("mousemove", 1919, 1079)
@@ -323,4 +294,4 @@ def main():
     if missing:
         print("Skipped for want of", ", ".join(missing))
         sys.exit(SKIPPED)
-    unittest.main(verbosity=2, warnings="ignore")
+    unittest.main(verbosity=2)

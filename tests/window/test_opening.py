@@ -32,7 +32,7 @@ class OpeningTest(harness.WindowTest):
             with self.subTest(name):
                 sentence = self.run_program("weft-cli", "info", self.home / name).stderr.decode()
                 weft = self.start(self.home / name)
-                weft.find(sentence.strip().split(": ", 1)[1], "label")
+                weft.box(sentence.strip().split(": ", 1)[1], "label")
                 weft.quit()
 
     def test_options_set_the_range_and_the_filter(self):
@@ -42,7 +42,7 @@ class OpeningTest(harness.WindowTest):
 
     def test_a_trace_without_scheduler_events_says_what_to_record(self):
         weft = self.open(self.unpack_demo() / "ust")
-        weft.find("lttng enable-event --kernel 'sched_*", "label")
+        weft.box("lttng enable-event --kernel 'sched_*", "label")
         weft.choose_thread("control")
 
     def test_windows_close_one_by_one(self):
@@ -50,7 +50,7 @@ class OpeningTest(harness.WindowTest):
         weft.key("ctrl+n")
         weft.focus_window("^Weft$")
         weft.key("ctrl+w")
-        weft.wait(lambda: [node.getRoleName() for node in weft.nodes()].count("frame") == 1)
+        weft.wait(lambda: [node.role for node in weft.nodes()].count("frame") == 1)
         weft.expect("Showing")
 
     def test_needs_no_session_bus_and_no_sound_state_file(self):
