@@ -50,7 +50,9 @@ class Rig(contextlib.ExitStack):
     """Ends every process that it has started when its `with` block ends."""
 
     def start(self, timer_us: int, *channel_options: str) -> None:
-        """Starts the daemons, and a live session of every event of our programs."""
+        """Starts the daemons, and a session of every event of our programs.
+
+        If `timer_us` is 0, the session is not live and is written straight to `stored`."""
         self.home = Path(self.enter_context(tempfile.TemporaryDirectory(prefix="weft-")))
         if os.geteuid() == 0:
             os.chown(self.home, NOBODY, NOBODY)
@@ -67,8 +69,10 @@ class Rig(contextlib.ExitStack):
             if time.monotonic() > deadline:
                 raise TimeoutError("the LTTng daemons did not start")
             time.sleep(0.05)
-        self.lttng("create", "test", f"--live={timer_us}", f"--ctrl-url=tcp://{control}",
-                   f"--data-url=tcp://{data}")
+        relayed = f"--live={timer_us}", f"--ctrl-url=tcp://{control}", f"--data-url=tcp://{data}"
+        self.lttng("create", "test", *(relayed if timer_us else [f"--output={self.stored}"]))
+        if not timer_us:
+            self.lttng("enable-channel", "-u", "metadata", "--switch-timer=100000")
         self.lttng("enable-channel", "-u", "chan", *channel_options)
         self.lttng("enable-event", "-u", "-c", "chan", "lttng_ust_trace*")
         self.lttng("start")

@@ -57,6 +57,22 @@ class Sessions(Case):
         self.rig.lttng("destroy")
         self.assert_received_all(4000)
 
+    def test_folder_of_a_rotating_session(self):
+        rig = self.enterContext(lttng_rig.Rig())
+        rig.start(0, "--subbuf-size=1M", "--switch-timer=100000")
+        program = rig.run_program("tracef")
+        follower = Follower(self, "--follow", rig.stored)
+        for chunk in range(3):
+            log(program, 1000)
+            follower.wait_for(chunk * 2000 + 1000)
+            log(program, 1000)
+            rig.lttng("rotate")
+        rig.lttng("destroy")
+        self.assertEqual(follower.finish(interrupt=True), (0, ""))
+        self.assertEqual(sorted(int(row["fields"]["msg"]) for row in follower.rows),
+                         list(range(6000)))
+        self.assertEqual(len({row["trace"] for row in follower.rows}), 1)
+
     def test_relay_is_killed(self):
         self.start_session()
         log(self.first, 2000)
