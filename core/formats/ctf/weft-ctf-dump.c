@@ -119,7 +119,7 @@ starts_run (Dump *self, WeftPacket packet, guint needed, gboolean may_end)
     return FALSE;
 
   longest = MAX (longest, first_step);
-  self->is_far = gap / MAX_STEP_RATIO > longest;
+  self->is_far = gap / MAX_STEP_RATIO > longest || gap / 4 > self->max_step;
   return longest > 0
          && (n == needed
              || (may_end && event == NULL && weft_cursor_tell (cursor).bit == whole_end));
