@@ -133,12 +133,12 @@ class NavigationTest(harness.WindowTest):
         self.weft.go_to("+1s..+1.6s")
         self.weft.choose_thread("logger")
         self.weft.key("p", "k")
-        self.weft.find("tid == 212")
+        self.weft.expect("Match.", "Legend")
         self.weft.quit()
 
         self.weft = self.open("--demo")
         self.expect_range(0.95, 1.65)
-        self.weft.find("tid == 212")
+        self.weft.expect("Match.", "Legend")
         self.weft.key("Home")
         self.weft.expect("Lane logger.")
 

@@ -250,6 +250,28 @@ compare_places (gconstpointer first, gconstpointer second)
   return compare_owners (a, b) ?: (a->birth > b->birth) - (a->birth < b->birth);
 }
 
+/* The first of those that fit best. */
+static int
+find_best_match (const WeftLaneList *self, const WeftLaneQuery *query)
+{
+  int best = -1, best_fit = 0;
+
+  for (guint i = 0; query->search && i < self->rows->len; i++)
+    {
+      const WeftLaneRow *row = weft_lane_list_row (self, i);
+      int fit = row->kind == WEFT_ROW_THREAD
+                    ? weft_lane_query_fit (query, weft_catalog_thread (self->catalog, row->item))
+                    : 0;
+
+      if (fit > best_fit)
+        {
+          best = (int) i;
+          best_fit = fit;
+        }
+    }
+  return best;
+}
+
 static void
 group_clear (gpointer data)
 {
@@ -307,6 +329,7 @@ weft_lane_list_new (const WeftLaneQuery *query, GCancellable *cancellable)
   add_threads (&builder, cancellable);
   add_streams (&builder);
   g_array_sort (self->places, compare_places);
+  self->best_match = find_best_match (self, query);
   return self;
 }
 

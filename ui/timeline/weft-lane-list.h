@@ -18,6 +18,8 @@ typedef struct
   char *search;    /* or NULL */
   WeftLaneOrder order;
   gboolean hide_idle;
+  gboolean has_wanted;
+  WeftLaneKey wanted; /* listed in spite of the search and idleness */
   gboolean collapse_processes;
   GStrv toggled; /* the ids of the groups that differ from the above */
   GArray *pins;
@@ -58,6 +60,7 @@ typedef struct
   GArray *groups;
   GArray *rows;
   guint n_pinned_rows; /* they come first */
+  int best_match;      /* the row of the thread that the search most likely means, or -1 */
   int height;
   gboolean has_states;
   GArray *gaps; /* WeftDiagnostic: where events may be missing */

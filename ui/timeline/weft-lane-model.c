@@ -22,6 +22,8 @@ struct _WeftLaneModel
   char *search;
   WeftLaneOrder order;
   gboolean hide_idle;
+  gboolean has_wanted;
+  WeftLaneKey wanted;
   gboolean collapse_processes;
   GHashTable *toggled;
 };
@@ -72,6 +74,8 @@ on_refresh_due (gpointer data)
     .search = self->search && *self->search ? g_strdup (self->search) : NULL,
     .order = self->order,
     .hide_idle = self->hide_idle,
+    .has_wanted = self->has_wanted,
+    .wanted = self->wanted,
     .collapse_processes = self->collapse_processes,
     .toggled = g_strdupv ((char **) toggled),
     .pins = g_array_copy ((GArray *) weft_session_get_pins (self->session)),
@@ -104,6 +108,24 @@ on_range_changed (WeftLaneModel *self)
     refresh_after (self, SETTLE_MS);
 }
 
+/* A lane that the user is led to must be there to be seen. */
+static void
+want_lane (WeftLaneModel *self, const WeftLaneKey *key)
+{
+  if (!key || !(self->hide_idle || (self->search && *self->search)))
+    return;
+  self->has_wanted = TRUE;
+  self->wanted = *key;
+  if (self->list && weft_lane_list_find (self->list, key) < 0)
+    refresh (self);
+}
+
+static void
+on_selection_changed (WeftLaneModel *self, WeftSelection *selection)
+{
+  want_lane (self, weft_selection_get_lane (selection));
+}
+
 static void
 weft_lane_model_get_property (GObject *object, guint id, GValue *value, GParamSpec *pspec)
 {
@@ -120,6 +142,7 @@ weft_lane_model_set_property (GObject *object, guint id, const GValue *value, GP
 {
   WeftLaneModel *self = WEFT_LANE_MODEL (object);
 
+  self->has_wanted = FALSE;
   if (id == PROP_SEARCH)
     {
       g_free (self->search);
@@ -188,6 +211,8 @@ weft_lane_model_new (WeftSession *session)
   self->session = g_object_ref (session);
   weft_watch (session, "catalog-changed", refresh, self);
   weft_watch (session, "pins-changed", refresh, self);
+  weft_watch (session, "reveal-lane", want_lane, self);
+  weft_watch (weft_session_get_selection (session), "changed", on_selection_changed, self);
   weft_watch (weft_session_get_extra_lanes (session), "items-changed", refresh, self);
   weft_watch (weft_session_get_viewport (session), "changed", on_range_changed, self);
   refresh (self);

@@ -181,6 +181,13 @@ describe_name (WeftLaneView *self, GString *markup, guint index, WeftLane *lane)
 }
 
 void
+weft_lane_view_hide_tip (WeftLaneView *self)
+{
+  weft_job_cancel (self->hoverer);
+  gtk_widget_set_child_visible (self->tip, FALSE);
+}
+
+void
 weft_lane_view_update_tip (WeftLaneView *self)
 {
   g_autoptr (GString) markup = g_string_new (NULL);

@@ -36,7 +36,7 @@ struct _WeftLaneView
   int cursor_row;
   WeftLane *cursor_lane;
   char *cursor_group;
-  gboolean wants_first_thread;
+  gboolean wants_best_match;
   gboolean has_lane_to_reveal;
   WeftLaneKey lane_to_reveal;
 
@@ -78,6 +78,7 @@ void weft_lane_view_init_pointer (WeftLaneView *self);
 /* weft-lane-view-pick.c */
 void weft_lane_view_init_picking (WeftLaneView *self);
 void weft_lane_view_update_tip (WeftLaneView *self);
+void weft_lane_view_hide_tip (WeftLaneView *self);
 /* Selects what the cursor's lane has at `time`: the instant, or `whole`. */
 void weft_lane_view_choose (WeftLaneView *self, WeftTime time, double y, gboolean whole);
 

@@ -180,17 +180,14 @@ reveal_lane (WeftLaneView *self, const WeftLaneKey *key)
 }
 
 static void
-choose_first_thread (WeftLaneView *self, const WeftLaneList *list)
+choose_best_match (WeftLaneView *self, const WeftLaneList *list)
 {
-  WeftRange range = weft_viewport_get_target (self->viewport);
-  guint row = list->n_pinned_rows;
+  WeftRange range;
 
-  self->wants_first_thread = FALSE;
-  while (row < list->rows->len && weft_lane_list_row (list, row)->kind != WEFT_ROW_THREAD)
-    row++;
-  if (row == list->rows->len)
+  self->wants_best_match = FALSE;
+  if (list->best_match < 0)
     return;
-  weft_lane_view_set_cursor (self, (int) row);
+  weft_lane_view_set_cursor (self, list->best_match);
   if (weft_selection_get_range (self->selection, &range) && range.begin == range.end)
     weft_lane_view_choose (self, range.begin, WEFT_LANE_HEIGHT / 2.0, FALSE);
 }
@@ -213,8 +210,8 @@ on_list_changed (WeftLaneView *self)
 
   update_scroll (self);
   place_cursor (self, find_cursor (self, list));
-  if (self->wants_first_thread && !weft_lane_model_is_busy (self->model))
-    choose_first_thread (self, list);
+  if (self->wants_best_match && !weft_lane_model_is_busy (self->model))
+    choose_best_match (self, list);
   else if (self->has_lane_to_reveal)
     reveal_lane (self, &self->lane_to_reveal);
   gtk_widget_queue_allocate (GTK_WIDGET (self));
@@ -252,6 +249,7 @@ on_range_changed (WeftLaneView *self)
 
   if (range.begin == target.begin && range.end == target.end)
     describe (self);
+  weft_lane_view_hide_tip (self);
   weft_lane_view_update_tip (self);
 }
 
@@ -475,10 +473,10 @@ weft_lane_view_new (WeftSession *session, WeftLaneModel *model)
 }
 
 void
-weft_lane_view_choose_first_thread (WeftLaneView *self)
+weft_lane_view_choose_best_match (WeftLaneView *self)
 {
-  self->wants_first_thread = TRUE;
+  self->wants_best_match = TRUE;
   if (!weft_lane_model_is_busy (self->model))
-    choose_first_thread (self, weft_lane_model_get_list (self->model));
+    choose_best_match (self, weft_lane_model_get_list (self->model));
   gtk_widget_grab_focus (GTK_WIDGET (self));
 }

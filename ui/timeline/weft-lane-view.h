@@ -8,5 +8,6 @@ G_DECLARE_FINAL_TYPE (WeftLaneView, weft_lane_view, WEFT, LANE_VIEW, GtkWidget)
 
 GtkWidget *weft_lane_view_new (WeftSession *session, WeftLaneModel *model);
 
-/* Moves the cursor to the first thread listed, once the list is up to date, and takes the focus. */
-void weft_lane_view_choose_first_thread (WeftLaneView *self);
+/* Moves the cursor to the thread that fits the search best, once the list is up to date, and takes
+ * the focus. */
+void weft_lane_view_choose_best_match (WeftLaneView *self);

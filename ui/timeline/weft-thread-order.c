@@ -18,15 +18,14 @@ weft_lane_query_matches (const WeftLaneQuery *query, const char *text)
   return strstr (folded, wanted) != NULL;
 }
 
-static gboolean
-is_found (const WeftLaneQuery *query, const WeftThread *thread)
+int
+weft_lane_query_fit (const WeftLaneQuery *query, const WeftThread *thread)
 {
-  g_autofree char *id = NULL;
+  g_autofree char *id = query->search ? weft_thread_format_id (thread) : NULL;
 
-  if (weft_lane_query_matches (query, thread->name))
-    return TRUE;
-  id = weft_thread_format_id (thread);
-  return g_str_has_prefix (id, query->search);
+  if (id && (g_str_equal (id, query->search) || g_str_equal (thread->name, query->search)))
+    return 2;
+  return weft_lane_query_matches (query, thread->name) || g_str_has_prefix (id, query->search);
 }
 
 static gboolean
@@ -35,15 +34,49 @@ is_idle (const WeftLaneQuery *query, const WeftThread *thread)
   WeftLaneKey key = weft_lane_key_for_thread (thread);
   gint64 sums[WEFT_N_STATES];
 
-  if (!weft_range_overlaps (thread->seen, query->range))
-    return TRUE;
-  if (!thread->has_states || query->range.end > weft_index_get_frontier (query->index))
+  /* What has not been indexed may hold anything. */
+  if (query->range.end > weft_index_get_frontier (query->index))
     return FALSE;
+  if (!thread->has_states)
+    return !weft_range_overlaps (thread->seen, query->range);
+  if (!weft_range_overlaps ((WeftRange){ thread->birth, thread->death }, query->range))
+    return TRUE;
   weft_lane_sum (query->index, &key, query->range, sums);
   for (WeftState state = 0; state < WEFT_N_STATES; state++)
     if (sums[state] > 0 && (weft_state_is_running (state) || weft_state_is_runnable (state)))
       return FALSE;
   return TRUE;
+}
+
+/* Beyond the frontier only ids are known, and each stands for the last thread that had it. */
+static GPtrArray *
+list_threads (const WeftCatalog *catalog, const WeftLaneQuery *query)
+{
+  g_autoptr (GHashTable) ids =
+      g_hash_table_new_full (weft_lane_key_hash, weft_lane_key_equal, g_free, NULL);
+  gboolean is_beyond =
+      !catalog->complete && query->range.begin > weft_index_get_frontier (query->index);
+  GPtrArray *threads = g_ptr_array_sized_new (catalog->threads->len);
+
+  for (guint i = catalog->threads->len; i-- > 0;)
+    {
+      const WeftThread *thread = weft_catalog_thread (catalog, i);
+      WeftLaneKey id = { WEFT_LANE_THREAD, thread->machine, thread->tid };
+
+      if (!is_beyond || g_hash_table_add (ids, g_memdup2 (&id, sizeof id)))
+        g_ptr_array_add (threads, (gpointer) thread);
+    }
+  return threads;
+}
+
+static gboolean
+is_listed (const WeftLaneQuery *query, const WeftThread *thread, gboolean is_in_found_process)
+{
+  if (query->has_wanted && query->wanted.kind == WEFT_LANE_THREAD && query->wanted.id == thread->tid
+      && query->wanted.machine == thread->machine)
+    return TRUE;
+  return (is_in_found_process || weft_lane_query_fit (query, thread) > 0)
+         && !(query->hide_idle && is_idle (query, thread));
 }
 
 static int
@@ -108,23 +141,20 @@ weft_thread_order_init (WeftThreadOrder *self,
                         const WeftLaneQuery *query,
                         GCancellable *cancellable)
 {
-  g_autoptr (GPtrArray) all = g_ptr_array_sized_new (catalog->threads->len);
+  g_autoptr (GPtrArray) all = list_threads (catalog, query);
 
   self->threads = g_ptr_array_new ();
   self->processes = g_array_new (FALSE, FALSE, sizeof (WeftProcess));
-  for (guint i = 0; i < catalog->threads->len; i++)
-    g_ptr_array_add (all, (gpointer) weft_catalog_thread (catalog, i));
   g_ptr_array_sort_with_data (all, compare_threads, GINT_TO_POINTER (query->order));
 
   for (guint i = 0; i < all->len && !g_cancellable_is_cancelled (cancellable);)
     {
       WeftProcess process = { .first = self->threads->len };
       guint end = survey_process (all, i, &process);
-      gboolean all_found = is_found (query, process.leader);
+      gboolean all_found = weft_lane_query_fit (query, process.leader) > 0;
 
       for (; i < end; i++)
-        if ((all_found || is_found (query, all->pdata[i]))
-            && !(query->hide_idle && is_idle (query, all->pdata[i])))
+        if (is_listed (query, all->pdata[i], all_found))
           g_ptr_array_add (self->threads, all->pdata[i]);
       process.n_threads = self->threads->len - process.first;
       if (process.n_threads > 0)

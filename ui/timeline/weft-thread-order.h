@@ -26,3 +26,5 @@ void weft_thread_order_clear (WeftThreadOrder *self);
 
 /* Whether the query's search, if it has one, finds `text`. */
 gboolean weft_lane_query_matches (const WeftLaneQuery *query, const char *text);
+/* 2 if the search is the thread's name or id, 1 if it finds it otherwise or is empty, else 0. */
+int weft_lane_query_fit (const WeftLaneQuery *query, const WeftThread *thread);

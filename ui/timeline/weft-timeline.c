@@ -27,22 +27,12 @@ struct _WeftTimeline
 
 G_DEFINE_FINAL_TYPE (WeftTimeline, weft_timeline, ADW_TYPE_BIN)
 
-static gboolean
-lists_a_thread (const WeftLaneList *list)
-{
-  for (guint i = 0; i < list->rows->len; i++)
-    if (weft_lane_list_row (list, i)->kind == WEFT_ROW_THREAD
-        || weft_lane_list_row (list, i)->kind == WEFT_ROW_STREAM)
-      return TRUE;
-  return FALSE;
-}
-
 static void
 on_list_changed (WeftTimeline *self)
 {
   const WeftLaneList *list = weft_lane_model_get_list (self->model);
 
-  if (*gtk_editable_get_text (GTK_EDITABLE (self->search)) && !lists_a_thread (list))
+  if (*gtk_editable_get_text (GTK_EDITABLE (self->search)) && list->best_match < 0)
     gtk_widget_add_css_class (self->search, "error");
   else
     gtk_widget_remove_css_class (self->search, "error");
@@ -72,7 +62,7 @@ on_advice_closed (WeftTimeline *self)
 static void
 on_search_activated (WeftTimeline *self)
 {
-  weft_lane_view_choose_first_thread (WEFT_LANE_VIEW (self->lanes));
+  weft_lane_view_choose_best_match (WEFT_LANE_VIEW (self->lanes));
 }
 
 static void
