@@ -24,5 +24,9 @@
     <file>weft-bookmark-editor.ui</file>
     <file>weft-filter-bar.ui</file>
     <file>weft-event-view.ui</file>
+    <file>weft-analysis-page.ui</file>
+    <file>weft-latency-page.ui</file>
+    <file>weft-span-dialog.ui</file>
+    <file>weft-why-view.ui</file>
   </gresource>
 </gresources>

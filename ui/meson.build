@@ -23,6 +23,7 @@ ui_sources = files(
 
 subdir('events')
 subdir('panels')
+subdir('analysis')
 subdir('dialogs')
 subdir('live')
 subdir('timeline')

@@ -46,6 +46,8 @@ parse_arguments (Arguments *arguments, int argc, char **argv, GError **error)
       N_ ("TIME") },
     { "filter", 0, 0, G_OPTION_ARG_FILENAME, &request->filter, N_ ("Start with this filter"),
       N_ ("EXPRESSION") },
+    { "rules", 0, 0, G_OPTION_ARG_FILENAME, &request->rules,
+      N_ ("State rules and spans, instead of info/states.rules"), N_ ("FILE") },
     { "offset", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &offsets, N_ ("Shift one trace in time"),
       N_ ("TRACE=DURATION") },
     { "follow", 0, 0, G_OPTION_ARG_NONE, &request->follow,

@@ -1,5 +1,6 @@
 #include "weft-save-image.h"
 
+#include "analysis/weft-analyses.h"
 #include "timeline/weft-ruler.h"
 #include "timeline/weft-timeline-image.h"
 #include "weft-bookmark-model.h"
@@ -11,7 +12,8 @@
 static gboolean
 is_settled (WeftSession *session, WeftLaneModel *model)
 {
-  return !weft_session_is_indexing (session) && !weft_lane_model_is_busy (model)
+  return !weft_session_is_indexing (session) && !weft_analyses_is_busy (weft_analyses_get (session))
+         && !weft_lane_model_is_busy (model)
          && weft_bookmark_model_get_list (weft_session_get_bookmarks (session));
 }
 

@@ -8,6 +8,10 @@
 /* Three bars to a decade: 1, 2, 5, 10... */
 #define WEFT_HISTOGRAM_BARS 56
 
+/* In the report of groups. */
+#define WEFT_LATENCY_NAME_COLUMN 0
+#define WEFT_LATENCY_TID_COLUMN 1
+
 typedef struct
 {
   /* For each thread or name: name, tid, count, min_ns, median_ns, p99_ns, max_ns, total_ns, lossy.

@@ -18,6 +18,7 @@ struct _WeftSpans
   gboolean is_block_io;
 
   /* Of a kind that the user defined. */
+  char *parts[WEFT_N_SPAN_PARTS];
   WeftFilter *begin;
   WeftFilter *end;
   WeftFieldPath *key;
@@ -45,6 +46,8 @@ free_spans (gpointer data)
   g_clear_pointer (&self->end, weft_filter_unref);
   g_clear_pointer (&self->key, weft_field_path_free);
   g_clear_pointer (&self->label, weft_field_path_free);
+  for (guint i = 0; i < WEFT_N_SPAN_PARTS; i++)
+    g_free (self->parts[i]);
   g_free (self->name);
   g_free (self);
 }
@@ -196,6 +199,9 @@ weft_spans_new_defined (WeftIndex *index, const WeftSpanDefinition *definition, 
   g_autoptr (WeftTrace) trace = weft_index_dup_trace (index);
   WeftSpanPart failed;
 
+  for (guint i = 0; i < WEFT_N_SPAN_PARTS; i++)
+    self->parts[i] = g_strdup (definition->parts[i]);
+
   if ((self->begin = weft_filter_new (trace, definition->parts[WEFT_SPAN_BEGIN], NULL, error))
       == NULL)
     failed = WEFT_SPAN_BEGIN;
@@ -212,6 +218,20 @@ weft_spans_new_defined (WeftIndex *index, const WeftSpanDefinition *definition, 
   if (definition->file != NULL)
     g_prefix_error (error, "%s:%u: ", definition->file, definition->lines[failed]);
   return NULL;
+}
+
+WeftSpans *
+weft_spans_new_like (WeftIndex *index,
+                     const WeftSpans *model,
+                     const char *const *symbol_paths,
+                     GError **error)
+{
+  WeftSpanDefinition definition = { model->name };
+
+  if (model->begin == NULL)
+    return weft_spans_new_builtin (index, model->name, symbol_paths);
+  memcpy (definition.parts, model->parts, sizeof definition.parts);
+  return weft_spans_new_defined (index, &definition, error);
 }
 
 GPtrArray *

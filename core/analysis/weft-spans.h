@@ -19,6 +19,11 @@ weft_spans_new_builtin (WeftIndex *index, const char *name, const char *const *s
 /* Fails with WEFT_ERROR_USAGE if a filter or a field does not suit the trace. */
 WeftSpans *
 weft_spans_new_defined (WeftIndex *index, const WeftSpanDefinition *definition, GError **error);
+/* The same kind as `model`, for another trace. */
+WeftSpans *weft_spans_new_like (WeftIndex *index,
+                                const WeftSpans *model,
+                                const char *const *symbol_paths,
+                                GError **error);
 /* A new array of the built-in kinds whose events the trace declares, and then those of `rules`
  * (or NULL). Fails if one of these does not suit the trace. */
 GPtrArray *weft_spans_list (WeftIndex *index,

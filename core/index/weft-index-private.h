@@ -21,7 +21,8 @@ typedef struct
 
 struct _WeftIndex
 {
-  WeftIndexOptions options;
+  WeftIndexOptions options; /* without rules that say nothing about threads and CPUs */
+  WeftRules *rules;
   WeftRange range; /* all of time, unless this is a preview */
   WeftNames *names;
   gboolean owns_names;

@@ -50,8 +50,9 @@ weft_index_new (WeftTrace *trace, const WeftIndexOptions *options)
   if (options != NULL)
     self->options = *options;
   if (self->options.rules != NULL)
-    self->options.rules =
-        self->options.rules->feeds_model ? weft_rules_ref (self->options.rules) : NULL;
+    self->rules = weft_rules_ref (self->options.rules);
+  if (self->rules != NULL && !self->rules->feeds_model)
+    self->options.rules = NULL;
   self->range = WEFT_RANGE_ALL;
   self->names = weft_names_new ();
   self->owns_names = TRUE;
@@ -83,7 +84,7 @@ index_clear (gpointer data)
   if (self->owns_names)
     weft_names_free (self->names);
   weft_trace_unref (self->trace);
-  g_clear_pointer (&self->options.rules, weft_rules_unref);
+  g_clear_pointer (&self->rules, weft_rules_unref);
   g_free (self->cache_path);
   g_mutex_clear (&self->mutex);
   g_mutex_clear (&self->preview_mutex);
@@ -116,6 +117,12 @@ weft_index_set_trace (WeftIndex *self, WeftTrace *trace)
   g_autoptr (GMutexLocker) locker = lock (self);
 
   self->trace = weft_trace_ref (trace);
+}
+
+WeftRules *
+weft_index_get_rules (const WeftIndex *self)
+{
+  return self->rules;
 }
 
 guint

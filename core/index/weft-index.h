@@ -27,6 +27,8 @@ void weft_index_unref (WeftIndex *self);
 /* The latest trace that it was given. */
 WeftTrace *weft_index_dup_trace (WeftIndex *self);
 guint weft_index_get_jobs (const WeftIndex *self);
+/* Those of its options, or NULL. */
+WeftRules *weft_index_get_rules (const WeftIndex *self);
 double weft_index_get_progress (const WeftIndex *self);
 /* All before this time has been indexed. */
 WeftTime weft_index_get_frontier (const WeftIndex *self);

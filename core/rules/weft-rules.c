@@ -114,13 +114,20 @@ finish_span (WeftRulesParser *self)
 }
 
 gboolean
-weft_rules_parser_begin_span (WeftRulesParser *self, const char *name)
+weft_span_name_is_reserved (const char *name)
 {
   static const char *const builtin[] = { "",         "wakeup",   "syscall",       "irq", "softirq",
                                          "block-io", "function", "ros2-callback", NULL };
+
+  return g_strv_contains (builtin, name);
+}
+
+gboolean
+weft_rules_parser_begin_span (WeftRulesParser *self, const char *name)
+{
   WeftSpanDefinition span = { name, .file = self->rules->name,
                               .lines = { self->line, self->line } };
-  gboolean is_taken = g_strv_contains (builtin, name);
+  gboolean is_taken = weft_span_name_is_reserved (name);
 
   if (!finish_span (self))
     return FALSE;
@@ -302,11 +309,16 @@ weft_rules_load (const WeftTrace *trace, const char *path, WeftRules **rules, GE
 }
 
 gboolean
-weft_rules_append_span (const char *path, const WeftSpanDefinition *definition, GError **error)
+weft_rules_save_span (const WeftTrace *trace,
+                      const WeftRules *in_use,
+                      const WeftSpanDefinition *definition,
+                      GError **error)
 {
+  g_auto (GStrv) places = weft_info_list_paths (trace, WEFT_RULES_FILE_NAME);
+  const char *path = places[0];
   g_autofree char *name = g_filename_display_name (path);
   g_autofree char *folder = g_path_get_dirname (path);
-  g_autofree char *quoted = g_strescape (definition->name, NULL);
+  g_autoptr (GString) quoted = g_string_new (definition->name);
   g_autoptr (WeftRules) before = NULL;
   g_autoptr (WeftRules) after = NULL;
   g_autoptr (GString) text = NULL;
@@ -314,8 +326,10 @@ weft_rules_append_span (const char *path, const WeftSpanDefinition *definition, 
   if (g_file_test (path, G_FILE_TEST_EXISTS) && (before = weft_rules_read (path, error)) == NULL)
     return FALSE;
 
-  text = g_string_new (before != NULL ? before->text : "");
-  g_string_append_printf (text, "%sspan \"%s\"\n", text->len > 0 ? "\n" : "", quoted);
+  text = g_string_new (before != NULL ? before->text : in_use != NULL ? in_use->text : "");
+  g_string_replace (quoted, "\\", "\\\\", 0);
+  g_string_replace (quoted, "\"", "\\\"", 0);
+  g_string_append_printf (text, "%sspan \"%s\"\n", text->len > 0 ? "\n" : "", quoted->str);
   for (WeftSpanPart part = 0; part < WEFT_N_SPAN_PARTS; part++)
     if (definition->parts[part] != NULL)
       g_string_append_printf (text, "  %s: %s\n", part_names[part], definition->parts[part]);

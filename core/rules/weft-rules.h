@@ -52,8 +52,13 @@ void weft_rules_unref (WeftRules *self);
  * NULL if there is none. Not for the main thread. */
 gboolean
 weft_rules_load (const WeftTrace *trace, const char *path, WeftRules **rules, GError **error);
-/* Adds a definition to the file at `path`, which need not exist, unless that would spoil it. */
-gboolean
-weft_rules_append_span (const char *path, const WeftSpanDefinition *definition, GError **error);
+/* Adds a definition to the file beside the trace, unless that would spoil it. A new file starts
+ * with `in_use` (or NULL), whose place it takes. Not for the main thread. */
+gboolean weft_rules_save_span (const WeftTrace *trace,
+                               const WeftRules *in_use,
+                               const WeftSpanDefinition *definition,
+                               GError **error);
+/* Whether it is the name of a built-in kind of latency. */
+gboolean weft_span_name_is_reserved (const char *name);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (WeftRules, weft_rules_unref)

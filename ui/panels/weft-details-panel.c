@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "analysis/weft-why-view.h"
 #include "panels/weft-details.h"
 #include "panels/weft-fact-row.h"
 #include "weft-job.h"
@@ -233,6 +234,7 @@ weft_details_panel_new (WeftSession *session)
   WeftDetailsPanel *self = g_object_new (WEFT_TYPE_DETAILS_PANEL, NULL);
 
   self->session = g_object_ref (session);
+  gtk_box_append (self->extras, weft_why_view_new (session));
   weft_watch (weft_session_get_selection (session), "changed", update, self);
   weft_watch (session, "notify::time-style", update, self);
   update (self);

@@ -6,6 +6,7 @@
 #include "base/weft-error.h"
 #include "config.h"
 #include "live/weft-live.h"
+#include "rules/weft-rules.h"
 
 #define DEMO_NAME "priority-inversion.tar.xz"
 
@@ -42,6 +43,7 @@ weft_request_copy_traces (const WeftRequest *self)
   copy->is_demo = self->is_demo;
   copy->follow = self->follow;
   copy->metadata = g_strdup (self->metadata);
+  copy->rules = self->rules != NULL ? g_canonicalize_filename (self->rules, NULL) : NULL;
   return copy;
 }
 
@@ -54,6 +56,7 @@ weft_request_free (WeftRequest *self)
   g_free (self->from);
   g_free (self->to);
   g_free (self->filter);
+  g_free (self->rules);
   g_free (self);
 }
 
@@ -108,6 +111,10 @@ weft_request_open (const WeftRequest *self, GCancellable *cancellable, GError **
       weft_trace_open ((const char *const *) self->paths->pdata, &options, cancellable, error);
   if (!opened->trace)
     return NULL;
+  if (!weft_rules_load (opened->trace, self->rules, &opened->options.rules,
+                        self->rules != NULL ? error : &opened->rules_error)
+      && self->rules != NULL)
+    return NULL;
   return g_steal_pointer (&opened);
 }
 
@@ -115,6 +122,8 @@ void
 weft_opened_free (WeftOpened *opened)
 {
   g_clear_pointer (&opened->trace, weft_trace_unref);
+  g_clear_pointer (&opened->options.rules, weft_rules_unref);
+  g_clear_error (&opened->rules_error);
   g_free (opened);
 }
 

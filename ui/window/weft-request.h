@@ -15,6 +15,7 @@ typedef struct
   char *from;
   char *to;
   char *filter;
+  char *rules; /* a path; otherwise those beside the trace apply */
 } WeftRequest;
 
 WeftRequest *weft_request_new (void);
@@ -37,6 +38,7 @@ typedef struct
 {
   WeftTrace *trace;
   WeftIndexOptions options;
+  GError *rules_error; /* why the rules beside the trace are not in use; or NULL */
 } WeftOpened;
 
 /* Blocks: not for the main thread. */

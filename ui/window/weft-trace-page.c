@@ -2,6 +2,9 @@
 
 #include <glib/gi18n.h>
 
+#include "analysis/weft-analysis-actions.h"
+#include "analysis/weft-latency-page.h"
+#include "analysis/weft-statistics-page.h"
 #include "dialogs/weft-export-dialog.h"
 #include "events/weft-event-view.h"
 #include "events/weft-filter-bar.h"
@@ -107,6 +110,10 @@ weft_trace_page_new (WeftSession *session, WeftShape shape)
   gtk_paned_set_end_child (self->beside, self->sidebar);
   gtk_stack_add_titled (self->tables, weft_event_view_new (session), "events", _ ("Events"));
   weft_export_dialog_install (GTK_WIDGET (self), session);
+  gtk_stack_add_titled (self->tables, weft_statistics_page_new (session), "statistics",
+                        _ ("Statistics"));
+  gtk_stack_add_titled (self->tables, weft_latency_page_new (session), "latency", _ ("Latency"));
+  weft_analysis_install_actions (GTK_WIDGET (self), session);
   return GTK_WIDGET (self);
 }
 

@@ -1,0 +1,18 @@
+ui_sources += files(
+  'weft-analyses.c',
+  'weft-analysis-actions.c',
+  'weft-analysis-page.c',
+  'weft-bar-lane.c',
+  'weft-counter-lane.c',
+  'weft-histogram.c',
+  'weft-inquiry.c',
+  'weft-latency-page.c',
+  'weft-report-cell.c',
+  'weft-report-export.c',
+  'weft-report-view.c',
+  'weft-span-dialog.c',
+  'weft-statistics-page.c',
+  'weft-track-lanes.c',
+  'weft-wakeup-arrows.c',
+  'weft-why-view.c',
+)

@@ -1,0 +1,40 @@
+/* What the analysis views of one session share: its kinds of spans, its counters and the baseline.
+ * It puts their lanes on the timeline once the trace is indexed. For the main thread.
+ *
+ * Signals: "spans-changed", "baseline-changed". */
+#pragma once
+
+#include "analysis/weft-spans.h"
+#include "weft-session.h"
+
+#define WEFT_TYPE_ANALYSES (weft_analyses_get_type ())
+G_DECLARE_FINAL_TYPE (WeftAnalyses, weft_analyses, WEFT, ANALYSES, GObject)
+
+/* It belongs to the session. */
+WeftAnalyses *weft_analyses_get (WeftSession *session);
+
+/* Whether lanes are still being built. */
+gboolean weft_analyses_is_busy (WeftAnalyses *self);
+
+/* WeftSpans. */
+const GPtrArray *weft_analyses_get_spans (WeftAnalyses *self);
+/* Fails if the definition does not suit the trace, or if its name is taken. */
+gboolean
+weft_analyses_add_span (WeftAnalyses *self, const WeftSpanDefinition *definition, GError **error);
+/* Names the functions afresh, also from this program or listing. */
+void weft_analyses_add_symbols (WeftAnalyses *self, const char *path);
+
+typedef struct
+{
+  WeftIndex *index; /* the session's, or another trace's, which is built; NULL if there is none */
+  WeftRange range;
+  char *title;
+} WeftBaseline;
+
+const WeftBaseline *weft_analyses_get_baseline (WeftAnalyses *self);
+/* Copies `baseline`, which may be NULL. */
+void weft_analyses_set_baseline (WeftAnalyses *self, const WeftBaseline *baseline);
+/* Opens and indexes another trace in the background, and then makes it the baseline. */
+void weft_analyses_open_baseline (WeftAnalyses *self, const char *path);
+/* The baseline's spans of the same kind as `spans`, or NULL. They are not built. */
+WeftSpans *weft_analyses_get_baseline_spans (WeftAnalyses *self, WeftSpans *spans);

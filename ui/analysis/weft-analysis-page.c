@@ -1,0 +1,434 @@
+#include "analysis/weft-analysis-page.h"
+
+#include <glib/gi18n.h>
+
+#include "analysis/weft-analyses.h"
+#include "analysis/weft-report-export.h"
+#include "base/weft-text.h"
+#include "weft-commands.h"
+#include "weft-file-chooser.h"
+#include "weft-job.h"
+#include "weft-view-actions.h"
+
+/* A table that comes sooner replaces the last one without a progress bar between them. */
+#define TICK_MS 200
+
+typedef struct
+{
+  WeftSession *session;
+  WeftJob *job;
+  WeftInquiry *inquiry; /* the latest */
+  const char *to_record;
+  WeftRange selected; /* as last heeded; WEFT_RANGE_ALL for none */
+  gboolean is_stale;
+  gboolean is_navigating;
+  guint tick;
+
+  GtkDropDown *kinds;
+  GtkToggleButton *selection_button;
+  GtkLabel *scope;
+  GtkBox *controls;
+  GtkStack *stack;
+  AdwBin *content;
+  GtkLabel *activity;
+  GtkProgressBar *progress;
+  GtkWidget *cancel_button;
+  GtkLabel *notice_title;
+  GtkLabel *notice_text;
+  GtkLabel *notice_command;
+  GtkWidget *retry_button;
+} WeftAnalysisPagePrivate;
+
+G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (WeftAnalysisPage, weft_analysis_page, GTK_TYPE_BOX)
+
+#define PRIVATE(self)                                                                              \
+  ((WeftAnalysisPagePrivate *) weft_analysis_page_get_instance_private (WEFT_ANALYSIS_PAGE (self)))
+
+static WeftRange
+get_range (const WeftAnalysisPagePrivate *priv)
+{
+  return gtk_toggle_button_get_active (priv->selection_button) ? priv->selected : WEFT_RANGE_ALL;
+}
+
+static char *
+describe_range (const WeftAnalysisPagePrivate *priv, WeftRange range)
+{
+  g_autofree char *length = weft_session_format_duration (priv->session, range.end - range.begin);
+  g_autofree char *start =
+      range.end != WEFT_TIME_MAX ? weft_session_format_time (priv->session, range.begin) : NULL;
+
+  /* Translators: a duration and a time. */
+  return start != NULL ? g_strdup_printf (_ ("%s from %s"), length, start)
+                       : g_strdup (_ ("the whole trace"));
+}
+
+static void
+show_scope (WeftAnalysisPage *self)
+{
+  WeftAnalysisPagePrivate *priv = PRIVATE (self);
+  const WeftBaseline *baseline = weft_analyses_get_baseline (weft_analyses_get (priv->session));
+  g_autofree char *range = describe_range (priv, get_range (priv));
+  g_autofree char *text = baseline->index != NULL
+                              ? g_strdup_printf (_ ("Compared with %s"), baseline->title)
+                              : g_strdup (get_range (priv).end != WEFT_TIME_MAX ? range : "");
+  g_autofree char *line = weft_text_line (text, -1);
+
+  gtk_label_set_text (priv->scope, line);
+  gtk_widget_action_set_enabled (GTK_WIDGET (self), "page.stop-comparing", baseline->index != NULL);
+}
+
+static void
+show_state (WeftAnalysisPage *self, const char *name)
+{
+  gtk_stack_set_visible_child_name (PRIVATE (self)->stack, name);
+  gtk_widget_action_set_enabled (GTK_WIDGET (self), "page.export", g_str_equal (name, "content"));
+}
+
+static void
+show_notice (WeftAnalysisPage *self,
+             const char *title,
+             const char *text,
+             const char *events,
+             gboolean can_retry)
+{
+  WeftAnalysisPagePrivate *priv = PRIVATE (self);
+  g_autofree char *command = g_strconcat ("lttng enable-event ", events, NULL);
+
+  gtk_label_set_text (priv->notice_title, title);
+  gtk_label_set_text (priv->notice_text, text);
+  gtk_label_set_text (priv->notice_command, command);
+  gtk_widget_set_visible (GTK_WIDGET (priv->notice_text), text[0] != '\0');
+  gtk_widget_set_visible (GTK_WIDGET (priv->notice_command), events != NULL);
+  gtk_widget_set_visible (priv->retry_button, can_retry);
+  show_state (self, "notice");
+}
+
+static void
+show_progress (WeftAnalysisPage *self, const char *activity, double fraction, gboolean can_cancel)
+{
+  WeftAnalysisPagePrivate *priv = PRIVATE (self);
+
+  gtk_label_set_text (priv->activity, activity);
+  gtk_progress_bar_set_fraction (priv->progress, fraction);
+  gtk_widget_set_visible (priv->cancel_button, can_cancel);
+  show_state (self, "busy");
+}
+
+static gboolean
+on_tick (gpointer self)
+{
+  show_progress (self, _ ("Measuring…"), weft_progress_get (&PRIVATE (self)->inquiry->progress),
+                 TRUE);
+  return G_SOURCE_CONTINUE;
+}
+
+static void
+on_answered (gpointer self, gpointer data, gpointer result, const GError *error)
+{
+  WeftAnalysisPagePrivate *priv = PRIVATE (self);
+  WeftInquiry *inquiry = data;
+
+  g_clear_handle_id (&priv->tick, g_source_remove);
+  if (result == NULL)
+    show_notice (self, _ ("Cannot Measure"), error->message, NULL, TRUE);
+  else if (inquiry->report->rows->len > 0)
+    {
+      WEFT_ANALYSIS_PAGE_GET_CLASS (self)->show (self, inquiry);
+      show_state (self, "content");
+    }
+  else if (inquiry->subject.query.range.end != WEFT_TIME_MAX)
+    show_notice (self, _ ("Nothing in the Selection"),
+                 _ ("Select a longer range, or choose the whole trace."), NULL, FALSE);
+  else
+    show_notice (self, _ ("Nothing to Measure"),
+                 priv->to_record != NULL
+                     ? _ ("This table needs events that the trace does not have. To record them:")
+                     : "",
+                 priv->to_record, FALSE);
+}
+
+static WeftInquiry *
+new_inquiry (WeftAnalysisPage *self)
+{
+  WeftAnalysisPagePrivate *priv = PRIVATE (self);
+  WeftAnalyses *analyses = weft_analyses_get (priv->session);
+  const WeftBaseline *baseline = weft_analyses_get_baseline (analyses);
+  WeftInquiry *inquiry =
+      weft_inquiry_new (weft_session_get_index (priv->session), get_range (priv));
+  WeftLatencyQuery *query = &inquiry->subject.query;
+  WeftSpans *spans;
+
+  priv->to_record =
+      WEFT_ANALYSIS_PAGE_GET_CLASS (self)->ask (self, weft_analysis_page_get_kind (self), inquiry);
+  if (baseline->index == NULL)
+    return inquiry;
+
+  spans = query->spans != NULL ? weft_analyses_get_baseline_spans (analyses, query->spans) : NULL;
+  if (query->spans != NULL && spans == NULL)
+    {
+      weft_session_say (priv->session, "%s",
+                        _ ("The other trace does not have the events of these spans"));
+      return inquiry;
+    }
+  query->by_name = baseline->index != inquiry->subject.index;
+  inquiry->baseline =
+      (WeftInquirySide){ weft_index_ref (baseline->index),
+                         { query->kind, spans != NULL ? weft_spans_ref (spans) : NULL,
+                           baseline->range, .by_name = query->by_name } };
+  return inquiry;
+}
+
+static void
+refresh (WeftAnalysisPage *self)
+{
+  WeftAnalysisPagePrivate *priv = PRIVATE (self);
+
+  priv->is_stale = TRUE;
+  if (priv->session == NULL || !gtk_widget_get_mapped (GTK_WIDGET (self)))
+    return;
+
+  show_scope (self);
+  if (!weft_session_get_catalog (priv->session)->complete)
+    {
+      if (priv->inquiry == NULL)
+        show_progress (self, _ ("Waiting for the trace to be indexed…"),
+                       weft_index_get_progress (weft_session_get_index (priv->session)), FALSE);
+      return;
+    }
+  priv->is_stale = FALSE;
+  g_clear_pointer (&priv->inquiry, weft_inquiry_unref);
+  priv->inquiry = new_inquiry (self);
+  weft_job_start (priv->job, weft_inquiry_ref (priv->inquiry));
+  if (priv->tick == 0)
+    priv->tick = g_timeout_add (TICK_MS, on_tick, self);
+}
+
+static void
+refresh_if_stale (WeftAnalysisPage *self)
+{
+  if (PRIVATE (self)->is_stale)
+    refresh (self);
+}
+
+/* A table of a growing trace keeps still while it is being read. */
+static void
+on_trace_changed (WeftAnalysisPage *self)
+{
+  PRIVATE (self)->is_stale |=
+      !gtk_widget_get_mapped (GTK_WIDGET (self))
+      || !g_str_equal (gtk_stack_get_visible_child_name (PRIVATE (self)->stack), "content");
+}
+
+static void
+on_selection_changed (WeftAnalysisPage *self)
+{
+  WeftAnalysisPagePrivate *priv = PRIVATE (self);
+  WeftRange range, before = get_range (priv);
+
+  if (priv->is_navigating)
+    return;
+  priv->selected = weft_selection_get_range (weft_session_get_selection (priv->session), &range)
+                           && range.begin < range.end
+                       ? range
+                       : WEFT_RANGE_ALL;
+  if (before.begin != get_range (priv).begin || before.end != get_range (priv).end)
+    refresh (self);
+}
+
+static void
+on_scope_toggled (WeftAnalysisPage *self)
+{
+  if (PRIVATE (self)->session != NULL)
+    on_selection_changed (self);
+  refresh (self);
+}
+
+static void
+cancel (WeftAnalysisPage *self)
+{
+  weft_job_cancel (PRIVATE (self)->job);
+  g_clear_handle_id (&PRIVATE (self)->tick, g_source_remove);
+  show_notice (self, _ ("Cancelled"), "", NULL, TRUE);
+}
+
+static void
+export_report (GtkWidget *self, const char *action, GVariant *target)
+{
+  WeftAnalysisPagePrivate *priv = PRIVATE (self);
+
+  if (!weft_job_is_busy (priv->job) && priv->inquiry != NULL && priv->inquiry->report != NULL)
+    weft_report_export (self, priv->session, priv->inquiry->report,
+                        WEFT_ANALYSIS_PAGE_GET_CLASS (self)->name);
+}
+
+static void
+compare_with_selection (GtkWidget *self, const char *action, GVariant *target)
+{
+  WeftAnalysisPagePrivate *priv = PRIVATE (self);
+  g_autofree char *title = NULL;
+
+  on_selection_changed (WEFT_ANALYSIS_PAGE (self));
+  if (priv->selected.end == WEFT_TIME_MAX)
+    {
+      weft_session_say (priv->session, "%s", _ ("First select the range to compare with"));
+      return;
+    }
+  title = describe_range (priv, priv->selected);
+  gtk_toggle_button_set_active (priv->selection_button, TRUE);
+  weft_analyses_set_baseline (
+      weft_analyses_get (priv->session),
+      &(WeftBaseline){ weft_session_get_index (priv->session), priv->selected, title });
+  weft_session_say (priv->session, "%s", _ ("Now select another range to see what changed"));
+}
+
+static void
+on_trace_chosen (gpointer self, const char *path)
+{
+  weft_analyses_open_baseline (weft_analyses_get (PRIVATE (self)->session), path);
+}
+
+static void
+compare_with_trace (GtkWidget *self, const char *action, GVariant *is_folder)
+{
+  weft_choose_open_path (self, _ ("Compare With Another Trace"), g_variant_get_boolean (is_folder),
+                         on_trace_chosen);
+}
+
+static void
+stop_comparing (GtkWidget *self, const char *action, GVariant *target)
+{
+  weft_analyses_set_baseline (weft_analyses_get (PRIVATE (self)->session), NULL);
+}
+
+void
+weft_analysis_page_set_up (WeftAnalysisPage *self,
+                           WeftSession *session,
+                           GtkWidget *content,
+                           gboolean follows_selection)
+{
+  WeftAnalysisPagePrivate *priv = PRIVATE (self);
+
+  if (follows_selection)
+    gtk_toggle_button_set_active (priv->selection_button, TRUE);
+  priv->session = g_object_ref (session);
+  adw_bin_set_child (priv->content, content);
+  weft_watch (session, "catalog-changed", refresh_if_stale, self);
+  weft_watch (session, "trace-changed", on_trace_changed, self);
+  weft_watch (weft_session_get_selection (session), "changed", on_selection_changed, self);
+  weft_watch (weft_analyses_get (session), "baseline-changed", refresh, self);
+}
+
+void
+weft_analysis_page_set_kinds (WeftAnalysisPage *self, const char *const *titles, guint chosen)
+{
+  g_autoptr (GtkStringList) list = gtk_string_list_new (titles);
+  GtkDropDown *kinds = PRIVATE (self)->kinds;
+
+  g_signal_handlers_block_by_func (kinds, refresh, self);
+  g_object_set (kinds, "model", list, "selected", chosen, NULL);
+  g_signal_handlers_unblock_by_func (kinds, refresh, self);
+  refresh (self);
+}
+
+guint
+weft_analysis_page_get_kind (WeftAnalysisPage *self)
+{
+  return gtk_drop_down_get_selected (PRIVATE (self)->kinds);
+}
+
+WeftSession *
+weft_analysis_page_get_session (WeftAnalysisPage *self)
+{
+  return PRIVATE (self)->session;
+}
+
+void
+weft_analysis_page_add_control (WeftAnalysisPage *self, GtkWidget *control)
+{
+  gtk_box_prepend (PRIVATE (self)->controls, control);
+}
+
+void
+weft_analysis_page_go_to (WeftAnalysisPage *self, const WeftReportRow *row)
+{
+  WeftAnalysisPagePrivate *priv = PRIVATE (self);
+  WeftLaneKey lane = row->lane;
+  const GArray *threads = weft_session_get_catalog (priv->session)->threads;
+
+  /* The timeline knows a thread by its birth, and an instance by any time in its life. */
+  for (guint i = 0; row->has_lane && lane.kind == WEFT_LANE_THREAD && i < threads->len; i++)
+    {
+      const WeftThread *thread = &g_array_index (threads, WeftThread, i);
+
+      if (thread->tid == lane.id && thread->machine == lane.machine
+          && thread->birth <= row->lane.birth)
+        lane = weft_lane_key_for_thread (thread);
+    }
+  priv->is_navigating = TRUE;
+  if (row->range.begin != WEFT_TIME_NONE)
+    weft_choose_range (priv->session, row->range, row->has_lane ? &lane : NULL);
+  else if (row->has_lane)
+    weft_session_reveal_lane (priv->session, &lane);
+  priv->is_navigating = FALSE;
+}
+
+static void
+weft_analysis_page_dispose (GObject *object)
+{
+  WeftAnalysisPagePrivate *priv = PRIVATE (object);
+
+  g_clear_handle_id (&priv->tick, g_source_remove);
+  g_clear_pointer (&priv->job, weft_job_free);
+  g_clear_pointer (&priv->inquiry, weft_inquiry_unref);
+  g_clear_object (&priv->session);
+  G_OBJECT_CLASS (weft_analysis_page_parent_class)->dispose (object);
+}
+
+#define BIND(name)                                                                                 \
+  gtk_widget_class_bind_template_child_private (widget_class, WeftAnalysisPage, name)
+
+static void
+weft_analysis_page_class_init (WeftAnalysisPageClass *klass)
+{
+  GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
+
+  G_OBJECT_CLASS (klass)->dispose = weft_analysis_page_dispose;
+  gtk_widget_class_set_css_name (widget_class, "analysispage");
+  gtk_widget_class_set_template_from_resource (widget_class,
+                                               "/org/weft/Weft/weft-analysis-page.ui");
+  BIND (kinds);
+  BIND (selection_button);
+  BIND (scope);
+  BIND (controls);
+  BIND (stack);
+  BIND (content);
+  BIND (activity);
+  BIND (progress);
+  BIND (cancel_button);
+  BIND (notice_title);
+  BIND (notice_text);
+  BIND (notice_command);
+  BIND (retry_button);
+  gtk_widget_class_bind_template_callback (widget_class, refresh);
+  gtk_widget_class_bind_template_callback (widget_class, refresh_if_stale);
+  gtk_widget_class_bind_template_callback (widget_class, on_scope_toggled);
+  gtk_widget_class_bind_template_callback (widget_class, cancel);
+  gtk_widget_class_install_action (widget_class, "page.export", NULL, export_report);
+  gtk_widget_class_install_action (widget_class, "page.compare-with-selection", NULL,
+                                   compare_with_selection);
+  gtk_widget_class_install_action (widget_class, "page.compare-with-trace", "b",
+                                   compare_with_trace);
+  gtk_widget_class_install_action (widget_class, "page.stop-comparing", NULL, stop_comparing);
+}
+
+static void
+weft_analysis_page_init (WeftAnalysisPage *self)
+{
+  static const WeftJobFuncs funcs = { weft_inquiry_answer, on_answered,
+                                      (GDestroyNotify) weft_inquiry_unref };
+  WeftAnalysisPagePrivate *priv = PRIVATE (self);
+
+  priv->selected = WEFT_RANGE_ALL;
+  priv->job = weft_job_new (&funcs, self);
+  gtk_widget_init_template (GTK_WIDGET (self));
+}

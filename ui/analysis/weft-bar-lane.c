@@ -1,0 +1,184 @@
+#include "analysis/weft-bar-lane.h"
+
+#include <glib/gi18n.h>
+
+#include "base/weft-text.h"
+
+#define MAX_ROWS 24
+#define ROW_HEIGHT 17
+#define MARGIN 2
+#define MIN_LABEL_WIDTH 16
+
+struct _WeftBarLane
+{
+  WeftLane parent_instance;
+  WeftTracks *tracks;
+  WeftTime end;
+  WeftTrack rows[MAX_ROWS];
+  int n_rows; /* atomic */
+};
+
+G_DEFINE_FINAL_TYPE (WeftBarLane, weft_bar_lane, WEFT_TYPE_LANE)
+
+/* A tile has an array of bars for each row. */
+static gpointer
+weft_bar_lane_compute (WeftTileSource *source,
+                       WeftIndex *index,
+                       const WeftGrid *grid,
+                       gboolean *provisional,
+                       GCancellable *cancellable)
+{
+  WeftBarLane *self = WEFT_BAR_LANE (source);
+  GPtrArray *tile = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
+
+  for (int row = 0; row < g_atomic_int_get (&self->n_rows); row++)
+    g_ptr_array_add (tile, weft_tracks_get_bars (self->tracks, &self->rows[row], grid));
+  return tile;
+}
+
+static gsize
+weft_bar_lane_measure_tile (WeftTileSource *source, gconstpointer data)
+{
+  const GPtrArray *tile = data;
+  gsize size = 0;
+
+  for (guint row = 0; row < tile->len; row++)
+    size += (((GArray *) g_ptr_array_index (tile, row))->len + 1) * sizeof (WeftBar);
+  return size;
+}
+
+static char *
+describe_bar (const WeftBar *bar)
+{
+  return bar->name != NULL ? weft_text_line (bar->name, -1)
+                           : g_strdup_printf ("%" G_GINT64_FORMAT, bar->number);
+}
+
+static WeftTime
+find_end (const WeftBarLane *self, const WeftBar *bar)
+{
+  return !bar->is_whole && !bar->is_many && bar->begin <= self->end ? MIN (bar->end, self->end)
+                                                                    : bar->end;
+}
+
+static void
+paint_bar (const WeftBarLane *self, WeftCanvas *canvas, const WeftBar *bar, double y)
+{
+  double x0 = weft_canvas_time_to_x (canvas, bar->begin),
+         x1 = weft_canvas_time_to_x (canvas, find_end (self, bar));
+  GdkRGBA color = bar->is_many ? weft_color_fade (canvas->palette->dim_text, 0.7)
+                               : weft_palette_thread (canvas->palette, bar->name != NULL
+                                                                           ? g_str_hash (bar->name)
+                                                                           : (guint32) bar->number);
+
+  /* The gap tells two bars in a row from one. */
+  weft_canvas_fill (canvas, x0, x1 - x0 > 4 ? x1 - 1 : x1, y, y + ROW_HEIGHT - 1, color);
+  if (!bar->is_many && x1 - x0 >= MIN_LABEL_WIDTH)
+    {
+      g_autofree char *text = describe_bar (bar);
+
+      weft_canvas_label (canvas, x0, x1, y + (ROW_HEIGHT - 1) / 2.0, text,
+                         weft_palette_text_on (color));
+    }
+}
+
+static void
+paint_tile (WeftCanvas *canvas, gconstpointer data, const WeftGrid *grid, gpointer self)
+{
+  const GPtrArray *tile = data;
+
+  for (guint row = 0; tile != NULL && row < tile->len; row++)
+    {
+      const GArray *bars = g_ptr_array_index (tile, row);
+
+      for (guint i = 0; i < bars->len; i++)
+        paint_bar (self, canvas, &g_array_index (bars, WeftBar, i),
+                   canvas->y + MARGIN + row * ROW_HEIGHT);
+    }
+}
+
+static void
+weft_bar_lane_draw (WeftLane *lane, WeftCanvas *canvas)
+{
+  weft_canvas_paint_tiles (canvas, WEFT_TILE_SOURCE (lane), paint_tile, lane);
+}
+
+static gboolean
+find_bar (WeftBarLane *self, int row, WeftRange range, WeftBar *bar)
+{
+  g_autoptr (WeftBarReader) reader = weft_bar_reader_new (self->tracks, &self->rows[row], range);
+
+  return weft_bar_reader_next (reader, bar) && find_end (self, bar) >= range.begin;
+}
+
+static gboolean
+weft_bar_lane_pick (WeftLane *lane,
+                    WeftIndex *index,
+                    WeftTime time,
+                    gint64 slack,
+                    double y,
+                    WeftLaneItem *item)
+{
+  WeftBarLane *self = WEFT_BAR_LANE (lane);
+  int row = CLAMP ((int) (y - MARGIN) / ROW_HEIGHT, 0, g_atomic_int_get (&self->n_rows) - 1);
+  WeftBar bar;
+
+  if (!find_bar (self, row, (WeftRange){ time, time }, &bar)
+      && !find_bar (self, row, (WeftRange){ time - slack, time + slack }, &bar))
+    return FALSE;
+
+  item->title = describe_bar (&bar);
+  item->text = bar.is_whole ? NULL : g_strdup (_ ("The trace does not show its end"));
+  item->range = (WeftRange){ bar.begin, find_end (self, &bar) };
+  return TRUE;
+}
+
+static void
+weft_bar_lane_finalize (GObject *object)
+{
+  weft_tracks_unref (WEFT_BAR_LANE (object)->tracks);
+  G_OBJECT_CLASS (weft_bar_lane_parent_class)->finalize (object);
+}
+
+static void
+weft_bar_lane_class_init (WeftBarLaneClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = weft_bar_lane_finalize;
+  WEFT_TILE_SOURCE_CLASS (klass)->compute = weft_bar_lane_compute;
+  WEFT_TILE_SOURCE_CLASS (klass)->free_tile = (GDestroyNotify) g_ptr_array_unref;
+  WEFT_TILE_SOURCE_CLASS (klass)->measure_tile = weft_bar_lane_measure_tile;
+  WEFT_LANE_CLASS (klass)->draw = weft_bar_lane_draw;
+  WEFT_LANE_CLASS (klass)->pick = weft_bar_lane_pick;
+}
+
+static void
+weft_bar_lane_init (WeftBarLane *self)
+{
+}
+
+WeftLane *
+weft_bar_lane_new (WeftTracks *tracks, WeftTime end)
+{
+  WeftBarLane *self = g_object_new (WEFT_TYPE_BAR_LANE, NULL);
+
+  self->tracks = weft_tracks_ref (tracks);
+  self->end = end;
+  return WEFT_LANE (self);
+}
+
+WeftTracks *
+weft_bar_lane_get_tracks (WeftBarLane *self)
+{
+  return self->tracks;
+}
+
+void
+weft_bar_lane_add_track (WeftBarLane *self, const WeftTrack *track)
+{
+  if (self->n_rows == MAX_ROWS)
+    return;
+
+  self->rows[self->n_rows] = *track;
+  g_atomic_int_inc (&self->n_rows);
+  weft_lane_set_height (WEFT_LANE (self), self->n_rows * ROW_HEIGHT + 2 * MARGIN);
+}

@@ -1,0 +1,212 @@
+#include "analysis/weft-counter-lane.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+#include "analysis/weft-counter.h"
+#include "base/weft-text.h"
+#include "filter/weft-filter-text.h"
+#include "weft-job.h"
+#include "weft-view-actions.h"
+
+#define HEIGHT 56
+#define MARGIN 4
+
+struct _WeftCounterLane
+{
+  WeftLane parent_instance;
+  WeftSession *session; /* which owns this */
+  WeftCounter *counter;
+  WeftJob *job;
+  WeftCounterBin extent; /* of the whole trace */
+};
+
+G_DEFINE_FINAL_TYPE (WeftCounterLane, weft_counter_lane, WEFT_TYPE_LANE)
+
+static gpointer
+weft_counter_lane_compute (WeftTileSource *source,
+                           WeftIndex *index,
+                           const WeftGrid *grid,
+                           gboolean *provisional,
+                           GCancellable *cancellable)
+{
+  return weft_counter_get_bins (WEFT_COUNTER_LANE (source)->counter, grid);
+}
+
+static double
+value_to_y (const WeftCounterLane *self, const WeftCanvas *canvas, double value)
+{
+  /* Halves, as the difference of two doubles may not be one. */
+  double span = self->extent.max / 2 - self->extent.min / 2;
+  double share = span > 0 ? (value / 2 - self->extent.min / 2) / span : 0.5;
+
+  return canvas->y + canvas->height - MARGIN - CLAMP (share, 0, 1) * (canvas->height - 2 * MARGIN);
+}
+
+static void
+paint_tile (WeftCanvas *canvas, gconstpointer tile, const WeftGrid *grid, gpointer self)
+{
+  const WeftCounterBin *bins = tile;
+  WeftColumn column = { 0 };
+
+  while (bins != NULL && weft_canvas_next_column (canvas, grid, &column))
+    {
+      double last = bins[column.first_bin + column.n_bins - 1].last;
+      double min = fmin (last, bins[MAX (column.first_bin, 1) - 1].last),
+             max = fmax (last, bins[MAX (column.first_bin, 1) - 1].last), y;
+
+      if (isnan (last))
+        continue;
+      for (guint i = column.first_bin; i < column.first_bin + column.n_bins; i++)
+        {
+          min = fmin (min, bins[i].min);
+          max = fmax (max, bins[i].max);
+        }
+      y = value_to_y (self, canvas, last);
+      weft_canvas_fill (canvas, column.x0, column.x1, y, canvas->y + canvas->height - MARGIN,
+                        weft_color_fade (canvas->palette->accent, 0.2));
+      weft_canvas_fill (canvas, column.x0, column.x1, y - 0.5, y + 0.5, canvas->palette->accent);
+      if (max > min)
+        weft_canvas_fill (canvas, column.x0, MIN (column.x1, column.x0 + 1),
+                          value_to_y (self, canvas, max), value_to_y (self, canvas, min),
+                          canvas->palette->accent);
+    }
+}
+
+static char *
+format_value (double value)
+{
+  GString *text = g_string_new (NULL);
+
+  weft_text_append_real (text, value);
+  return g_string_free (text, FALSE);
+}
+
+static void
+weft_counter_lane_draw (WeftLane *lane, WeftCanvas *canvas)
+{
+  WeftCounterLane *self = WEFT_COUNTER_LANE (lane);
+  double right = canvas->x + canvas->width;
+  g_autofree char *min = NULL;
+  g_autofree char *max = NULL;
+
+  if (isnan (self->extent.min))
+    {
+      weft_canvas_label (canvas, canvas->x, right, canvas->y + canvas->height / 2,
+                         weft_job_is_busy (self->job) ? _ ("Reading the values…") : _ ("No values"),
+                         canvas->palette->dim_text);
+      return;
+    }
+  weft_canvas_paint_tiles (canvas, WEFT_TILE_SOURCE (lane), paint_tile, lane);
+  weft_canvas_label (canvas, canvas->x, right, canvas->y + 10,
+                     max = format_value (self->extent.max), canvas->palette->text);
+  weft_canvas_label (canvas, canvas->x, right, canvas->y + canvas->height - 12,
+                     min = format_value (self->extent.min), canvas->palette->text);
+}
+
+static gboolean
+weft_counter_lane_pick (WeftLane *lane,
+                        WeftIndex *index,
+                        WeftTime time,
+                        gint64 slack,
+                        double y,
+                        WeftLaneItem *item)
+{
+  g_autofree WeftCounterBin *bin = weft_counter_get_bins (
+      WEFT_COUNTER_LANE (lane)->counter, &(WeftGrid){ time - slack, 2 * slack + 1, 1 });
+  g_autofree char *min = format_value (bin->min);
+  g_autofree char *max = format_value (bin->max);
+
+  if (isnan (bin->last))
+    return FALSE;
+  item->title = bin->max > bin->min ? g_strdup_printf (_ ("From %s to %s"), min, max)
+                                    : format_value (bin->last);
+  item->range = (WeftRange){ time, time };
+  return TRUE;
+}
+
+static gpointer
+build (gpointer counter, GCancellable *cancellable, GError **error)
+{
+  static const WeftGrid everything = { WEFT_TIME_MIN + 1, WEFT_TIME_MAX - WEFT_TIME_MIN, 1 };
+
+  return weft_counter_build (counter, &(WeftProgress){ cancellable }, error)
+             ? weft_counter_get_bins (counter, &everything)
+             : NULL;
+}
+
+static void
+on_built (gpointer owner, gpointer counter, gpointer extent, const GError *error)
+{
+  WeftCounterLane *self = owner;
+
+  if (extent != NULL)
+    self->extent = *(WeftCounterBin *) extent;
+  else if (self->session != NULL)
+    weft_session_say (self->session, "%s", error->message);
+  weft_tile_source_invalidate (WEFT_TILE_SOURCE (self));
+}
+
+static void
+update (WeftCounterLane *self)
+{
+  weft_job_queue (self->job, weft_counter_ref (self->counter));
+}
+
+static void
+weft_counter_lane_finalize (GObject *object)
+{
+  WeftCounterLane *self = WEFT_COUNTER_LANE (object);
+
+  g_clear_weak_pointer (&self->session);
+  weft_job_free (self->job);
+  weft_counter_unref (self->counter);
+  G_OBJECT_CLASS (weft_counter_lane_parent_class)->finalize (object);
+}
+
+static void
+weft_counter_lane_class_init (WeftCounterLaneClass *klass)
+{
+  G_OBJECT_CLASS (klass)->finalize = weft_counter_lane_finalize;
+  WEFT_TILE_SOURCE_CLASS (klass)->compute = weft_counter_lane_compute;
+  WEFT_TILE_SOURCE_CLASS (klass)->free_tile = g_free;
+  WEFT_LANE_CLASS (klass)->draw = weft_counter_lane_draw;
+  WEFT_LANE_CLASS (klass)->pick = weft_counter_lane_pick;
+}
+
+static void
+weft_counter_lane_init (WeftCounterLane *self)
+{
+  static const WeftJobFuncs funcs = { build, on_built, (GDestroyNotify) weft_counter_unref,
+                                      g_free };
+
+  self->job = weft_job_new (&funcs, self);
+  self->extent = (WeftCounterBin){ NAN, NAN, NAN };
+  weft_lane_set_height (WEFT_LANE (self), HEIGHT);
+  weft_lane_set_group (WEFT_LANE (self), _ ("Counters"));
+  weft_lane_set_removable (WEFT_LANE (self), TRUE);
+}
+
+void
+weft_counter_lane_add (WeftSession *session, const char *event_name, const char *path)
+{
+  g_autofree char *filter = weft_filter_clause_for_text ("event", event_name, -1);
+  g_autofree char *subtitle = weft_text_line (event_name, -1);
+  g_autofree char *title = weft_text_line (path, -1);
+  g_autoptr (WeftCounterLane) self = NULL;
+  g_autoptr (GError) error = NULL;
+  WeftCounter *counter = weft_counter_new (weft_session_get_index (session), path, filter, &error);
+
+  if (counter == NULL)
+    {
+      weft_session_say (session, "%s", error->message);
+      return;
+    }
+  self = g_object_new (WEFT_TYPE_COUNTER_LANE, NULL);
+  self->counter = counter;
+  g_set_weak_pointer (&self->session, session);
+  weft_lane_set_title (WEFT_LANE (self), title, subtitle);
+  weft_watch (session, "trace-changed", update, self);
+  update (self);
+  g_list_store_append (weft_session_get_extra_lanes (session), self);
+}

@@ -1,0 +1,10 @@
+/* A lane that plots a numeric field. */
+#pragma once
+
+#include "timeline/weft-lane.h"
+
+#define WEFT_TYPE_COUNTER_LANE (weft_counter_lane_get_type ())
+G_DECLARE_FINAL_TYPE (WeftCounterLane, weft_counter_lane, WEFT, COUNTER_LANE, WeftLane)
+
+/* Adds one for the field at `path` of the events called `event_name`, or says why it cannot. */
+void weft_counter_lane_add (WeftSession *session, const char *event_name, const char *path);

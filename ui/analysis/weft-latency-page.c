@@ -1,0 +1,255 @@
+#include "analysis/weft-latency-page.h"
+
+#include <glib/gi18n.h>
+
+#include "analysis/weft-analyses.h"
+#include "analysis/weft-histogram.h"
+#include "analysis/weft-report-export.h"
+#include "analysis/weft-report-view.h"
+#include "base/weft-text.h"
+#include "weft-job.h"
+#include "weft-view-actions.h"
+
+struct _WeftLatencyPage
+{
+  WeftAnalysisPage parent_instance;
+  WeftInquiry *all;
+  WeftInquiry *chosen; /* `all`, or one of its rows: what the histogram is of */
+  char *chosen_name;
+  WeftJob *job;
+  guint n_kinds;
+
+  WeftReportView *groups;
+  WeftReportView *worst;
+  WeftHistogram *histogram;
+  GtkLabel *heading;
+  GtkWidget *spinner;
+  GtkWidget *back_button;
+};
+
+G_DEFINE_FINAL_TYPE (WeftLatencyPage, weft_latency_page, WEFT_TYPE_ANALYSIS_PAGE)
+
+static const GPtrArray *
+get_spans (WeftLatencyPage *self)
+{
+  return weft_analyses_get_spans (
+      weft_analyses_get (weft_analysis_page_get_session (WEFT_ANALYSIS_PAGE (self))));
+}
+
+static const char *
+weft_latency_page_ask (WeftAnalysisPage *page, guint kind, WeftInquiry *inquiry)
+{
+  static const char *const to_record[] = { WEFT_RECORD_SCHEDULER, WEFT_RECORD_SYSCALLS,
+                                           WEFT_RECORD_INTERRUPTS, WEFT_RECORD_INTERRUPTS };
+  WeftLatencyQuery *query = &inquiry->subject.query;
+  const char *name;
+
+  inquiry->is_latency = TRUE;
+  query->kind = MIN (kind, WEFT_LATENCY_SPAN);
+  if (kind < WEFT_LATENCY_SPAN)
+    return to_record[kind];
+
+  query->spans = weft_spans_ref (
+      g_ptr_array_index (get_spans (WEFT_LATENCY_PAGE (page)), kind - WEFT_LATENCY_SPAN));
+  name = weft_spans_get_name (query->spans);
+  if (g_str_equal (name, WEFT_SPANS_BLOCK_IO))
+    return "-k block_rq_issue,block_rq_complete";
+  if (g_str_equal (name, WEFT_SPANS_FUNCTIONS))
+    return "-u 'lttng_ust_cyg_profile*'";
+  return g_str_equal (name, WEFT_SPANS_CALLBACKS) ? "-u 'ros2:*'" : NULL;
+}
+
+/* `durations` may be NULL. */
+static void
+set_heading (WeftLatencyPage *self, const char *durations)
+{
+  g_autofree char *name = self->chosen_name != NULL
+                              ? g_strdup_printf (_ ("Slowest of %s"), self->chosen_name)
+                              : g_strdup (_ ("Slowest of All"));
+  g_autofree char *text = g_strjoin (" · ", name, durations, NULL);
+
+  gtk_label_set_text (self->heading, text);
+  gtk_widget_set_visible (self->back_button, self->chosen_name != NULL || durations != NULL);
+}
+
+static void
+set_busy (WeftLatencyPage *self, gboolean busy)
+{
+  g_object_set (self->spinner, "visible", busy, "spinning", busy, NULL);
+}
+
+static void
+set_chosen (WeftLatencyPage *self, WeftInquiry *inquiry)
+{
+  weft_inquiry_ref (inquiry);
+  g_clear_pointer (&self->chosen, weft_inquiry_unref);
+  self->chosen = inquiry;
+  weft_histogram_set_counts (self->histogram, inquiry->latency->histogram);
+  weft_report_view_set_report (self->worst, inquiry->latency->worst);
+}
+
+static void
+show_all (WeftLatencyPage *self)
+{
+  weft_job_cancel (self->job);
+  set_busy (self, FALSE);
+  g_clear_pointer (&self->chosen_name, g_free);
+  weft_report_view_unselect (self->groups);
+  set_heading (self, NULL);
+  set_chosen (self, self->all);
+}
+
+static void
+weft_latency_page_show (WeftAnalysisPage *page, WeftInquiry *inquiry)
+{
+  WeftLatencyPage *self = WEFT_LATENCY_PAGE (page);
+
+  g_clear_pointer (&self->all, weft_inquiry_unref);
+  self->all = weft_inquiry_ref (inquiry);
+  weft_report_view_set_report (self->groups, inquiry->report);
+  show_all (self);
+}
+
+static void
+on_narrowed (gpointer owner, gpointer data, gpointer result, const GError *error)
+{
+  WeftLatencyPage *self = owner;
+  WeftInquiry *inquiry = data;
+
+  set_busy (self, FALSE);
+  if (result == NULL)
+    weft_session_say (weft_analysis_page_get_session (owner), "%s", error->message);
+  else if (inquiry->subject.query.below_ns == 0)
+    set_chosen (self, inquiry);
+  else if (inquiry->latency->count > 0)
+    {
+      weft_report_view_set_report (self->worst, inquiry->latency->worst);
+      weft_analysis_page_go_to (owner, weft_report_row (inquiry->latency->worst, 0));
+    }
+}
+
+static void
+on_group_chosen (WeftLatencyPage *self, const WeftReportRow *row)
+{
+  WeftInquiry *inquiry = weft_inquiry_new_like (self->all);
+  WeftLatencyQuery *query = &inquiry->subject.query;
+
+  query->group = g_strdup (row->cells[WEFT_LATENCY_NAME_COLUMN].text);
+  query->tid = row->cells[WEFT_LATENCY_TID_COLUMN].number;
+  query->has_tid = query->tid != WEFT_NO_NUMBER;
+  g_free (self->chosen_name);
+  self->chosen_name = weft_text_line (query->group, -1);
+  set_heading (self, NULL);
+  set_busy (self, TRUE);
+  weft_job_start (self->job, inquiry);
+  weft_analysis_page_go_to (WEFT_ANALYSIS_PAGE (self), row);
+}
+
+static void
+on_bar_chosen (WeftLatencyPage *self, guint bar)
+{
+  WeftInquiry *inquiry = weft_inquiry_new_like (self->chosen);
+  g_autofree char *durations = weft_histogram_describe_bar (bar);
+
+  inquiry->subject.query.min_ns = weft_histogram_bar_begin (bar);
+  inquiry->subject.query.below_ns = weft_histogram_bar_begin (bar + 1);
+  set_heading (self, durations);
+  set_busy (self, TRUE);
+  weft_job_start (self->job, inquiry);
+}
+
+static void
+export_worst (WeftLatencyPage *self)
+{
+  weft_report_export (GTK_WIDGET (self), weft_analysis_page_get_session (WEFT_ANALYSIS_PAGE (self)),
+                      weft_report_view_get_report (self->worst), "slowest");
+}
+
+/* A program's own spans are what it was traced for, so that they come up first, as do new ones. */
+static void
+list_kinds (WeftLatencyPage *self)
+{
+  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
+  const GPtrArray *list = get_spans (self);
+  guint chosen = self->n_kinds > 0 ? weft_analysis_page_get_kind (WEFT_ANALYSIS_PAGE (self))
+                                   : WEFT_LATENCY_WAKEUP;
+  g_auto (GStrv) titles = NULL;
+
+  g_strv_builder_add_many (builder, _ ("Wake-Ups"), _ ("System Calls"), _ ("Interrupts"),
+                           _ ("Softirqs"), NULL);
+  for (guint i = 0; i < list->len; i++)
+    {
+      g_autofree char *title =
+          weft_text_line (weft_spans_get_title (g_ptr_array_index (list, i)), -1);
+
+      g_strv_builder_add (builder, title);
+      if (WEFT_LATENCY_SPAN + i >= self->n_kinds
+          && !g_str_equal (weft_spans_get_name (g_ptr_array_index (list, i)), WEFT_SPANS_BLOCK_IO))
+        chosen = WEFT_LATENCY_SPAN + i;
+    }
+  titles = g_strv_builder_end (builder);
+  self->n_kinds = g_strv_length (titles);
+  weft_analysis_page_set_kinds (WEFT_ANALYSIS_PAGE (self), (const char *const *) titles, chosen);
+}
+
+static void
+weft_latency_page_dispose (GObject *object)
+{
+  WeftLatencyPage *self = WEFT_LATENCY_PAGE (object);
+
+  g_clear_pointer (&self->job, weft_job_free);
+  g_clear_pointer (&self->all, weft_inquiry_unref);
+  g_clear_pointer (&self->chosen, weft_inquiry_unref);
+  g_clear_pointer (&self->chosen_name, g_free);
+  G_OBJECT_CLASS (weft_latency_page_parent_class)->dispose (object);
+}
+
+static void
+weft_latency_page_class_init (WeftLatencyPageClass *klass)
+{
+  G_OBJECT_CLASS (klass)->dispose = weft_latency_page_dispose;
+  WEFT_ANALYSIS_PAGE_CLASS (klass)->name = "latency";
+  WEFT_ANALYSIS_PAGE_CLASS (klass)->ask = weft_latency_page_ask;
+  WEFT_ANALYSIS_PAGE_CLASS (klass)->show = weft_latency_page_show;
+}
+
+static void
+weft_latency_page_init (WeftLatencyPage *self)
+{
+  static const WeftJobFuncs funcs = { weft_inquiry_answer, on_narrowed,
+                                      (GDestroyNotify) weft_inquiry_unref };
+
+  self->job = weft_job_new (&funcs, self);
+}
+
+GtkWidget *
+weft_latency_page_new (WeftSession *session)
+{
+  g_autoptr (GtkBuilder) builder =
+      gtk_builder_new_from_resource ("/org/weft/Weft/weft-latency-page.ui");
+  WeftLatencyPage *self = g_object_new (WEFT_TYPE_LATENCY_PAGE, NULL);
+  GtkPaned *paned = GTK_PANED (gtk_builder_get_object (builder, "paned"));
+  GtkBox *details = GTK_BOX (gtk_paned_get_end_child (paned));
+
+  self->heading = GTK_LABEL (gtk_builder_get_object (builder, "heading"));
+  self->spinner = GTK_WIDGET (gtk_builder_get_object (builder, "spinner"));
+  self->back_button = GTK_WIDGET (gtk_builder_get_object (builder, "back_button"));
+  self->groups = weft_report_view_new (session, _ ("Latency for each thread or name"));
+  self->worst = weft_report_view_new (session, _ ("Slowest instances"));
+  self->histogram = weft_histogram_new ();
+  gtk_paned_set_start_child (paned, GTK_WIDGET (self->groups));
+  gtk_box_append (details, GTK_WIDGET (self->histogram));
+  gtk_box_append (details, GTK_WIDGET (self->worst));
+
+  weft_watch (self->groups, "row-chosen", on_group_chosen, self);
+  weft_watch (self->worst, "row-chosen", weft_analysis_page_go_to, self);
+  weft_watch (self->histogram, "bar-chosen", on_bar_chosen, self);
+  weft_watch (self->back_button, "clicked", show_all, self);
+  weft_watch (gtk_builder_get_object (builder, "export_button"), "clicked", export_worst, self);
+  weft_watch (weft_analyses_get (session), "spans-changed", list_kinds, self);
+  weft_analysis_page_set_up (WEFT_ANALYSIS_PAGE (self), session, GTK_WIDGET (paned), FALSE);
+  weft_analysis_page_add_control (WEFT_ANALYSIS_PAGE (self),
+                                  GTK_WIDGET (gtk_builder_get_object (builder, "spans_button")));
+  list_kinds (self);
+  return GTK_WIDGET (self);
+}

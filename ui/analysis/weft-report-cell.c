@@ -1,0 +1,113 @@
+#include "analysis/weft-report-cell.h"
+
+#include <glib/gi18n.h>
+#include <math.h>
+
+#include "base/weft-text.h"
+#include "weft-describe.h"
+#include "weft-palette.h"
+
+struct _WeftReportCellView
+{
+  AdwBin parent_instance;
+  GtkInscription *text;
+  double share;
+  gboolean is_increase;
+};
+
+G_DEFINE_FINAL_TYPE (WeftReportCellView, weft_report_cell, ADW_TYPE_BIN)
+
+static char *
+format_number (WeftSession *session, WeftUnit unit, const WeftReportRow *row, gint64 number)
+{
+  switch (unit)
+    {
+    case WEFT_UNIT_ID:
+      return row->hex_id ? g_strdup_printf ("0x%" G_GINT64_MODIFIER "x", number)
+                         : g_strdup_printf ("%" G_GINT64_FORMAT, number);
+    case WEFT_UNIT_TIME:
+      return weft_session_format_time (session, number);
+    case WEFT_UNIT_FLAG:
+      return g_strdup (number != 0 ? "⚠" : "");
+    case WEFT_UNIT_DURATION:
+      return number != 0 ? weft_session_format_duration (session, number) : g_strdup ("0");
+    case WEFT_UNIT_SHARE:
+      return g_strdup_printf ("%.1f%%", (double) number / 100);
+    default:
+      return weft_describe_count (number);
+    }
+}
+
+static char *
+format_cell (WeftSession *session,
+             const WeftReportColumn *column,
+             const WeftReportRow *row,
+             WeftReportCell cell)
+{
+  g_autofree char *size = NULL;
+
+  if (column->unit == WEFT_UNIT_TEXT)
+    return weft_text_line (cell.text != NULL ? cell.text : "", -1);
+  if (cell.number == WEFT_NO_NUMBER)
+    return g_strdup ("");
+  if (!(column->flags & WEFT_MEASURE_CHANGE) || cell.number == 0)
+    return format_number (session, column->unit, row, cell.number);
+  size = format_number (session, column->unit, row, ABS (cell.number));
+  return g_strconcat (cell.number > 0 ? "+" : "−", size, NULL);
+}
+
+void
+weft_report_cell_set (WeftReportCellView *self,
+                      WeftSession *session,
+                      const WeftReportColumn *column,
+                      const WeftReportRow *row,
+                      WeftReportCell cell,
+                      gint64 scale)
+{
+  g_autofree char *text = format_cell (session, column, row, cell);
+  gboolean has_bar = scale > 0 && cell.number != WEFT_NO_NUMBER;
+
+  self->share = has_bar ? fabs ((double) cell.number) / (double) scale : 0;
+  self->is_increase = has_bar && (column->flags & WEFT_MEASURE_CHANGE) && cell.number > 0;
+  gtk_inscription_set_text (self->text, text);
+  gtk_inscription_set_xalign (self->text, column->unit == WEFT_UNIT_TEXT ? 0 : 1);
+  gtk_widget_set_tooltip_text (GTK_WIDGET (self), strlen (text) > 14 ? text : NULL);
+  gtk_widget_queue_draw (GTK_WIDGET (self));
+}
+
+static void
+weft_report_cell_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
+{
+  WeftReportCellView *self = WEFT_REPORT_CELL (widget);
+  const WeftPalette *palette = weft_palette_get_current ();
+  GdkRGBA color = weft_color_fade (self->is_increase ? palette->loss : palette->accent, 0.22);
+  float width = (float) gtk_widget_get_width (widget),
+        length = roundf (width * (float) self->share);
+
+  gtk_snapshot_append_color (
+      snapshot, &color,
+      &GRAPHENE_RECT_INIT (width - length, 0, length, (float) gtk_widget_get_height (widget)));
+  GTK_WIDGET_CLASS (weft_report_cell_parent_class)->snapshot (widget, snapshot);
+}
+
+static void
+weft_report_cell_class_init (WeftReportCellViewClass *klass)
+{
+  GTK_WIDGET_CLASS (klass)->snapshot = weft_report_cell_snapshot;
+}
+
+static void
+weft_report_cell_init (WeftReportCellView *self)
+{
+  self->text =
+      g_object_new (GTK_TYPE_INSCRIPTION, "text-overflow", GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END,
+                    "wrap-mode", PANGO_WRAP_CHAR, "margin-start", 2, "margin-end", 2, NULL);
+  gtk_widget_add_css_class (GTK_WIDGET (self->text), "numeric");
+  adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (self->text));
+}
+
+GtkWidget *
+weft_report_cell_new (void)
+{
+  return g_object_new (WEFT_TYPE_REPORT_CELL, NULL);
+}

@@ -1,0 +1,17 @@
+/* One cell of a report: its text, over a bar that sets it against the rest of its column. */
+#pragma once
+
+#include "analysis/weft-report.h"
+#include "weft-session.h"
+
+#define WEFT_TYPE_REPORT_CELL (weft_report_cell_get_type ())
+G_DECLARE_FINAL_TYPE (WeftReportCellView, weft_report_cell, WEFT, REPORT_CELL, AdwBin)
+
+GtkWidget *weft_report_cell_new (void);
+/* A bar is full at `scale`; 0 gives none. */
+void weft_report_cell_set (WeftReportCellView *self,
+                           WeftSession *session,
+                           const WeftReportColumn *column,
+                           const WeftReportRow *row,
+                           WeftReportCell cell,
+                           gint64 scale);

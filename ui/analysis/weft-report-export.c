@@ -1,0 +1,85 @@
+#include "analysis/weft-report-export.h"
+
+#include <glib/gi18n.h>
+
+#include "export/weft-report-writer.h"
+#include "weft-file-chooser.h"
+
+typedef struct
+{
+  WeftSession *session;
+  WeftReport *report;
+  char *path;
+} Export;
+
+static void
+free_export (gpointer data)
+{
+  Export *export = data;
+
+  g_clear_object (&export->session);
+  weft_report_unref (export->report);
+  g_free (export->path);
+  g_free (export);
+}
+
+static gboolean
+write_report (const Export *export, GError **error)
+{
+  WeftTableStyle style = { weft_table_format_for_path (export->path) == WEFT_TABLE_JSONL
+                               ? WEFT_TABLE_JSONL
+                               : WEFT_TABLE_CSV };
+  g_autoptr (WeftOutput) output = weft_output_open (export->path, error);
+  g_autoptr (WeftReportWriter) writer =
+      output != NULL ? weft_report_writer_new (export->report, output, style) : NULL;
+
+  return writer != NULL && weft_report_writer_finish (writer, error)
+         && weft_output_finish (output, error);
+}
+
+static void
+run_export (GTask *task, gpointer session, gpointer export, GCancellable *cancellable)
+{
+  GError *error = NULL;
+
+  if (write_report (export, &error))
+    g_task_return_boolean (task, TRUE);
+  else
+    g_task_return_error (task, error);
+}
+
+static void
+on_exported (GObject *source, GAsyncResult *result, gpointer data)
+{
+  Export *export = data;
+  g_autofree char *name = g_filename_display_basename (export->path);
+  g_autoptr (GError) error = NULL;
+
+  if (g_task_propagate_boolean (G_TASK (result), &error))
+    weft_session_say (export->session, _ ("Saved “%s”"), name);
+  else
+    weft_session_say (export->session, "%s", error->message);
+  free_export (export);
+}
+
+static void
+on_path_chosen (gpointer view, const char *path)
+{
+  Export *export = g_object_steal_data (view, "weft-report-export");
+  g_autoptr (GTask) task = g_task_new (NULL, NULL, on_exported, export);
+
+  export->path = g_strdup (path);
+  g_task_set_task_data (task, export, NULL);
+  g_task_run_in_thread (task, run_export);
+}
+
+void
+weft_report_export (GtkWidget *view, WeftSession *session, WeftReport *report, const char *name)
+{
+  Export export = { g_object_ref (session), weft_report_ref (report) };
+  g_autofree char *file_name = g_strconcat (name, ".csv", NULL);
+
+  g_object_set_data_full (G_OBJECT (view), "weft-report-export", g_memdup2 (&export, sizeof export),
+                          free_export);
+  weft_choose_save_path (view, _ ("Export Table"), NULL, file_name, on_path_chosen);
+}
