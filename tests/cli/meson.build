@@ -1,11 +1,13 @@
 # Each name is a script of test_NAME.py.
 cli_tests = [
+  'analysis',
   'commands',
   'export',
   'filters',
   'follow',
   'lttng',
   'relay',
+  'rules',
 ]
 
 foreach name : cli_tests
