@@ -16,6 +16,7 @@ enum
   GROUP_MEDIAN,
   GROUP_P99,
   GROUP_MAX,
+  GROUP_JITTER,
   GROUP_TOTAL,
   GROUP_LOSSY
 };
@@ -28,6 +29,7 @@ static const WeftReportColumn group_columns[] = {
   { "median_ns", N_ ("Median"), WEFT_UNIT_DURATION },
   { "p99_ns", N_ ("p99"), WEFT_UNIT_DURATION },
   { "max_ns", N_ ("Maximum"), WEFT_UNIT_DURATION, WEFT_MEASURE_MAIN },
+  { "jitter_ns", N_ ("Jitter"), WEFT_UNIT_DURATION },
   { "total_ns", N_ ("Total"), WEFT_UNIT_DURATION, WEFT_MEASURE_ADDS_UP },
   { "lossy", N_ ("Near Losses"), WEFT_UNIT_COUNT, WEFT_MEASURE_ADDS_UP },
 };
@@ -176,6 +178,7 @@ report_group (WeftReport *report, const Group *group)
   row->cells[GROUP_MEDIAN].number = group->median_ns;
   row->cells[GROUP_P99].number = group->p99_ns;
   row->cells[GROUP_MAX].number = group->series.max;
+  row->cells[GROUP_JITTER].number = group->series.max - group->series.min;
   row->cells[GROUP_TOTAL].number = group->total_ns;
   row->cells[GROUP_LOSSY].number = (gint64) group->n_lossy;
 }

@@ -14,7 +14,8 @@
 
 typedef struct
 {
-  /* For each thread or name: name, tid, count, min_ns, median_ns, p99_ns, max_ns, total_ns, lossy.
+  /* For each thread or name: name, tid, count, min_ns, median_ns, p99_ns, max_ns, jitter_ns,
+   * total_ns, lossy.
    */
   WeftReport *groups;
   WeftReport *worst; /* the longest instances */

@@ -99,14 +99,25 @@ show_all (WeftLatencyPage *self)
   set_chosen (self, self->all);
 }
 
+static gboolean
+is_about_functions (const WeftInquiry *inquiry)
+{
+  return inquiry != NULL && inquiry->subject.query.spans != NULL
+         && g_str_equal (weft_spans_get_name (inquiry->subject.query.spans), WEFT_SPANS_FUNCTIONS);
+}
+
+/* The longest call is always that of main(): the one that was late is the one that varies. */
 static void
 weft_latency_page_show (WeftAnalysisPage *page, WeftInquiry *inquiry)
 {
   WeftLatencyPage *self = WEFT_LATENCY_PAGE (page);
 
+  weft_report_view_set_report (self->groups, inquiry->report);
+  if (inquiry->baseline.index == NULL
+      && is_about_functions (inquiry) != is_about_functions (self->all))
+    weft_report_view_sort_by (self->groups, is_about_functions (inquiry) ? "jitter_ns" : "max_ns");
   g_clear_pointer (&self->all, weft_inquiry_unref);
   self->all = weft_inquiry_ref (inquiry);
-  weft_report_view_set_report (self->groups, inquiry->report);
   show_all (self);
 }
 
@@ -237,6 +248,8 @@ weft_latency_page_new (WeftSession *session)
   self->groups = weft_report_view_new (session, _ ("Latency for each thread or name"));
   self->worst = weft_report_view_new (session, _ ("Slowest instances"));
   self->histogram = weft_histogram_new ();
+  /* The two sides share the width as their least widths do. */
+  gtk_widget_set_size_request (GTK_WIDGET (self->groups), 360, -1);
   gtk_paned_set_start_child (paned, GTK_WIDGET (self->groups));
   gtk_box_append (details, GTK_WIDGET (self->histogram));
   gtk_box_append (details, GTK_WIDGET (self->worst));

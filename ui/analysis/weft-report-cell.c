@@ -70,6 +70,8 @@ weft_report_cell_set (WeftReportCellView *self,
   self->share = has_bar ? fabs ((double) cell.number) / (double) scale : 0;
   self->is_increase = has_bar && (column->flags & WEFT_MEASURE_CHANGE) && cell.number > 0;
   gtk_inscription_set_text (self->text, text);
+  gtk_accessible_update_property (GTK_ACCESSIBLE (self->text), GTK_ACCESSIBLE_PROPERTY_LABEL, text,
+                                  -1);
   gtk_inscription_set_xalign (self->text, column->unit == WEFT_UNIT_TEXT ? 0 : 1);
   gtk_widget_set_tooltip_text (GTK_WIDGET (self), strlen (text) > 14 ? text : NULL);
   gtk_widget_queue_draw (GTK_WIDGET (self));

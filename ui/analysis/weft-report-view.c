@@ -5,6 +5,9 @@
 #include "analysis/weft-report-cell.h"
 #include "weft-view-actions.h"
 
+#define PIXELS_PER_CHAR 7
+#define MAX_COLUMN_CHARS 26
+
 struct _WeftReportView
 {
   AdwBin parent_instance;
@@ -80,8 +83,8 @@ static int
 choose_width (const WeftReportColumn *column)
 {
   static const int widths[] = {
-    [WEFT_UNIT_TEXT] = 112, [WEFT_UNIT_ID] = 56,    [WEFT_UNIT_TIME] = 108,
-    [WEFT_UNIT_FLAG] = 80,  [WEFT_UNIT_COUNT] = 68, [WEFT_UNIT_DURATION] = 78,
+    [WEFT_UNIT_TEXT] = 110, [WEFT_UNIT_ID] = 52,    [WEFT_UNIT_TIME] = 108,
+    [WEFT_UNIT_FLAG] = 80,  [WEFT_UNIT_COUNT] = 56, [WEFT_UNIT_DURATION] = 70,
     [WEFT_UNIT_SHARE] = 68
   };
 
@@ -102,11 +105,25 @@ add_column (WeftReportView *self, guint index)
 
   g_signal_connect (factory, "setup", G_CALLBACK (set_up_cell), NULL);
   g_signal_connect (factory, "bind", G_CALLBACK (bind_cell), column);
-  g_object_set (shown, "sorter", sorter, "resizable", TRUE, "fixed-width", choose_width (described),
-                "expand", described->unit == WEFT_UNIT_TEXT, NULL);
+  g_object_set (shown, "sorter", sorter, "resizable", TRUE, "expand",
+                described->unit == WEFT_UNIT_TEXT || weft_unit_is_measure (described->unit), NULL);
   gtk_column_view_append_column (self->table, shown);
   if (described->flags & WEFT_MEASURE_MAIN)
     gtk_column_view_sort_by_column (self->table, shown, GTK_SORT_ASCENDING);
+}
+
+/* A column has no property for this. */
+static void
+align_headings (WeftReportView *self)
+{
+  GtkWidget *heading =
+      gtk_widget_get_first_child (gtk_widget_get_first_child (GTK_WIDGET (self->table)));
+
+  for (guint i = 0; i < self->report->n_columns && heading != NULL;
+       i++, heading = gtk_widget_get_next_sibling (heading))
+    if (self->report->columns[i].unit != WEFT_UNIT_TEXT
+        && gtk_widget_get_first_child (heading) != NULL)
+      gtk_widget_set_halign (gtk_widget_get_first_child (heading), GTK_ALIGN_END);
 }
 
 static void
@@ -123,6 +140,18 @@ rebuild_columns (WeftReportView *self)
     }
   for (guint i = 0; i < self->report->n_columns; i++)
     add_column (self, i);
+  align_headings (self);
+}
+
+/* With room for separators, or for a prefix. */
+static gsize
+count_digits (const WeftReportColumn *column, const WeftReportRow *row, gint64 number)
+{
+  gsize digits = 1;
+
+  while ((number /= 10) != 0)
+    digits++;
+  return digits + (column->unit == WEFT_UNIT_COUNT ? digits / 3 + 1 : row->hex_id ? 3 : 1);
 }
 
 static void
@@ -131,7 +160,8 @@ measure_column (WeftReportView *self, guint index)
   g_autoptr (GtkColumnViewColumn) shown =
       g_list_model_get_item (gtk_column_view_get_columns (self->table), index);
   const WeftReportColumn *column = &self->report->columns[index];
-  gboolean has_content = (column->flags & WEFT_MEASURE_MAIN) != 0, has_hex_id = FALSE;
+  gboolean has_content = (column->flags & WEFT_MEASURE_MAIN) != 0;
+  gsize n_chars = 0;
 
   for (guint i = 0; i < self->report->rows->len; i++)
     {
@@ -141,12 +171,15 @@ measure_column (WeftReportView *self, guint index)
       if (column->unit == WEFT_UNIT_TEXT ? cell.text == NULL : cell.number == WEFT_NO_NUMBER)
         continue;
       has_content |= column->unit <= WEFT_UNIT_TIME || cell.number != 0;
-      has_hex_id |= column->unit == WEFT_UNIT_ID && row->hex_id;
+      if (column->unit == WEFT_UNIT_TEXT)
+        n_chars = MAX (n_chars, strnlen (cell.text, MAX_COLUMN_CHARS));
+      else if (column->unit == WEFT_UNIT_ID || column->unit == WEFT_UNIT_COUNT)
+        n_chars = MAX (n_chars, count_digits (column, row, cell.number));
       if (weft_unit_is_measure (column->unit))
         self->scales[index] = MAX (self->scales[index], ABS (cell.number));
     }
-  if (has_hex_id)
-    gtk_column_view_column_set_fixed_width (shown, 2 * choose_width (column));
+  gtk_column_view_column_set_fixed_width (
+      shown, MAX (choose_width (column), PIXELS_PER_CHAR * (int) n_chars + 8));
   gtk_column_view_column_set_visible (shown,
                                       has_content && !(column->flags & WEFT_MEASURE_BASELINE));
 }
@@ -186,6 +219,20 @@ weft_report_view_set_report (WeftReportView *self, WeftReport *report)
   g_list_store_splice (self->items, 0, 0, items->pdata, items->len);
 }
 
+void
+weft_report_view_sort_by (WeftReportView *self, const char *key)
+{
+  for (guint i = 0; i < self->report->n_columns; i++)
+    if (g_str_equal (self->report->columns[i].key, key))
+      {
+        g_autoptr (GtkColumnViewColumn) column =
+            g_list_model_get_item (gtk_column_view_get_columns (self->table), i);
+
+        gtk_column_view_sort_by_column (self->table, NULL, GTK_SORT_ASCENDING);
+        gtk_column_view_sort_by_column (self->table, column, GTK_SORT_ASCENDING);
+      }
+}
+
 WeftReport *
 weft_report_view_get_report (WeftReportView *self)
 {
@@ -205,6 +252,15 @@ choose_selected (WeftReportView *self)
 
   if (item != NULL)
     g_signal_emit (self, row_chosen_signal, 0, item->row);
+}
+
+/* The list would keep its top row in sight, wherever the new order puts that. */
+static void
+scroll_to_top (WeftReportView *self)
+{
+  if (g_list_model_get_n_items (G_LIST_MODEL (self->selection)) > 0)
+    gtk_widget_activate_action (gtk_widget_get_last_child (GTK_WIDGET (self->table)),
+                                "list.scroll-to-item", "u", 0);
 }
 
 static void
@@ -249,6 +305,7 @@ weft_report_view_init (WeftReportView *self)
   g_object_set (self->table, "model", self->selection, "reorderable", FALSE, NULL);
   g_object_unref (self->selection);
   weft_watch (self->selection, "notify::selected-item", choose_selected, self);
+  weft_watch (gtk_column_view_get_sorter (self->table), "changed", scroll_to_top, self);
   weft_watch (self->table, "activate", choose_selected, self);
   gtk_widget_add_css_class (GTK_WIDGET (self->table), "data-table");
   adw_bin_set_child (ADW_BIN (self), g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", self->table,

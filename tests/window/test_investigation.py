@@ -1,0 +1,83 @@
+"""Finding the worst case and its cause, as a new user would."""
+
+from harness import WindowTest, main
+
+VERDICT = ("control waited 19.63 ms in futex for logger, which was ready but behind encoder on "
+           "CPU 1 for 18.34 ms: a priority inversion.")
+
+
+def click_on(weft, name, role=None):
+    """Waits until the widget has stopped moving, as a table's cells do at first."""
+    boxes = [None]
+    weft.wait(lambda: boxes.append(weft.box(name, role)) or boxes[-1] == boxes[-2], "rest")
+    x, y, width, height = boxes[-1]
+    weft.click(x + width / 2, y + height / 2)
+
+
+class Investigation(WindowTest):
+    def find_late_cycle(self):
+        weft = self.open("--demo")
+        click_on(weft, "Latency", "page tab")
+        click_on(weft, "control_step", "label")
+        weft.find(VERDICT)
+        return weft
+
+    def test_the_late_cycle_is_explained_in_two_clicks(self):
+        weft = self.find_late_cycle()
+        weft.expect("Lane control.")
+        weft.find("Slowest of control_step")
+        weft.find("ready but behind encoder on CPU 1", "label")
+
+    def test_a_bar_leads_to_its_slowest_instance(self):
+        weft = self.open("--demo")
+        click_on(weft, "Latency", "page tab")
+        weft.press("10 ms to 20 ms: 1")
+        weft.expect("Lane encoder.")
+
+    def test_brackets_follow_wakeups(self):
+        weft = self.open("--demo")
+        weft.go_to("1798176113.03")
+        weft.choose_thread("control")
+        weft.find(VERDICT)
+        weft.key("bracketleft")
+        weft.expect("Lane logger.")
+        weft.key("bracketright")
+        weft.expect("Lane control.")
+        weft.find("control waited 96.05 µs for a CPU")
+
+    def test_statistics_follow_the_selection_and_export(self):
+        weft = self.open("--demo")
+        click_on(weft, "Statistics", "page tab")
+        weft.find("288.6 ms", "label")
+        weft.go_to("+1.8s..+2s")
+        weft.find("200 ms from +1.8")
+        weft.wait(lambda: weft.lookup("288.6 ms") is None, "the selection's table")
+        click_on(weft, "Export the Table as CSV")
+        weft.focus_window("Export Table")
+        weft.key("ctrl+a")
+        weft.type(f"{self.home}/table.csv\n")
+        weft.find("Saved")
+        self.assertEqual((self.home / "table.csv").read_bytes(),
+                         self.cli("stats", "--from", "+1.8s", "--to", "+2s", "--format", "csv",
+                                  self.unpack_demo()))
+
+    def test_a_new_span_gets_a_table_and_is_kept(self):
+        trace = self.unpack_demo()
+        weft = self.open(trace)
+        click_on(weft, "Latency", "page tab")
+        click_on(weft, "Spans", "push button")
+        weft.press("Define a Span", "menu item")
+        weft.focus_window("Define a Span")
+        weft.press("Keep With the Trace", "check box")
+        weft.type("flush\tevent == block_rq_issue\tevent == block_rq_complete\tsectr\n")
+        weft.find("“sector”")
+        weft.key("BackSpace")
+        weft.type("or\n")
+        weft.find("7.468 ms", "label")
+        weft.wait((trace / "info/states.rules").exists, "the rules")
+        self.assertIn(b'"count":100,', self.cli("latency", "--kind", "flush", "--summary",
+                                                "--format", "jsonl", trace))
+
+
+if __name__ == "__main__":
+    main()
