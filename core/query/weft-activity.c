@@ -316,6 +316,13 @@ weft_activity_get_grid (const WeftActivity *self)
   return &self->grid;
 }
 
+gsize
+weft_activity_get_size (const WeftActivity *self)
+{
+  return (g_hash_table_size (self->series) + 1)
+         * (sizeof (Series) + self->grid.n_bins * sizeof (float));
+}
+
 WeftActivityDetail
 weft_activity_get_detail (const WeftActivity *self)
 {

@@ -22,6 +22,8 @@ void weft_activity_unref (WeftActivity *self);
 
 const WeftGrid *weft_activity_get_grid (const WeftActivity *self);
 WeftActivityDetail weft_activity_get_detail (const WeftActivity *self);
+/* The bytes that it takes. */
+gsize weft_activity_get_size (const WeftActivity *self);
 /* The rows in each bin. All but the total give NULL if there are none. A lane is a CPU or a
  * thread; a thread's rows are those that it was running for. */
 const float *weft_activity_get_total (const WeftActivity *self);

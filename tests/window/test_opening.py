@@ -43,7 +43,7 @@ class OpeningTest(harness.WindowTest):
     def test_a_trace_without_scheduler_events_says_what_to_record(self):
         weft = self.open(self.unpack_demo() / "ust")
         weft.box("lttng enable-event --kernel 'sched_*", "label")
-        weft.choose_thread("control")
+        weft.choose_thread("inversion-ust")
 
     def test_windows_close_one_by_one(self):
         weft = self.open("--demo")

@@ -56,9 +56,9 @@ void weft_canvas_fill_rounded (WeftCanvas *self,
                                double y1,
                                GdkRGBA color);
 
-/* An image to draw a widget on, and the texture that it then becomes. The latter takes `cr`. */
+/* An image to draw a widget on, and the node that it then becomes. The latter takes `cr`. */
 cairo_t *weft_image_begin (int width, int height, int scale);
-GdkTexture *weft_image_finish (cairo_t *cr);
+GskRenderNode *weft_image_finish (cairo_t *cr, GtkWidget *widget);
 /* All of the above, for a widget that draws itself anew in each snapshot. */
 void weft_canvas_begin_widget (WeftCanvas *self, GtkWidget *widget);
 void weft_canvas_end_widget (WeftCanvas *self, GtkWidget *widget, GtkSnapshot *snapshot);

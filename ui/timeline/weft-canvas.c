@@ -400,13 +400,16 @@ weft_canvas_next_column (const WeftCanvas *self, const WeftGrid *grid, WeftColum
 
   if (column->n_bins == 0)
     first = (guint) CLAMP ((clip->x - 0.5 - origin) / bin_width, 0, grid->n_bins);
-  if (first >= grid->n_bins || origin + first * bin_width >= right)
+  /* The visible range includes its end, which has the last pixel. */
+  if (first >= grid->n_bins || origin + first * bin_width > right + 0.01)
     return FALSE;
 
   /* A bin that gets no pixel of its own joins the next, so that none goes unseen. */
   x0 = (int) CLAMP (origin + first * bin_width + 0.5, clip->x, right - 1);
   last = (guint) CLAMP (ceil ((x0 + 0.5 - origin) / bin_width), first + 1, grid->n_bins);
   x1 = (int) CLAMP (origin + last * bin_width + 0.5, x0 + 1, right);
+  if (x1 == right && bin_width < 2)
+    last = (guint) CLAMP ((right + 0.01 - origin) / bin_width + 1, last, grid->n_bins);
   *column =
       (WeftColumn){ (double) x0 / self->scale, (double) x1 / self->scale, first, last - first };
   return TRUE;
@@ -431,17 +434,44 @@ weft_image_begin (int width, int height, int scale)
   return cr;
 }
 
-GdkTexture *
-weft_image_finish (cairo_t *cr)
+static GskRenderNode *
+wrap_in_texture (cairo_surface_t *surface, const graphene_rect_t *bounds)
 {
-  cairo_surface_t *surface = cairo_get_target (cr);
   int height = cairo_image_surface_get_height (surface);
   gsize stride = cairo_image_surface_get_stride (surface);
   g_autoptr (GBytes) bytes = g_bytes_new_with_free_func (
-      cairo_image_surface_get_data (surface), stride * height, (GDestroyNotify) cairo_destroy, cr);
+      cairo_image_surface_get_data (surface), stride * height,
+      (GDestroyNotify) cairo_surface_destroy, cairo_surface_reference (surface));
+  g_autoptr (GdkTexture) texture = gdk_memory_texture_new (
+      cairo_image_surface_get_width (surface), height, GDK_MEMORY_DEFAULT, bytes, stride);
 
-  return gdk_memory_texture_new (cairo_image_surface_get_width (surface), height,
-                                 GDK_MEMORY_DEFAULT, bytes, stride);
+  return gsk_texture_node_new (texture, bounds);
+}
+
+static GskRenderNode *
+wrap_in_drawing (cairo_surface_t *surface, const graphene_rect_t *bounds)
+{
+  GskRenderNode *node = gsk_cairo_node_new (bounds);
+  cairo_t *cr = gsk_cairo_node_get_draw_context (node);
+
+  cairo_set_source_surface (cr, surface, 0, 0);
+  cairo_paint (cr);
+  cairo_destroy (cr);
+  return node;
+}
+
+GskRenderNode *
+weft_image_finish (cairo_t *cr, GtkWidget *widget)
+{
+  graphene_rect_t bounds =
+      GRAPHENE_RECT_INIT (0, 0, gtk_widget_get_width (widget), gtk_widget_get_height (widget));
+  GskRenderer *renderer = gtk_native_get_renderer (gtk_widget_get_native (widget));
+  /* The software renderer converts each pixel of a texture, which takes longer than drawing it. */
+  GskRenderNode *node = (GSK_IS_CAIRO_RENDERER (renderer) ? wrap_in_drawing : wrap_in_texture) (
+      cairo_get_target (cr), &bounds);
+
+  cairo_destroy (cr);
+  return node;
 }
 
 void
@@ -468,9 +498,7 @@ weft_canvas_begin_widget (WeftCanvas *self, GtkWidget *widget)
 void
 weft_canvas_end_widget (WeftCanvas *self, GtkWidget *widget, GtkSnapshot *snapshot)
 {
-  g_autoptr (GdkTexture) picture = weft_image_finish (g_steal_pointer (&self->cr));
+  g_autoptr (GskRenderNode) picture = weft_image_finish (g_steal_pointer (&self->cr), widget);
 
-  gtk_snapshot_append_texture (
-      snapshot, picture,
-      &GRAPHENE_RECT_INIT (0, 0, gtk_widget_get_width (widget), gtk_widget_get_height (widget)));
+  gtk_snapshot_append_node (snapshot, picture);
 }

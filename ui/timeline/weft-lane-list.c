@@ -6,6 +6,7 @@
 #include "timeline/weft-trace-lane.h"
 
 #define GROUP_HEIGHT 22
+#define MAX_SURVEYED_THREADS 400
 
 typedef struct
 {
@@ -250,6 +251,39 @@ compare_places (gconstpointer first, gconstpointer second)
   return compare_owners (a, b) ?: (a->birth > b->birth) - (a->birth < b->birth);
 }
 
+static guint
+find_states (const WeftLaneList *self, WeftIndex *index, WeftLaneKey lane)
+{
+  gint64 sums[WEFT_N_STATES];
+  guint states = 0;
+
+  weft_lane_sum (index, &lane, self->trace->range, sums);
+  for (WeftState state = 0; state < WEFT_N_STATES; state++)
+    states |= (guint) (sums[state] > 0) << state;
+  return states;
+}
+
+/* Small traces come from the tracers that know few states, and are cheap to look through. */
+static guint
+survey_states (const WeftLaneList *self, WeftIndex *index)
+{
+  const WeftCatalog *catalog = self->catalog;
+  guint states = 0;
+
+  if (!self->has_states)
+    return 0;
+  if (!catalog->complete || catalog->threads->len > MAX_SURVEYED_THREADS)
+    return ~(1U << WEFT_STATE_OFF_CPU);
+  for (guint i = 0; i < catalog->threads->len; i++)
+    states |=
+        find_states (self, index, weft_lane_key_for_thread (weft_catalog_thread (catalog, i)));
+  for (guint i = 0; i < catalog->cpus->len; i++)
+    states |= find_states (
+        self, index,
+        weft_lane_key_for_cpu (&g_array_index (catalog->cpus, WeftCpu, i), WEFT_LANE_IRQ));
+  return states;
+}
+
 /* The first of those that fit best. */
 static int
 find_best_match (const WeftLaneList *self, const WeftLaneQuery *query)
@@ -329,6 +363,7 @@ weft_lane_list_new (const WeftLaneQuery *query, GCancellable *cancellable)
   add_threads (&builder, cancellable);
   add_streams (&builder);
   g_array_sort (self->places, compare_places);
+  self->states = survey_states (self, query->index);
   self->best_match = find_best_match (self, query);
   return self;
 }

@@ -63,6 +63,7 @@ typedef struct
   int best_match;      /* the row of the thread that the search most likely means, or -1 */
   int height;
   gboolean has_states;
+  guint states; /* a bit for each WeftState that may occur */
   GArray *gaps; /* WeftDiagnostic: where events may be missing */
 
   /* Private. */

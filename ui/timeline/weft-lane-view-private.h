@@ -28,7 +28,7 @@ struct _WeftLaneView
   GtkWidget *menu;
 
   /* The latest picture, and what it was drawn for. NULL if it is out of date. */
-  GdkTexture *picture;
+  GskRenderNode *picture;
   WeftSceneLayout drawn_layout;
   const WeftPalette *drawn_palette;
 

@@ -214,6 +214,7 @@ on_list_changed (WeftLaneView *self)
     choose_best_match (self, list);
   else if (self->has_lane_to_reveal)
     reveal_lane (self, &self->lane_to_reveal);
+  weft_lane_view_update_tip (self);
   gtk_widget_queue_allocate (GTK_WIDGET (self));
 }
 
@@ -254,11 +255,18 @@ on_range_changed (WeftLaneView *self)
 }
 
 static void
+on_scrolled (WeftLaneView *self)
+{
+  weft_lane_view_hide_tip (self);
+  gtk_widget_queue_draw (GTK_WIDGET (self));
+}
+
+static void
 invalidate (gpointer data)
 {
   WeftLaneView *self = data;
 
-  g_clear_object (&self->picture);
+  g_clear_pointer (&self->picture, gsk_render_node_unref);
   gtk_widget_queue_draw (GTK_WIDGET (self));
 }
 
@@ -272,8 +280,8 @@ draw_picture (WeftLaneView *self, int scale)
       weft_scene_draw (self->scene, cr, scale, self->drawn_palette, &self->drawn_layout);
   const WeftLaneList *list = weft_lane_model_get_list (self->model);
 
-  g_clear_object (&self->picture);
-  self->picture = weft_image_finish (cr);
+  g_clear_pointer (&self->picture, gsk_render_node_unref);
+  self->picture = weft_image_finish (cr, GTK_WIDGET (self));
   weft_timing_report ("picture", start, "us=%" G_GINT64_FORMAT " sharp=%d lanes=%u",
                       g_get_monotonic_time () - start, is_sharp, list ? list->rows->len : 0);
 }
@@ -293,8 +301,7 @@ weft_lane_view_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
       self->drawn_palette = palette;
       draw_picture (self, scale);
     }
-  gtk_snapshot_append_texture (snapshot, self->picture,
-                               &GRAPHENE_RECT_INIT (0, 0, layout.width, layout.height));
+  gtk_snapshot_append_node (snapshot, self->picture);
   if (self->drag.kind == WEFT_DRAG_ZOOM && self->drag.moved)
     {
       GdkRGBA color = weft_color_fade (palette->text, 0.15);
@@ -380,7 +387,7 @@ weft_lane_view_unrealize (GtkWidget *widget)
 
   weft_viewport_set_widget (self->viewport, NULL);
   g_clear_pointer (&self->scene, weft_scene_free);
-  g_clear_object (&self->picture);
+  g_clear_pointer (&self->picture, gsk_render_node_unref);
   GTK_WIDGET_CLASS (weft_lane_view_parent_class)->unrealize (widget);
 }
 
@@ -444,7 +451,7 @@ weft_lane_view_init (WeftLaneView *self)
   gtk_accessible_update_property (GTK_ACCESSIBLE (self->scrollbar), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                   _ ("Scroll lanes"), -1);
   weft_palette_watch (widget);
-  weft_watch (self->scroll, "value-changed", gtk_widget_queue_draw, self);
+  weft_watch (self->scroll, "value-changed", on_scrolled, self);
   g_signal_connect (self, "notify::scale-factor", G_CALLBACK (invalidate), NULL);
   g_signal_connect (self, "state-flags-changed", G_CALLBACK (gtk_widget_queue_draw), NULL);
 }

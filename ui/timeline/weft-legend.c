@@ -19,10 +19,19 @@ enum
 };
 
 static const int entries[] = {
-  WEFT_STATE_RUNNING, WEFT_STATE_SYSCALL, WEFT_STATE_PREEMPTED,
-  WEFT_STATE_WOKEN,   WEFT_STATE_BLOCKED, WEFT_STATE_UNINTERRUPTIBLE,
-  WEFT_STATE_IRQ,     WEFT_STATE_SOFTIRQ, WEFT_STATE_UNKNOWN,
-  ENTRY_EVENTS,       ENTRY_MATCH,        ENTRY_LOSS,
+  WEFT_STATE_RUNNING,
+  WEFT_STATE_SYSCALL,
+  WEFT_STATE_PREEMPTED,
+  WEFT_STATE_WOKEN,
+  WEFT_STATE_BLOCKED,
+  WEFT_STATE_OFF_CPU,
+  WEFT_STATE_UNINTERRUPTIBLE,
+  WEFT_STATE_IRQ,
+  WEFT_STATE_SOFTIRQ,
+  WEFT_STATE_UNKNOWN,
+  ENTRY_EVENTS,
+  ENTRY_MATCH,
+  ENTRY_LOSS,
 };
 
 /* NULL if the entry does not apply. */
@@ -35,7 +44,7 @@ entry_label (int entry, WeftSession *session, const WeftLaneList *list)
     return weft_matches_get_text (weft_session_get_filter (session)) ? _ ("Match") : NULL;
   if (entry == ENTRY_LOSS)
     return list->gaps->len > 0 ? _ ("Events missing") : NULL;
-  return list->has_states ? weft_state_label (entry) : NULL;
+  return list->states & (1U << entry) ? weft_state_label (entry) : NULL;
 }
 
 static void

@@ -38,11 +38,7 @@ weft_activity_source_compute (WeftTileSource *source,
 static gsize
 weft_activity_source_measure_tile (WeftTileSource *source, gconstpointer tile)
 {
-  g_autoptr (WeftTrace) trace =
-      weft_index_dup_trace (weft_row_list_get_index (WEFT_ACTIVITY_SOURCE (source)->rows));
-  const gsize typical_threads = 64;
-
-  return (2 * (gsize) trace->streams->len + typical_threads) * WEFT_TILE_BINS * sizeof (float);
+  return weft_activity_get_size (tile);
 }
 
 static void
@@ -210,7 +206,7 @@ paint_matches (WeftCanvas *canvas, gconstpointer activity, const WeftGrid *grid,
 
   if (marks.dims_the_rest && !marks.too_dense)
     weft_canvas_fill (canvas, canvas->x, canvas->x + canvas->width, canvas->y, bottom,
-                      weft_color_fade (canvas->palette->background, 0.55));
+                      weft_color_fade (canvas->palette->background, 0.45));
   while (counts && weft_canvas_next_column (canvas, grid, &column))
     if (weft_column_sum (&column, counts) > 0)
       weft_canvas_fill (canvas, column.x0, mark_end (activity, &column, 2),

@@ -254,6 +254,7 @@ weft_trace_lane_new_for_stream (WeftTrace *trace, guint index)
 {
   WeftTraceLane *self = g_object_new (WEFT_TYPE_TRACE_LANE, NULL);
   const WeftStream *stream = weft_trace_stream (trace, index);
+  g_autofree char *cpu = stream->cpu >= 0 ? g_strdup_printf (_ ("CPU %d"), stream->cpu) : NULL;
   GString *filter = g_string_new (NULL);
 
   if (trace->sources->len > 1)
@@ -271,7 +272,7 @@ weft_trace_lane_new_for_stream (WeftTrace *trace, guint index)
   self->owner.stream = index;
   self->cpu = stream->cpu;
   weft_lane_set_title (WEFT_LANE (self), stream->name,
-                       trace->sources->len > 1 ? stream->source->name : NULL);
+                       trace->sources->len > 1 ? stream->source->name : cpu);
   return WEFT_LANE (self);
 }
 
