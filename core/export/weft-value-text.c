@@ -4,10 +4,6 @@
 
 #include "export/weft-table.h"
 
-#define FOR_EACH_CHILD(child, parent)                                                              \
-  for (const WeftValue *child = weft_value_first_child (parent);                                   \
-       child < weft_value_next_sibling (parent); child = weft_value_next_sibling (child))
-
 static inline void
 append_decimal (GString *out, const WeftValue *value)
 {
@@ -75,19 +71,20 @@ static void append_display (GString *out, const WeftValue *value, WeftEscape esc
 static void
 append_children (GString *out, const WeftValue *parent, const char *prefix)
 {
-  FOR_EACH_CHILD (child, parent)
-  {
-    if (child != weft_value_first_child (parent))
-      weft_text_puts (out, ", ");
-    if (parent->type->kind == WEFT_TYPE_STRUCT)
-      {
-        if (prefix != NULL)
-          weft_text_puts (out, prefix);
-        weft_text_append (out, child->name, -1, WEFT_ESCAPE_LINE);
-        weft_text_puts (out, "=");
-      }
-    append_display (out, child, WEFT_ESCAPE_QUOTED);
-  }
+  for (const WeftValue *child = weft_value_first_child (parent); child < parent + parent->span;
+       child = weft_value_next_sibling (child))
+    {
+      if (child != weft_value_first_child (parent))
+        weft_text_puts (out, ", ");
+      if (parent->type->kind == WEFT_TYPE_STRUCT)
+        {
+          if (prefix != NULL)
+            weft_text_puts (out, prefix);
+          weft_text_append (out, child->name, -1, WEFT_ESCAPE_LINE);
+          weft_text_puts (out, "=");
+        }
+      append_display (out, child, WEFT_ESCAPE_QUOTED);
+    }
 }
 
 static void
@@ -167,17 +164,18 @@ append_json_children (GString *out, const WeftValue *parent)
   gboolean named = parent->type->kind == WEFT_TYPE_STRUCT;
 
   weft_text_put (out, named ? "{" : "[", 1);
-  FOR_EACH_CHILD (child, parent)
-  {
-    if (child != weft_value_first_child (parent))
-      weft_text_puts (out, ",");
-    if (named)
-      {
-        weft_text_append (out, child->name, -1, WEFT_ESCAPE_JSON);
-        weft_text_puts (out, ":");
-      }
-    weft_value_append_json (out, child);
-  }
+  for (const WeftValue *child = weft_value_first_child (parent); child < parent + parent->span;
+       child = weft_value_next_sibling (child))
+    {
+      if (child != weft_value_first_child (parent))
+        weft_text_puts (out, ",");
+      if (named)
+        {
+          weft_text_append (out, child->name, -1, WEFT_ESCAPE_JSON);
+          weft_text_puts (out, ":");
+        }
+      weft_value_append_json (out, child);
+    }
   weft_text_put (out, named ? "}" : "]", 1);
 }
 

@@ -1,5 +1,5 @@
 /* Lays what the front ends have loaded over the previous trace, so that sources, streams and
- * packets keep their indexes whatever has happened on disk. Files are known by their inodes,
+ * packets keep their indexes whatever has happened on disk. Files are known by their inodes first,
  * because a rotation moves them. What has vanished stays, and what is new comes last. */
 #include "formats/weft-arrange.h"
 
@@ -19,25 +19,22 @@ typedef struct
 typedef struct
 {
   const WeftTrace *previous;
-  GHashTable *uses; /* WeftFile to an array of Use */
+  GHashTable *by_inode; /* these two lead to arrays of Use */
+  GHashTable *by_path;
 } Succession;
 
-static guint
-hash_file (gconstpointer file)
+static void
+add_use (GHashTable *table, gpointer key, Use use)
 {
-  return g_int64_hash (&((const WeftFile *) file)->inode);
-}
+  GArray *uses = g_hash_table_lookup (table, key);
 
-static gboolean
-files_equal (gconstpointer a, gconstpointer b)
-{
-  const WeftFile *first = a, *second = b;
-
-  return first->inode == second->inode && first->device == second->device;
+  if (uses == NULL)
+    g_hash_table_insert (table, key, uses = g_array_new (FALSE, FALSE, sizeof (Use)));
+  g_array_append_val (uses, use);
 }
 
 static void
-note_uses (GHashTable *all, const WeftStream *stream)
+note_uses (const Succession *self, const WeftStream *stream)
 {
   g_autofree guint *last = g_new (guint, stream->files->len);
 
@@ -47,30 +44,37 @@ note_uses (GHashTable *all, const WeftStream *stream)
   for (guint i = 0; i < stream->files->len; i++)
     {
       WeftFile *file = g_ptr_array_index (stream->files, i);
-      GArray *uses = g_hash_table_lookup (all, file);
 
-      if (uses == NULL)
-        g_hash_table_insert (all, file, uses = g_array_new (FALSE, FALSE, sizeof (Use)));
-      g_array_append_vals (uses, &(Use){ stream, i, last[i] }, 1);
+      add_use (self->by_inode, &file->inode, (Use){ stream, i, last[i] });
+      add_use (self->by_path, file->path, (Use){ stream, i, last[i] });
     }
 }
 
-/* How the previous trace used a file of `stream`, for that same stream; or NULL. */
+/* `uses` may be NULL. */
 static const Use *
-find_use (const Succession *self, const WeftStream *stream, guint file)
+choose_use (const GArray *uses, const WeftStream *stream, const WeftFile *file)
 {
-  const GArray *uses = g_hash_table_lookup (self->uses, g_ptr_array_index (stream->files, file));
-  const Use *best = NULL;
-
-  for (guint i = 0; uses != NULL && i < uses->len; i++)
+  for (guint i = uses != NULL ? uses->len : 0; i-- > 0;)
     {
       const Use *use = &g_array_index (uses, Use, i);
 
       if (use->stream->class->id == stream->class->id && use->stream->cpu == stream->cpu
-          && use->stream->instance == stream->instance)
-        best = use;
+          && use->stream->instance == stream->instance
+          && weft_file_continues (file, g_ptr_array_index (use->stream->files, use->file)))
+        return use;
     }
-  return best;
+  return NULL;
+}
+
+/* How the previous trace used a file of `stream`, for that same stream; or NULL. */
+static const Use *
+find_use (const Succession *self, const WeftStream *stream, guint index)
+{
+  const WeftFile *file = g_ptr_array_index (stream->files, index);
+  const Use *use = choose_use (g_hash_table_lookup (self->by_inode, &file->inode), stream, file);
+
+  return use != NULL ? use
+                     : choose_use (g_hash_table_lookup (self->by_path, file->path), stream, file);
 }
 
 static const WeftStream *
@@ -268,13 +272,15 @@ place_stream (const Succession *self, WeftTrace *trace, WeftStream *loaded)
 gboolean
 weft_arrange_succession (WeftTrace *trace, const WeftTrace *previous, GError **error)
 {
-  g_autoptr (GHashTable) uses =
-      g_hash_table_new_full (hash_file, files_equal, NULL, (GDestroyNotify) g_array_unref);
+  g_autoptr (GHashTable) by_inode =
+      g_hash_table_new_full (g_int64_hash, g_int64_equal, NULL, (GDestroyNotify) g_array_unref);
+  g_autoptr (GHashTable) by_path =
+      g_hash_table_new_full (g_str_hash, g_str_equal, NULL, (GDestroyNotify) g_array_unref);
   g_autoptr (GPtrArray) loaded = NULL;
-  Succession self = { previous, uses };
+  Succession self = { previous, by_inode, by_path };
 
   for (guint i = 0; i < previous->streams->len; i++)
-    note_uses (uses, weft_trace_stream (previous, i));
+    note_uses (&self, weft_trace_stream (previous, i));
   place_sources (&self, trace);
 
   loaded = trace->streams;

@@ -191,6 +191,14 @@ find_folders (WeftLive *self, GCancellable *cancellable, GError **error)
       if (root == NULL)
         return FALSE;
       g_ptr_array_add (owner->roots, root);
+      if (root->is_archive)
+        {
+          g_autofree char *name = g_filename_display_name (self->paths[i]);
+
+          g_set_error (error, WEFT_ERROR, WEFT_ERROR_USAGE,
+                       _ ("%s is an archive, which cannot be followed"), name);
+          return FALSE;
+        }
       g_strv_builder_add (folders, root->path);
     }
   self->folders = g_strv_builder_end (folders);

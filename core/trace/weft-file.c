@@ -64,6 +64,7 @@ weft_file_new (const char *path, const char *name, GError **error)
   self->device = status.st_dev;
   self->inode = status.st_ino;
   self->fd = fd;
+  weft_read_at (fd, 0, self->head, MIN (self->size, sizeof self->head));
   self->idle_link.data = self;
 
   g_mutex_lock (&pool_mutex);
@@ -98,6 +99,14 @@ void
 weft_file_unref (WeftFile *self)
 {
   g_atomic_rc_box_release_full (self, file_clear);
+}
+
+gboolean
+weft_file_continues (const WeftFile *self, const WeftFile *earlier)
+{
+  return (self->device == earlier->device && self->inode == earlier->inode)
+         || (g_str_equal (self->path, earlier->path)
+             && memcmp (self->head, earlier->head, MIN (earlier->size, sizeof self->head)) == 0);
 }
 
 static int

@@ -15,6 +15,7 @@ typedef struct
   guint64 inode;
 
   /* Private. */
+  guint8 head[128]; /* its first bytes, as far as it had any */
   int fd;
   guint readers;
   GList idle_link;
@@ -24,6 +25,10 @@ typedef struct
 WeftFile *weft_file_new (const char *path, const char *name, GError **error);
 WeftFile *weft_file_ref (WeftFile *self);
 void weft_file_unref (WeftFile *self);
+
+/* Whether it is `earlier` at a later time: the same file wherever it is now, or a copy that starts
+ * alike and has taken its place, as rsync makes. */
+gboolean weft_file_continues (const WeftFile *self, const WeftFile *earlier);
 
 /* Returns the bytes read: fewer than `length` at the end of the file, and after an I/O error or if
  * the file was replaced or removed. */

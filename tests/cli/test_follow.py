@@ -8,7 +8,7 @@ import subprocess
 import termios
 import unittest
 
-from support import PRELUDE, TICKS, Case, Follower, append, declare, packet, ticks, wait_until
+from support import DEMO, PRELUDE, TICKS, Case, Follower, append, declare, packet, ticks, wait_until
 
 
 class Folders(Case):
@@ -82,6 +82,16 @@ class Folders(Case):
         self.assertEqual(follower.finish(interrupt=True)[0], 0)
         self.assertEqual(follower.times(), [1, 2, 11, 12, 21, 22, 31, 32])
 
+    def test_file_is_replaced_by_longer_copies(self):
+        self.write(TICKS, ticks(0, [1]))
+        follower = Follower(self, "--follow", self.trace)
+        for count in range(1, 4):
+            follower.wait_for(count)
+            append(self.trace / ".copy", b"".join(ticks(0, [at]) for at in range(1, count + 2)))
+            (self.trace / ".copy").replace(self.trace / "chan_0")
+        self.assertEqual(follower.finish(interrupt=True), (0, ""))
+        self.assertEqual(follower.times(), [1, 2, 3, 4])
+
     def test_removed_folder(self):
         self.write(TICKS, ticks(0, [1, 2]))
         follower = Follower(self, "--follow", self.trace)
@@ -104,7 +114,8 @@ class Folders(Case):
         self.assertEqual(status, 2)
         self.assertIn("did you mean “n”", said)
 
-    def test_missing_folder(self):
+    def test_what_cannot_be_followed(self):
+        self.assert_fails(2, ["export", "--follow", DEMO], "archive")
         self.assert_fails(1, ["export", "--follow", self.trace], "No such file")
 
 

@@ -154,7 +154,7 @@ report_holes (const WeftCtfScan *self)
 static void
 continue_from (WeftCtfScan *self, const WeftCtfScan *earlier)
 {
-  if (earlier->file->inode != self->file->inode || earlier->file->size > self->file->size)
+  if (!weft_file_continues (self->file, earlier->file) || earlier->file->size > self->file->size)
     return;
   for (guint i = 0; i < earlier->tables->len; i++)
     if (weft_ctf_scan_get_class (self, g_ptr_array_index (earlier->tables, i)) == NULL)
