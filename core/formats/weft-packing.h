@@ -26,12 +26,12 @@ weft_packing_is_used (WeftPacking packing)
  * content. A wrong checksum is reported, and the content is still given. */
 GByteArray *weft_packing_unpack (WeftPacking packing,
                                  const WeftStream *stream,
-                                 guint packet,
+                                 guint index,
                                  guint64 *end_bit,
                                  WeftDiagnostics *diagnostics);
 
 /* A WeftUnpackFunc for packets whose header or context has fields with the roles. */
 GByteArray *weft_packing_unpack_by_roles (const WeftStream *stream,
-                                          guint packet,
+                                          guint index,
                                           guint64 *end_bit,
                                           WeftDiagnostics *diagnostics);

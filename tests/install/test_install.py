@@ -50,7 +50,8 @@ class Installed(unittest.TestCase):
             _weft weft-cli; echo "${{COMPREPLY[@]}}" """
         for line, expected in [("weft-cli ex", "export"), ("weft-cli bookmark a", "add"),
                                ("weft-cli bookmark add --na", "--name"),
-                               ("weft-cli export --format j", "jsonl"), ("weft-cli info ma", "man")]:
+                               ("weft-cli export --format j", "jsonl"),
+                               ("weft-cli info ma", "man")]:
             self.assertEqual(self.output("bash", "-c", script, "bash", line).strip(), expected)
 
     @unittest.skipUnless(shutil.which("update-mime-database"), "shared-mime-info is missing")

@@ -107,6 +107,27 @@ class Lttng0Test(Case):
         self.write_trace(writer, "v %d", writer.block(1, 9, [(2, 99, "?"), (4, 0, (4, 1))]))
         self.assertEqual(self.events("k.e"), [(4, "k.e", {"v": 1})])
 
+    def test_names_come_from_the_state_dump(self):
+        writer = Lttng0((2, 2))
+        formats = {
+            "kernel_sched_schedule": "prev_pid %d next_pid %d prev_state %d",
+            "kernel_arch_syscall_entry": "syscall_id %d",
+            "kernel_irq_entry": "irq_id %d",
+            "kernel_irq_exit": "",
+            "statedump_sys_call_table": "id %d symbol %s",
+            "list_interrupt": "action %s irq_id %d",
+            "list_process_state": "pid %d name %s status %d tgid %d",
+        }
+        markers = [event for number, (name, text) in enumerate(formats.items(), 2)
+                   for event in writer.define("", name, number, text)]
+        self.write({writer.definitions_file: writer.block(0, 0, markers), "cpu_0": writer.block(
+            1, 99, [(10, 2, (4, 0), (4, 7), (4, 0)), (20, 3, (4, 4)), (30, 4, (4, 9)), (35, 5),
+                    (40, 4, (4, 239)), (45, 5), (50, 6, (4, 4), "sys_write+0x0/0x9d"),
+                    (60, 7, "eth0", (4, 9)), (70, 8, (4, 7), "cat", (4, 6), (4, 7))])})
+        self.assertEqual({(row["name"], row["detail"]) for row in self.rows("states", "--tid", "7")
+                          if row["detail"]},
+                         {("cat", "write"), ("cat", "irq eth0"), ("cat", "irq 239")})
+
     def test_refusals(self):
         for writer, cause in [(Lttng0((2, 7)), "version 2.7"), (Lttng0((0, 8)), "version 0.8"),
                               (Lttng0(frequency=(1, 0)), "frequency")]:

@@ -20,7 +20,7 @@ typedef struct
 gboolean weft_lttng0_marker_is_sound (const WeftLttng0Marker *self);
 
 /* In the compact channel, the payload starts with the word that is the event's header. */
-WeftType *weft_lttng0_marker_build_payload (const WeftLttng0Marker *self,
+WeftType *weft_lttng0_marker_build_payload (const WeftLttng0Marker *marker,
                                             const WeftLttng0Layout *layout,
                                             gboolean is_compact,
                                             WeftSchema *schema,
