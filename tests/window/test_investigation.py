@@ -26,6 +26,7 @@ class Investigation(WindowTest):
         weft = self.find_late_cycle()
         weft.expect("Lane control.")
         weft.find("Slowest of control_step")
+        click_on(weft, "Count", "label")
         weft.find("ready but behind encoder on CPU 1", "label")
 
     def test_a_bar_leads_to_its_slowest_instance(self):

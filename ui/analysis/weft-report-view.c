@@ -178,10 +178,11 @@ measure_column (WeftReportView *self, guint index)
       if (weft_unit_is_measure (column->unit))
         self->scales[index] = MAX (self->scales[index], ABS (cell.number));
     }
+  has_content &= !(column->flags & WEFT_MEASURE_BASELINE);
+  /* GTK 4.8 makes room for hidden columns too. */
   gtk_column_view_column_set_fixed_width (
-      shown, MAX (choose_width (column), PIXELS_PER_CHAR * (int) n_chars + 8));
-  gtk_column_view_column_set_visible (shown,
-                                      has_content && !(column->flags & WEFT_MEASURE_BASELINE));
+      shown, has_content ? MAX (choose_width (column), PIXELS_PER_CHAR * (int) n_chars + 8) : 0);
+  gtk_column_view_column_set_visible (shown, has_content);
 }
 
 static gboolean
@@ -304,7 +305,7 @@ weft_report_view_init (WeftReportView *self)
   g_object_set (self->selection, "autoselect", FALSE, "can-unselect", TRUE, NULL);
   g_object_set (self->table, "model", self->selection, "reorderable", FALSE, NULL);
   g_object_unref (self->selection);
-  weft_watch (self->selection, "notify::selected-item", choose_selected, self);
+  weft_watch (self->selection, "selection-changed", choose_selected, self);
   weft_watch (gtk_column_view_get_sorter (self->table), "changed", scroll_to_top, self);
   weft_watch (self->table, "activate", choose_selected, self);
   gtk_widget_add_css_class (GTK_WIDGET (self->table), "data-table");
