@@ -1,5 +1,8 @@
 window_tests = [
   'investigation',
+  'events',
+  'investigations',
+  'live',
   'navigation',
   'opening',
 ]

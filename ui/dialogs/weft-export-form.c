@@ -133,16 +133,16 @@ changed (WeftExportForm *self)
 static void
 offer_formats (WeftExportForm *self, const Format *formats)
 {
-  g_autoptr (GtkStringList) labels = NULL;
+  const char *labels[N_FORMATS + 1] = { NULL };
 
   if (self->formats == formats)
     return;
 
-  labels = gtk_string_list_new (NULL);
   for (guint i = 0; i < N_FORMATS; i++)
-    gtk_string_list_append (labels, _ (formats[i].label));
+    labels[i] = _ (formats[i].label);
+  gtk_string_list_splice (GTK_STRING_LIST (adw_combo_row_get_model (self->format_row)), 0,
+                          self->formats != NULL ? N_FORMATS : 0, labels);
   self->formats = formats;
-  adw_combo_row_set_model (self->format_row, G_LIST_MODEL (labels));
 }
 
 /* The name's extension and the format follow each other. */

@@ -143,6 +143,12 @@ locate (WeftEventWindow *window, const Position *position)
   return TRUE;
 }
 
+static gboolean
+is_following (WeftEventPager *self)
+{
+  return weft_viewport_get_following (weft_session_get_viewport (self->session));
+}
+
 /* Restates the wanted position in terms of the top event, which outlasts pages and filters. */
 static void
 anchor_at_top (WeftEventPager *self)
@@ -150,7 +156,7 @@ anchor_at_top (WeftEventPager *self)
   const WeftEventWindow *window = &self->window;
   guint row;
 
-  if (window->lines->len == 0)
+  if (window->lines->len == 0 || (is_following (self) && self->wanted.id.order > WEFT_TIME_MAX))
     return;
 
   row = MIN (weft_lines_get (window->lines, window->top)->rows_before, window->page->rows->len - 1);
@@ -297,7 +303,7 @@ on_counted (WeftEventPager *self)
       page != NULL && page->at_end && page->trace != weft_session_get_trace (self->session);
   gboolean growing = weft_session_get_trace (self->session)->horizon <= WEFT_TIME_MAX;
 
-  if ((grown || growing) && weft_viewport_get_following (weft_session_get_viewport (self->session)))
+  if ((grown || growing) && is_following (self))
     {
       self->wanted = (Position){ .id = weft_event_id_at (WEFT_TIME_MAX + 1) };
       self->window.waiting = grown = TRUE;
@@ -305,6 +311,15 @@ on_counted (WeftEventPager *self)
   if (grown || (complete && !self->was_complete))
     weft_job_queue (self->fetch_job, request_wanted (self));
   self->was_complete = complete;
+}
+
+static void
+on_following_changed (WeftEventPager *self)
+{
+  if (is_following (self))
+    on_counted (self);
+  else if (self->wanted.id.order > WEFT_TIME_MAX)
+    anchor_at_top (self);
 }
 
 static void
@@ -349,13 +364,16 @@ WeftEventPager *
 weft_event_pager_new (WeftSession *session)
 {
   WeftEventPager *self = g_object_new (WEFT_TYPE_EVENT_PAGER, NULL);
+  WeftTime shown = weft_viewport_get_target (weft_session_get_viewport (session)).begin;
 
   self->session = g_object_ref (session);
+  if (shown > weft_session_get_trace (session)->range.begin)
+    self->wanted = (Position){ .id = weft_event_id_at (shown) };
   weft_watch (weft_session_get_filter (session), "changed", on_filter_changed, self);
   weft_watch (weft_session_get_filter (session), "counted", on_counted, self);
   weft_watch (weft_session_get_search (session), "changed", on_search_changed, self);
   weft_watch (weft_session_get_bookmarks (session), "changed", on_markers_changed, self);
-  weft_watch (weft_session_get_viewport (session), "notify::following", on_counted, self);
+  weft_watch (weft_session_get_viewport (session), "notify::following", on_following_changed, self);
   weft_watch (session, "catalog-changed", on_markers_changed, self);
   on_markers_changed (self);
   settle (self);
