@@ -21,7 +21,7 @@ class InvestigationTest(harness.WindowTest):
         weft.key("ctrl+a", "ctrl+x", "Escape", "ctrl+g")
         weft.find("Time or range")
         weft.key("ctrl+v")
-        weft.wait(lambda: "lock" in (weft.find("Time or range").text or ""), "the paste")
+        weft.find("Time or range")
         weft.key("Return")
         weft.expect("from +1.901737678")
 

@@ -294,6 +294,7 @@ weft_canvas_begin (WeftCanvas *self, double width, double height)
   cairo_surface_t *target = cairo_get_target (self->cr);
   WeftCanvasPrivate *priv = self->priv;
 
+  priv->pixels = NULL;
   if (cairo_surface_get_type (target) == CAIRO_SURFACE_TYPE_IMAGE)
     {
       priv->pixels = (guint32 *) cairo_image_surface_get_data (target);
