@@ -23,16 +23,16 @@ class Wayland(unittest.TestCase):
             "WAYLAND_DISPLAY": "weft", "WAYLAND_DEBUG": "client", "GDK_BACKEND": "wayland",
             "GSK_RENDERER": "cairo", "GSETTINGS_BACKEND": "memory", "GTK_A11Y": "none",
         }
-        weston = self.start(["weston", "--backend=headless-backend.so", "--shell=kiosk-shell.so",
-                             "--use-pixman", "--socket=weft", "--no-config"],
-                            stderr=subprocess.DEVNULL)
+        weston = self.start(["weston", "--backend=headless-backend.so", "--use-pixman",
+                             "--socket=weft", "--no-config"], stderr=subprocess.DEVNULL)
         while not Path(home, "weft").exists():
             self.assertIsNone(weston.poll(), "weston ended")
             time.sleep(0.05)
 
         # The protocol's log shows the trace's title, and then a frame.
         awaited = ['.set_title("priority-inversion', ".attach(wl_buffer"]
-        weft = self.start([os.environ["WEFT"], "--demo"], stderr=subprocess.PIPE, text=True)
+        weft = self.start(["timeout", "120", os.environ["WEFT"], "--demo"],
+                          stderr=subprocess.PIPE, text=True)
         for line in weft.stderr:
             self.assertNotIn("CRITICAL", line)
             if awaited[0] in line:
