@@ -76,7 +76,10 @@ def follow(options: argparse.Namespace, rig: lttng_rig.Rig, viewer: Viewer) -> b
           f"last {lags[-1]:.2f} s; the live timer is {options.timer_ms} ms")
     peaks = [max(sizes[len(sizes) * i // 4:len(sizes) * (i + 1) // 4]) for i in range(4)]
     print("Memory    " + ", ".join(f"{peak:.0f}" for peak in peaks) + " MiB at most, by quarter")
-    return viewer.process.wait() == 0 and viewer.n_events == logged
+    _, status, usage = os.wait4(viewer.process.pid, 0)
+    viewer.process.returncode = os.waitstatus_to_exitcode(status)
+    print(f"CPU       {(usage.ru_utime + usage.ru_stime) / logged * 1e9:.0f} ns for each event")
+    return viewer.process.returncode == 0 and viewer.n_events == logged
 
 
 def main() -> int:
