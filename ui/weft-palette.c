@@ -132,6 +132,17 @@ weft_palette_thread (const WeftPalette *self, guint32 id)
 }
 
 GdkRGBA
+weft_palette_bar (const WeftPalette *self, guint32 id)
+{
+  GdkRGBA color = weft_palette_thread (self, id), base = self->background;
+  float share = self->high_contrast && !self->dark ? 0.7F : 0.42F;
+
+  return (GdkRGBA){ base.red + (color.red - base.red) * share,
+                    base.green + (color.green - base.green) * share,
+                    base.blue + (color.blue - base.blue) * share, 1 };
+}
+
+GdkRGBA
 weft_palette_bookmark (const WeftPalette *self, const char *color)
 {
   GdkRGBA parsed;

@@ -32,6 +32,8 @@ void weft_palette_watch (GtkWidget *widget);
 
 /* A lasting colour for a thread's id, or for the hash of a name. */
 GdkRGBA weft_palette_thread (const WeftPalette *self, guint32 id);
+/* The same, but faint, for bars that must not be taken for states. */
+GdkRGBA weft_palette_bar (const WeftPalette *self, guint32 id);
 /* For a bookmark's `color`, which may be NULL or nonsense. */
 GdkRGBA weft_palette_bookmark (const WeftPalette *self, const char *color);
 /* The colours to offer for bookmarks, the default first. Ends with NULL. */

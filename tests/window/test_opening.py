@@ -45,6 +45,22 @@ class OpeningTest(harness.WindowTest):
         weft.box("lttng enable-event --kernel 'sched_*", "label")
         weft.choose_thread("inversion-ust")
 
+    def test_a_second_trace_joins_the_first(self):
+        demo = self.unpack_demo()
+        weft = self.open(demo / "kernel")
+        weft.press("Recent Traces and More", "toggle button")
+        weft.press("Add Folder", "menu item")
+        weft.focus_window("^Choose the Folder")
+        weft.key("ctrl+l")
+        weft.type(f"{demo}/ust/")
+        weft.press("_Open", "push button")
+        weft.find("36557 events", "label")
+
+    def test_question_mark_shows_the_keys(self):
+        weft = self.open("--demo")
+        weft.key("question")
+        weft.find("Zoom to the selection", "label")
+
     def test_windows_close_one_by_one(self):
         weft = self.open("--demo")
         weft.key("ctrl+n")

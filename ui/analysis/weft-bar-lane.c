@@ -66,10 +66,10 @@ paint_bar (const WeftBarLane *self, WeftCanvas *canvas, const WeftBar *bar, doub
 {
   double x0 = weft_canvas_time_to_x (canvas, bar->begin),
          x1 = weft_canvas_time_to_x (canvas, find_end (self, bar));
-  GdkRGBA color = bar->is_many ? weft_color_fade (canvas->palette->dim_text, 0.7)
-                               : weft_palette_thread (canvas->palette, bar->name != NULL
-                                                                           ? g_str_hash (bar->name)
-                                                                           : (guint32) bar->number);
+  GdkRGBA color =
+      bar->is_many ? weft_color_fade (canvas->palette->dim_text, 0.7)
+                   : weft_palette_bar (canvas->palette, bar->name != NULL ? g_str_hash (bar->name)
+                                                                          : (guint32) bar->number);
 
   /* The gap tells two bars in a row from one. */
   weft_canvas_fill (canvas, x0, x1 - x0 > 4 ? x1 - 1 : x1, y, y + ROW_HEIGHT - 1, color);

@@ -132,9 +132,9 @@ on_hovered (gpointer owner, gpointer input, gpointer result, const GError *error
   const WeftLaneItem *item = result;
   Pick *pick = input;
 
-  append_gap (owner, markup, pick->lane, pick->time);
-  if (item && markup->len == 0)
+  if (item)
     append_item (owner, markup, item->title, item->text, item->range);
+  append_gap (owner, markup, pick->lane, pick->time);
   show_tip (owner, markup);
 }
 
