@@ -11,6 +11,7 @@
 #include "base/weft-error.h"
 #include "base/weft-limits.h"
 #include "base/weft-text-file.h"
+#include "trace/weft-file.h"
 
 #define ID_ATTRIBUTE "weft_id"
 #define REMOVAL_ELEMENT "weft_removed"
@@ -227,20 +228,6 @@ lock_folder (const char *folder)
   return fd;
 }
 
-static gboolean
-write_durably (int fd, const GString *content)
-{
-  for (gsize done = 0; done < content->len;)
-    {
-      gssize written = TEMP_FAILURE_RETRY (write (fd, content->str + done, content->len - done));
-
-      if (written < 0)
-        return FALSE;
-      done += written;
-    }
-  return fsync (fd) == 0;
-}
-
 /* Returns an errno value, or 0. Under the lock one temporary name is enough, so that killed writers
  * cannot leave more than one file behind. */
 static int
@@ -257,7 +244,8 @@ replace_file (const char *path, const GString *content, int folder_fd)
   if (g_stat (path, &status) == 0)
     fchmod (fd, status.st_mode & 0777);
 
-  if (!write_durably (fd, content) || g_rename (temporary, path) != 0)
+  if (!weft_write_at (fd, 0, content->str, content->len) || fsync (fd) != 0
+      || g_rename (temporary, path) != 0)
     {
       cause = errno;
       g_unlink (temporary);

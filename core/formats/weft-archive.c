@@ -12,6 +12,7 @@
 #include "base/weft-cache-dir.h"
 #include "base/weft-error.h"
 #include "base/weft-limits.h"
+#include "trace/weft-file.h"
 
 #define READ_BYTES 65536
 /* Holds the reason why unpacking stopped early, so that a later opening can tell it too. */
@@ -114,20 +115,6 @@ check_size (const Unpacker *self, guint64 file_bytes, GError **error)
 }
 
 static gboolean
-write_at (int fd, const guint8 *data, gsize length, off_t offset)
-{
-  for (gsize done = 0; done < length;)
-    {
-      gssize written = pwrite (fd, data + done, length - done, offset + (off_t) done);
-
-      if (written < 0 && errno != EINTR)
-        return FALSE;
-      done += MAX (written, 0);
-    }
-  return TRUE;
-}
-
-static gboolean
 copy_content (Unpacker *self, int fd, guint64 declared_size, GError **error)
 {
   guint64 size = 0;
@@ -142,7 +129,7 @@ copy_content (Unpacker *self, int fd, guint64 declared_size, GError **error)
       if (g_cancellable_set_error_if_cancelled (self->cancellable, error)
           || !check_size (self, size, error))
         return FALSE;
-      if (!write_at (fd, data, length, offset))
+      if (!weft_write_at (fd, offset, data, length))
         return fail_to_write (self, errno, error);
     }
 
