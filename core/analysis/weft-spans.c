@@ -217,6 +217,8 @@ weft_spans_new_defined (WeftIndex *index, const WeftSpanDefinition *definition, 
 
   if (definition->file != NULL)
     g_prefix_error (error, "%s:%u: ", definition->file, definition->lines[failed]);
+  else
+    g_prefix_error (error, "%s: ", weft_span_part_name (failed));
   return NULL;
 }
 

@@ -8,6 +8,12 @@
 
 static const char *const part_names[] = { "begin", "end", "key", "label" };
 
+const char *
+weft_span_part_name (WeftSpanPart part)
+{
+  return part_names[part];
+}
+
 void
 weft_rules_parser_fail (WeftRulesParser *self, const char *format, ...)
 {

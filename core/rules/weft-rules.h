@@ -58,6 +58,8 @@ gboolean weft_rules_save_span (const WeftTrace *trace,
                                const WeftRules *in_use,
                                const WeftSpanDefinition *definition,
                                GError **error);
+/* As the file spells it, such as "begin". */
+const char *weft_span_part_name (WeftSpanPart part);
 /* Whether it is the name of a built-in kind of latency. */
 gboolean weft_span_name_is_reserved (const char *name);
 

@@ -118,6 +118,10 @@ weft_analyses_get (WeftSession *session)
   add_builtin_spans (self);
   if (weft_index_get_rules (weft_session_get_index (session)) != NULL)
     add_rules (self, weft_index_get_rules (weft_session_get_index (session)));
+  /* Its empty table tells how to record it. */
+  if (find_spans (self, WEFT_SPANS_BLOCK_IO) < 0)
+    put_spans (
+        self, weft_spans_new_builtin (weft_session_get_index (session), WEFT_SPANS_BLOCK_IO, NULL));
   weft_watch (session, "trace-changed", add_builtin_spans, self);
   return self;
 }

@@ -78,8 +78,25 @@ format_value (double value)
 {
   GString *text = g_string_new (NULL);
 
-  weft_text_append_real (text, value);
+  if (value == floor (value) && fabs (value) < 0x1p63)
+    weft_text_append_signed (text, (gint64) value);
+  else
+    weft_text_append_real (text, value);
   return g_string_free (text, FALSE);
+}
+
+/* Over a patch of background, as the plot may run through it. */
+static void
+draw_bound (WeftCanvas *canvas, double y, double value)
+{
+  g_autofree char *text = format_value (value);
+  double right = canvas->x + canvas->width;
+  double width = weft_canvas_label (canvas, canvas->x, right, y, text,
+                                    weft_color_fade (canvas->palette->text, 0));
+
+  weft_canvas_fill (canvas, canvas->x, canvas->x + width + 8, y - 8, y + 8,
+                    weft_color_fade (canvas->palette->background, 0.8));
+  weft_canvas_label (canvas, canvas->x, right, y, text, canvas->palette->text);
 }
 
 static void
@@ -87,8 +104,6 @@ weft_counter_lane_draw (WeftLane *lane, WeftCanvas *canvas)
 {
   WeftCounterLane *self = WEFT_COUNTER_LANE (lane);
   double right = canvas->x + canvas->width;
-  g_autofree char *min = NULL;
-  g_autofree char *max = NULL;
 
   if (isnan (self->extent.min))
     {
@@ -98,10 +113,8 @@ weft_counter_lane_draw (WeftLane *lane, WeftCanvas *canvas)
       return;
     }
   weft_canvas_paint_tiles (canvas, WEFT_TILE_SOURCE (lane), paint_tile, lane);
-  weft_canvas_label (canvas, canvas->x, right, canvas->y + 10,
-                     max = format_value (self->extent.max), canvas->palette->text);
-  weft_canvas_label (canvas, canvas->x, right, canvas->y + canvas->height - 12,
-                     min = format_value (self->extent.min), canvas->palette->text);
+  draw_bound (canvas, canvas->y + 10, self->extent.max);
+  draw_bound (canvas, canvas->y + canvas->height - 12, self->extent.min);
 }
 
 static gboolean
@@ -190,7 +203,9 @@ weft_counter_lane_init (WeftCounterLane *self)
 void
 weft_counter_lane_add (WeftSession *session, const char *event_name, const char *path)
 {
-  g_autofree char *filter = weft_filter_clause_for_text ("event", event_name, -1);
+  g_autofree char *clause = weft_filter_clause_for_text ("event", event_name, -1);
+  g_autofree char *filter =
+      weft_filter_keep_only (weft_matches_get_text (weft_session_get_filter (session)), clause);
   g_autofree char *subtitle = weft_text_line (event_name, -1);
   g_autofree char *title = weft_text_line (path, -1);
   g_autoptr (WeftCounterLane) self = NULL;

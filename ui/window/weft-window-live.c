@@ -5,6 +5,7 @@
 
 #include "live/weft-connect-dialog.h"
 #include "live/weft-live-bar.h"
+#include "rules/weft-rules.h"
 #include "weft-view-actions.h"
 
 static void
@@ -77,9 +78,12 @@ on_started (WeftWindow *self, WeftTrace *trace)
 {
   g_autoptr (WeftRequest) request = g_steal_pointer (&self->awaited_request);
   WeftLiveFeed *feed = g_steal_pointer (&self->awaited_feed);
+  g_autoptr (WeftOpened) opened = g_new0 (WeftOpened, 1);
 
   g_signal_handlers_disconnect_by_data (feed, self);
-  weft_window_finish_opening (self, request, &(WeftOpened){ trace }, NULL);
+  opened->trace = weft_trace_ref (trace);
+  weft_rules_load (trace, request->rules, &opened->options.rules, &opened->rules_error);
+  weft_window_finish_opening (self, request, opened, NULL);
 
   self->feed = feed;
   weft_live_feed_set_session (feed, self->session);
