@@ -4,6 +4,7 @@ window_tests = [
   'investigations',
   'live',
   'navigation',
+  'newcomer',
   'opening',
 ]
 

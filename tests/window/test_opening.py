@@ -48,12 +48,13 @@ class OpeningTest(harness.WindowTest):
     def test_a_second_trace_joins_the_first(self):
         demo = self.unpack_demo()
         weft = self.open(demo / "kernel")
-        weft.press("Recent Traces and More", "toggle button")
-        weft.press("Add Folder", "menu item")
+        x, y, width, height = weft.box("Recent Traces and More")
+        weft.click(x + width / 2, y + height / 2)
+        weft.find("Add Folder")
+        weft.key("o")
         weft.focus_window("^Choose the Folder")
         weft.key("ctrl+l")
-        weft.type(f"{demo}/ust/")
-        weft.press("_Open", "push button")
+        weft.type(f"{demo}/ust\n")
         weft.find("36557 events", "label")
 
     def test_question_mark_shows_the_keys(self):

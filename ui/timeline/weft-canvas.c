@@ -303,6 +303,9 @@ weft_canvas_begin (WeftCanvas *self, double width, double height)
   priv->bounds = (cairo_rectangle_int_t){ 0, 0, to_device (self, width), to_device (self, height) };
   clip_to_box (self, priv->bounds);
   weft_canvas_fill (self, 0, width, 0, height, self->palette->background);
+  /* Or cairo would take the image for blank as long as it has not drawn on it itself. */
+  if (priv->pixels)
+    cairo_surface_mark_dirty (target);
 }
 
 typedef struct

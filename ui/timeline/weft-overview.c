@@ -159,14 +159,17 @@ draw_handle (WeftOverview *self, WeftCanvas *canvas)
   double middle = canvas->height / 2, x0, x1;
 
   locate_handle (self, &x0, &x1);
-  if (x1 - x0 >= canvas->width)
-    return;
-  weft_canvas_fill (canvas, -1, x0, 0, canvas->height, veil);
-  weft_canvas_fill (canvas, x1, canvas->width, 0, canvas->height, veil);
-  weft_canvas_fill (canvas, x0, x1, 0, canvas->height, weft_color_fade (color, 0.12));
-  weft_canvas_outline (canvas, x0, x1, 0, canvas->height, 1, color);
-  weft_canvas_fill_rounded (canvas, x0 - 3, x0 + 1, middle - 8, middle + 8, color);
-  weft_canvas_fill_rounded (canvas, x1 - 1, x1 + 3, middle - 8, middle + 8, color);
+  if (x1 - x0 < canvas->width)
+    {
+      weft_canvas_fill (canvas, -1, x0, 0, canvas->height, veil);
+      weft_canvas_fill (canvas, x1, canvas->width, 0, canvas->height, veil);
+      weft_canvas_fill (canvas, x0, x1, 0, canvas->height, weft_color_fade (color, 0.12));
+      weft_canvas_outline (canvas, x0, x1, 0, canvas->height, 1, color);
+    }
+  weft_canvas_fill_rounded (canvas, MAX (x0, 3) - 3, MAX (x0, 3) + 1, middle - 8, middle + 8,
+                            color);
+  weft_canvas_fill_rounded (canvas, MIN (x1, canvas->width - 3) - 1,
+                            MIN (x1, canvas->width - 3) + 3, middle - 8, middle + 8, color);
 }
 
 static void

@@ -214,6 +214,14 @@ weft_paint_thread_tile (WeftCanvas *canvas,
     }
 }
 
+static guint32
+find_runner (const WeftTile *tile, const WeftTileLabel *label)
+{
+  gint64 bin = (label->begin / 2 + label->end / 2 - tile->grid.begin) / tile->grid.bin_ns;
+
+  return tile->bins[CLAMP (bin, 0, tile->grid.n_bins - 1)].tid;
+}
+
 void
 weft_paint_cpu_tile (WeftCanvas *canvas, gconstpointer data, const WeftGrid *grid, gpointer unused)
 {
@@ -231,9 +239,12 @@ weft_paint_cpu_tile (WeftCanvas *canvas, gconstpointer data, const WeftGrid *gri
 
       if (label->state == WEFT_STATE_RUNNING && place_label (canvas, label, &x0, &x1))
         {
+          g_autofree char *id =
+              *label->text ? NULL : g_strdup_printf ("%u", find_runner (tile, label));
+
           weft_canvas_fill (canvas, x0, x0, middle - half, middle + half,
                             weft_color_fade (ink, 0.3));
-          weft_canvas_label (canvas, x0, x1, middle, label->text, ink);
+          weft_canvas_label (canvas, x0, x1, middle, *label->text ? label->text : id, ink);
         }
     }
 }
