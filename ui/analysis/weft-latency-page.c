@@ -240,7 +240,7 @@ weft_latency_page_new (WeftSession *session)
       gtk_builder_new_from_resource ("/org/weft/Weft/weft-latency-page.ui");
   WeftLatencyPage *self = g_object_new (WEFT_TYPE_LATENCY_PAGE, NULL);
   GtkPaned *paned = GTK_PANED (gtk_builder_get_object (builder, "paned"));
-  GtkBox *details = GTK_BOX (gtk_paned_get_end_child (paned));
+  GtkBox *details = GTK_BOX (gtk_builder_get_object (builder, "details"));
 
   self->heading = GTK_LABEL (gtk_builder_get_object (builder, "heading"));
   self->spinner = GTK_WIDGET (gtk_builder_get_object (builder, "spinner"));

@@ -7,6 +7,8 @@
 #include "weft-describe.h"
 #include "weft-palette.h"
 
+#define MAX_CHARS_WITHOUT_TOOLTIP 20
+
 struct _WeftReportCellView
 {
   AdwBin parent_instance;
@@ -73,7 +75,8 @@ weft_report_cell_set (WeftReportCellView *self,
   gtk_accessible_update_property (GTK_ACCESSIBLE (self->text), GTK_ACCESSIBLE_PROPERTY_LABEL, text,
                                   -1);
   gtk_inscription_set_xalign (self->text, column->unit == WEFT_UNIT_TEXT ? 0 : 1);
-  gtk_widget_set_tooltip_text (GTK_WIDGET (self), strlen (text) > 14 ? text : NULL);
+  gtk_widget_set_tooltip_text (GTK_WIDGET (self),
+                               strlen (text) > MAX_CHARS_WITHOUT_TOOLTIP ? text : NULL);
   gtk_widget_queue_draw (GTK_WIDGET (self));
 }
 

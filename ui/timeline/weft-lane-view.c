@@ -162,6 +162,20 @@ find_cursor (WeftLaneView *self, const WeftLaneList *list)
   return -1;
 }
 
+/* A lane that comes from below goes to the top, so that its spans show too. */
+static void
+bring_into_sight (WeftLaneView *self, int row)
+{
+  double before = gtk_adjustment_get_value (self->scroll);
+
+  weft_lane_view_set_cursor (self, row);
+  if (gtk_adjustment_get_value (self->scroll) > before)
+    {
+      gtk_adjustment_set_value (self->scroll, gtk_adjustment_get_upper (self->scroll));
+      scroll_to_row (self, row);
+    }
+}
+
 static void
 reveal_lane (WeftLaneView *self, const WeftLaneKey *key)
 {
@@ -176,7 +190,7 @@ reveal_lane (WeftLaneView *self, const WeftLaneKey *key)
   if (group)
     weft_lane_model_toggle_group (self->model, group->id);
   else
-    weft_lane_view_set_cursor (self, row);
+    bring_into_sight (self, row);
 }
 
 static void
