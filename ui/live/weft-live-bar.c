@@ -48,7 +48,8 @@ update (WeftLiveBar *self)
   WeftLiveState state = weft_live_feed_get_state (self->feed);
   gboolean running = weft_live_feed_is_running (self->feed);
   gboolean saving = weft_job_is_busy (self->save_job);
-  const char *message = weft_live_feed_get_message (self->feed);
+  /* While all is well, the message only repeats the state. */
+  const char *message = state >= WEFT_LIVE_ENDED ? weft_live_feed_get_message (self->feed) : "";
 
   gtk_image_set_from_icon_name (self->icon, looks[state].icon);
   gtk_widget_set_css_classes (GTK_WIDGET (self->icon),
