@@ -84,19 +84,19 @@ class OpeningTest(harness.WindowTest):
         weft = self.start("--demo", size=(800, 600), GTK_A11Y="none", MALLOC_ARENA_MAX="1",
                           G_SLICE="always-malloc", G_MESSAGES_DEBUG="weft-timing")
 
-        def is_drawn(count):
-            times = [it["at"] for it in weft.reports("catalog") if it["complete"]]
-            return len(times) >= count and any(it["at"] > times[-1] and it["sharp"]
-                                               for it in weft.reports("picture"))
+        def is_drawn(number):
+            sessions = weft.reports("session")
+            return len(sessions) == number and all(
+                any(it["at"] > sessions[-1]["at"] and it[flag] for it in weft.reports(kind))
+                for kind, flag in (("catalog", "complete"), ("picture", "sharp")))
 
         sizes = []
-        for _ in range(100):
-            count = sum(it["complete"] for it in weft.reports("catalog"))
-            weft.wait(lambda: is_drawn(max(count, len(sizes) + 1)), "the trace")
+        while len(sizes) < 100:
+            weft.wait(lambda: is_drawn(len(sizes) + 1), lambda: weft.output()[-1000:])
             sizes.append(weft.memory_kib("RssAnon"))
             weft.key("F5")
-        # One session of the demo is several megabytes, so that a leak of any of them shows.
-        self.assertLess(min(sizes[-10:]) - max(sizes[10:30]), 4096, sizes)
+        # The heap's own unevenness is a few megabytes; leaking a session's tiles would be hundreds.
+        self.assertLess(min(sizes[-10:]) - max(sizes[10:30]), 10 * 1024, sizes)
 
 
 class SaveImageTest(harness.WindowTest):

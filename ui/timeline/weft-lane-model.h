@@ -16,8 +16,9 @@ WeftLaneModel *weft_lane_model_new (WeftSession *session);
 const WeftLaneList *weft_lane_model_get_list (WeftLaneModel *self);
 /* Whether a newer list is on its way. */
 gboolean weft_lane_model_is_busy (WeftLaneModel *self);
-/* NULL for a group's heading. Valid until the next call; take a reference to keep it. */
-WeftLane *weft_lane_model_get_lane (WeftLaneModel *self, guint row);
+/* The lane of a row; NULL for a group's heading. Valid until the next call; take a reference to
+ * keep it. */
+WeftLane *weft_lane_model_get_lane (WeftLaneModel *self, guint index);
 
 void weft_lane_model_toggle_group (WeftLaneModel *self, const char *id);
 void weft_lane_model_collapse_processes (WeftLaneModel *self, gboolean collapse);

@@ -250,7 +250,7 @@ weft_paint_cpu_tile (WeftCanvas *canvas, gconstpointer data, const WeftGrid *gri
 }
 
 void
-weft_paint_irq_tile (WeftCanvas *canvas, gconstpointer tile, const WeftGrid *grid, gpointer unused)
+weft_paint_irq_tile (WeftCanvas *canvas, gconstpointer data, const WeftGrid *grid, gpointer unused)
 {
-  for_each_run (canvas, tile, draw_irq_run);
+  for_each_run (canvas, data, draw_irq_run);
 }

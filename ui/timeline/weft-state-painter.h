@@ -4,13 +4,13 @@
 #include "timeline/weft-canvas.h"
 
 void weft_paint_thread_tile (WeftCanvas *canvas,
-                             gconstpointer tile,
+                             gconstpointer data,
                              const WeftGrid *grid,
-                             gpointer data);
+                             gpointer unused);
 void
-weft_paint_cpu_tile (WeftCanvas *canvas, gconstpointer tile, const WeftGrid *grid, gpointer data);
+weft_paint_cpu_tile (WeftCanvas *canvas, gconstpointer data, const WeftGrid *grid, gpointer unused);
 void
-weft_paint_irq_tile (WeftCanvas *canvas, gconstpointer tile, const WeftGrid *grid, gpointer data);
+weft_paint_irq_tile (WeftCanvas *canvas, gconstpointer data, const WeftGrid *grid, gpointer unused);
 
 /* The top of a CPU's lane, which its interrupts take. */
 #define WEFT_IRQ_BAND_HEIGHT 7

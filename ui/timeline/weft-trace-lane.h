@@ -10,7 +10,7 @@ G_DECLARE_FINAL_TYPE (WeftTraceLane, weft_trace_lane, WEFT, TRACE_LANE, WeftLane
 
 WeftLane *weft_trace_lane_new_for_cpu (WeftTrace *trace, const WeftCpu *cpu);
 WeftLane *weft_trace_lane_new_for_thread (const WeftThread *thread);
-WeftLane *weft_trace_lane_new_for_stream (WeftTrace *trace, guint stream);
+WeftLane *weft_trace_lane_new_for_stream (WeftTrace *trace, guint index);
 /* Takes in what a later catalog knows. */
 void weft_trace_lane_update_thread (WeftTraceLane *self, const WeftThread *thread);
 

@@ -103,6 +103,8 @@ begin_session (WeftWindow *self, const WeftRequest *request, const WeftOpened *o
   weft_watch (self->session, "cache-damaged", on_cache_damaged, self);
   if (opened->rules_error != NULL)
     weft_window_say (self, opened->rules_error->message);
+  weft_timing_report ("session", g_get_monotonic_time (), "streams=%u",
+                      opened->trace->streams->len);
   weft_memory_restore_view (request, self->session);
   if (!weft_request_apply (request, self->session, &error))
     weft_window_say (self, error->message);
