@@ -12,8 +12,8 @@ typedef struct _WeftRanking WeftRanking;
 WeftRanking *weft_ranking_new (guint64 limit, guint run_length);
 void weft_ranking_free (WeftRanking *self);
 
-/* A WeftInstancesFunc. */
-void weft_ranking_add (const WeftInstance *instances, guint n_instances, gpointer self);
+/* A WeftInstancesFunc, whose data is the ranking. */
+void weft_ranking_add (const WeftInstance *instances, guint n_instances, gpointer data);
 /* Ends the adding, and reports a write that failed. */
 gboolean weft_ranking_finish (WeftRanking *self, GError **error);
 gboolean weft_ranking_next (WeftRanking *self, WeftInstance *instance);

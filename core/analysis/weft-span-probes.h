@@ -35,9 +35,9 @@ gpointer
 weft_span_probe_new (const char *spans, const WeftSource *source, const WeftEventClass *class);
 void weft_span_probe_map (WeftScanJob *job,
                           const WeftEvent *event,
-                          gconstpointer probe,
+                          gconstpointer data,
                           WeftInspector *inspector,
-                          gpointer data);
+                          gpointer unused);
 /* Whether the trace declares an event that begins such spans. */
 gboolean weft_span_probes_apply (const char *spans, const WeftTrace *trace);
 

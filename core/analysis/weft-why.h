@@ -49,7 +49,7 @@ typedef void (*WeftWhyFunc) (const WeftWhyStep *step, gpointer data);
 
 /* Explains the wait that holds `time`. Fails with WEFT_ERROR_USAGE if there is no such thread. */
 gboolean weft_why_explain (WeftIndex *index,
-                           const WeftLaneKey *thread,
+                           const WeftLaneKey *lane,
                            WeftTime time,
                            WeftWhyFunc func,
                            gpointer data,

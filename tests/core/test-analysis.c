@@ -527,6 +527,44 @@ test_counter (void)
                              bin_ns, 64 });
 }
 
+/* Bursts of short spans around a long one, which must keep its name at any zoom. */
+static void
+test_bars_follow_the_bins (void)
+{
+  static const WeftSpanDefinition definition = { "work",
+                                                 { "value == 1", "value == 0", NULL, "text" } };
+  g_autoptr (WeftScenario) scenario = weft_scenario_new (&(WeftScenarioOptions){ .n_cpus = 1 });
+  g_autoptr (WeftIndex) index = NULL;
+  g_autoptr (WeftSpans) spans = NULL;
+  g_autoptr (GArray) tracks = NULL;
+  g_autoptr (GArray) bars = NULL;
+  const WeftBar *bar;
+  WeftTime time = T0;
+
+  for (int i = 0; i < 40002; i++)
+    {
+      weft_scenario_add (scenario,
+                         (WeftScenarioEvent){ time, 0, WEFT_SCENARIO_SAMPLE, .value = i % 2 == 0,
+                                              .text = i == 20000 ? "long" : "short" });
+      time += i == 20000 ? 50000 : 10;
+    }
+  index = weft_scenario_build_index (scenario, NULL);
+  spans = weft_spans_new_defined (index, &definition, NULL);
+  g_assert_true (weft_tracks_build (weft_spans_get_tracks (spans), NULL, NULL));
+  tracks = weft_tracks_list (weft_spans_get_tracks (spans));
+  g_assert_cmpuint (tracks->len, ==, 1);
+
+  bars = weft_tracks_get_bars (weft_spans_get_tracks (spans), (WeftTrack *) tracks->data,
+                               &(WeftGrid){ T0, 7001, 100 });
+  bar = (const WeftBar *) bars->data;
+  g_assert_cmpuint (bars->len, ==, 3);
+  g_assert_true (bar[0].is_many && bar[2].is_many);
+  g_assert_cmpstr (bar[1].name, ==, "long");
+  g_assert_cmpint (bar[1].end - bar[1].begin, ==, 50000);
+  g_assert_cmpint (bar[0].begin, ==, T0);
+  g_assert_cmpint (bar[2].end, ==, time - 10);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -552,6 +590,7 @@ main (int argc, char **argv)
   g_test_add_func ("/analysis/quantiles", test_quantiles);
   g_test_add_func ("/analysis/chain-ends-at-disk", test_chain_ends_at_disk);
   g_test_add_func ("/analysis/losses-are-flagged", test_losses_are_flagged);
+  g_test_add_func ("/analysis/bars-follow-the-bins", test_bars_follow_the_bins);
   g_test_add_func ("/analysis/counter", test_counter);
   return g_test_run ();
 }

@@ -29,5 +29,5 @@ WeftInquiry *weft_inquiry_new_like (const WeftInquiry *other);
 WeftInquiry *weft_inquiry_ref (WeftInquiry *self);
 void weft_inquiry_unref (WeftInquiry *self);
 
-/* A WeftJob's `work`. Returns the inquiry itself if it succeeds. */
-gpointer weft_inquiry_answer (gpointer self, GCancellable *cancellable, GError **error);
+/* A WeftJob's `work`, given an inquiry. Returns that if it succeeds. */
+gpointer weft_inquiry_answer (gpointer data, GCancellable *cancellable, GError **error);
