@@ -40,6 +40,16 @@ weft_describe_bookmark (const WeftBookmark *bookmark)
 }
 
 char *
+weft_describe_briefly (const char *text, guint max_characters)
+{
+  const char *end = text;
+
+  for (guint i = 0; i < max_characters && *end != '\0'; i++)
+    end = g_utf8_next_char (end);
+  return g_strdup_printf ("%.*s%s", (int) (end - text), text, *end != '\0' ? "…" : "");
+}
+
+char *
 weft_describe_count (guint64 count)
 {
   return g_strdup_printf ("%'" G_GUINT64_FORMAT, count);

@@ -1,5 +1,6 @@
 /* Draws the event list. */
 #include "events/weft-event-list-private.h"
+#include "weft-describe.h"
 #include "weft-palette.h"
 
 /* No more of a cell is laid out; the Details panel has the rest. */
@@ -69,18 +70,9 @@ dim_field_names (PangoAttrList *attributes, const char *text)
 static void
 set_text (PangoLayout *layout, const char *text, PangoAttrList *attributes)
 {
-  const char *end = text;
+  g_autofree char *brief = weft_describe_briefly (text, MAX_CELL_CHARACTERS);
 
-  for (guint i = 0; i < MAX_CELL_CHARACTERS && *end != '\0'; i++)
-    end = g_utf8_next_char (end);
-  if (*end != '\0')
-    {
-      g_autofree char *cut = g_strdup_printf ("%.*s…", (int) (end - text), text);
-
-      pango_layout_set_text (layout, cut, -1);
-    }
-  else
-    pango_layout_set_text (layout, text, -1);
+  pango_layout_set_text (layout, brief, -1);
   pango_layout_set_attributes (layout, attributes);
   pango_layout_set_width (layout, -1);
   pango_layout_set_ellipsize (layout, PANGO_ELLIPSIZE_END);

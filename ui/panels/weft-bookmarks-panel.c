@@ -11,6 +11,7 @@
 #include "weft-view-actions.h"
 
 #define MAX_NOTE_LINES 6
+#define MAX_NOTE_CHARACTERS 400
 #define MAX_SHOWN_WARNINGS 3
 
 struct _WeftBookmarksPanel
@@ -211,7 +212,8 @@ static char *
 shorten_note (const char *note)
 {
   g_autofree char *safe = weft_text_safe (note, -1);
-  g_auto (GStrv) lines = g_strsplit (safe, "\n", MAX_NOTE_LINES + 1);
+  g_autofree char *brief = weft_describe_briefly (safe, MAX_NOTE_CHARACTERS);
+  g_auto (GStrv) lines = g_strsplit (brief, "\n", MAX_NOTE_LINES + 1);
 
   if (g_strv_length (lines) > MAX_NOTE_LINES)
     {

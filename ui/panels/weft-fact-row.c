@@ -1,19 +1,21 @@
 #include "panels/weft-fact-row.h"
 
 #include "base/weft-text.h"
+#include "weft-describe.h"
 
-#define MAX_VALUE_BYTES 2000
+#define MAX_CHARACTERS 300
 #define INDENT 12
 
 static GtkWidget *
 new_label (const char *text, double xalign)
 {
-  g_autofree char *line = weft_text_line (text, (gssize) strnlen (text, MAX_VALUE_BYTES));
+  g_autofree char *line = weft_text_line (text, -1);
+  g_autofree char *shown = weft_describe_briefly (line, MAX_CHARACTERS);
   g_autoptr (PangoAttrList) attributes = pango_attr_list_new ();
 
   pango_attr_list_insert (attributes, pango_attr_insert_hyphens_new (FALSE));
-  return g_object_new (GTK_TYPE_LABEL, "label", line, "attributes", attributes, "xalign", xalign,
-                       "yalign", 0.0, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
+  return g_object_new (GTK_TYPE_LABEL, "label", shown, "attributes", attributes, "xalign", xalign,
+                       "yalign", 0.0, NULL);
 }
 
 GtkWidget *
@@ -29,9 +31,11 @@ weft_fact_row_new (const char *name, const char *value, guint depth)
   gtk_widget_add_css_class (row, "fact");
   gtk_widget_add_css_class (name_label, "dim-label");
   gtk_widget_add_css_class (value_label, "numeric");
-  g_object_set (name_label, "margin-start", MIN (depth, 6) * INDENT, "max-width-chars", 20, NULL);
+  g_object_set (name_label, "margin-start", MIN (depth, 6) * INDENT, "ellipsize",
+                PANGO_ELLIPSIZE_END, "max-width-chars", 20, NULL);
+  /* GTK 4.8 measures short text wrongly in a label that both wraps and ellipsizes. */
   g_object_set (value_label, "hexpand", TRUE, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR,
-                "lines", 12, "justify", GTK_JUSTIFY_RIGHT, NULL);
+                "justify", GTK_JUSTIFY_RIGHT, NULL);
   gtk_box_append (GTK_BOX (box), name_label);
   gtk_box_append (GTK_BOX (box), value_label);
   gtk_accessible_update_property (GTK_ACCESSIBLE (row), GTK_ACCESSIBLE_PROPERTY_LABEL, spoken, -1);
