@@ -240,7 +240,7 @@ take_list (WeftBookmarkModel *self, WeftBookmarkList *list)
   g_signal_emit (self, signals[CHANGED], 0);
 }
 
-static void on_step_done (GObject *object, GAsyncResult *result, gpointer data);
+static void on_step_done (GObject *object, GAsyncResult *result, gpointer application);
 
 static void
 start_first_step (WeftBookmarkModel *self)

@@ -45,10 +45,10 @@ void weft_export_request_unref (WeftExportRequest *self);
 /* Whether the index must be complete before it is written. */
 gboolean weft_export_request_needs_index (const WeftExportRequest *self);
 
-gpointer weft_export_request_count (gpointer self, GCancellable *cancellable, GError **error);
+gpointer weft_export_request_count (gpointer data, GCancellable *cancellable, GError **error);
 /* Looks at what is at the path, and beside it. */
-gpointer weft_export_request_inspect (gpointer self, GCancellable *cancellable, GError **error);
+gpointer weft_export_request_inspect (gpointer data, GCancellable *cancellable, GError **error);
 /* Events or states. */
-gpointer weft_export_request_write (gpointer self, GCancellable *cancellable, GError **error);
+gpointer weft_export_request_write (gpointer data, GCancellable *cancellable, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (WeftExportRequest, weft_export_request_unref)

@@ -72,5 +72,5 @@ void weft_event_list_run_moves (WeftEventList *self);
 
 /* weft-event-list-actions.c */
 void weft_event_list_init_actions (WeftEventList *self);
-void weft_event_list_popup_row_menu (WeftEventList *self, int line, double x, double y);
+void weft_event_list_popup_row_menu (WeftEventList *self, int index, double x, double y);
 void weft_event_list_popup_header_menu (WeftEventList *self, double x, double y);
