@@ -26,7 +26,8 @@ read_bookmark (WeftCli *cli, WeftBookmark *wanted, GError **error)
   gint64 number = -1;
 
   if (cli->live != NULL)
-    return weft_cli_refuse (error, _ ("Bookmarks are kept beside a trace on disk; use --save first"));
+    return weft_cli_refuse (error,
+                            _ ("Bookmarks are kept beside a trace on disk; use --save first"));
   if (given->at != NULL && (given->from != NULL || given->to != NULL))
     return weft_cli_refuse (error, _ ("Give either --at, or --from and --to"));
   if (cpu != NULL && !weft_cli_parse_number ("--cpu", cpu, 0, WEFT_MAX_CPUS, &number, error))
@@ -57,14 +58,16 @@ matches (const WeftBookmark *bookmark, const WeftBookmark *wanted)
 {
   return (wanted->name == NULL || g_str_equal (bookmark->name, wanted->name))
          && (wanted->note == NULL || g_str_equal (bookmark->note, wanted->note))
-         && (wanted->cpu == -1 || bookmark->cpu == wanted->cpu) && (wanted->tid == -1 || bookmark->tid == wanted->tid)
+         && (wanted->cpu == -1 || bookmark->cpu == wanted->cpu)
+         && (wanted->tid == -1 || bookmark->tid == wanted->tid)
          && weft_range_overlaps (bookmark->range, wanted->range);
 }
 
 static gboolean
 run_list (WeftCli *cli, GError **error)
 {
-  static const WeftColumn columns[] = { { "name" }, { "note" }, { "start_ns" }, { "end_ns" }, { "cpu" }, { NULL } };
+  static const WeftColumn columns[] = { { "name" },   { "note" }, { "start_ns" },
+                                        { "end_ns" }, { "cpu" },  { NULL } };
   g_autoptr (WeftBookmarks) bookmarks = open_bookmarks (cli);
   g_autoptr (WeftBookmarkList) list = weft_bookmarks_get_list (bookmarks);
   g_autoptr (WeftTable) table = NULL;
@@ -73,7 +76,8 @@ run_list (WeftCli *cli, GError **error)
   if (!read_bookmark (cli, &wanted, error))
     return FALSE;
   table = weft_table_new (cli->output, columns, cli->style);
-  for (const WeftBookmark *bookmark = list->items; bookmark < list->items + list->length; bookmark++)
+  for (const WeftBookmark *bookmark = list->items; bookmark < list->items + list->length;
+       bookmark++)
     {
       if (!matches (bookmark, &wanted))
         continue;
@@ -117,7 +121,8 @@ run_add (WeftCli *cli, GError **error)
 
   list = weft_bookmarks_get_list (bookmarks);
   if (list->is_fallback)
-    weft_console_warn (_ ("The bookmark cannot be kept beside the trace, and is in %s"), list->path);
+    weft_console_warn (_ ("The bookmark cannot be kept beside the trace, and is in %s"),
+                       list->path);
   if (!weft_range_overlaps (bookmark.range, cli->trace->range))
     weft_console_warn (_ ("The bookmark is outside the trace’s time range"));
   return TRUE;
@@ -126,7 +131,8 @@ run_add (WeftCli *cli, GError **error)
 const WeftCommand weft_command_bookmark_add = {
   .name = "bookmark add",
   .summary = N_ ("Add a bookmark at a time or on a range"),
-  .details = N_ ("  weft-cli bookmark add --name 'Late cycle' --from +1.9s --to +1.92s --cpu 1 TRACE\n"),
+  .details =
+      N_ ("  weft-cli bookmark add --name 'Late cycle' --from +1.9s --to +1.92s --cpu 1 TRACE\n"),
   .flags = BOOKMARK_FLAGS,
   .options = options,
   .run = run_add,
@@ -143,13 +149,17 @@ run_remove (WeftCli *cli, GError **error)
 
   if (!read_bookmark (cli, &wanted, error))
     return FALSE;
-  if (name == NULL && note == NULL && given->at == NULL && (given->from == NULL || given->to == NULL))
-    return weft_cli_refuse (error, _ ("Say which bookmark to remove: --name, --at, or --from and --to"));
+  if (name == NULL && note == NULL && given->at == NULL
+      && (given->from == NULL || given->to == NULL))
+    return weft_cli_refuse (error,
+                            _ ("Say which bookmark to remove: --name, --at, or --from and --to"));
 
-  for (const WeftBookmark *bookmark = list->items; bookmark < list->items + list->length; bookmark++)
+  for (const WeftBookmark *bookmark = list->items; bookmark < list->items + list->length;
+       bookmark++)
     {
       /* Merely touching the times that were given is not enough to lose a note. */
-      gboolean within = bookmark->range.begin >= wanted.range.begin && (given->at != NULL || bookmark->range.end <= wanted.range.end);
+      gboolean within = bookmark->range.begin >= wanted.range.begin
+                        && (given->at != NULL || bookmark->range.end <= wanted.range.end);
 
       if (!within || !matches (bookmark, &wanted))
         continue;
@@ -157,14 +167,16 @@ run_remove (WeftCli *cli, GError **error)
         return FALSE;
       found = TRUE;
     }
-  return found || weft_cli_refuse (error, _ ("No bookmark matches; “weft-cli bookmark list” shows them"));
+  return found
+         || weft_cli_refuse (error, _ ("No bookmark matches; “weft-cli bookmark list” shows them"));
 }
 
 const WeftCommand weft_command_bookmark_remove = {
   .name = "bookmark remove",
   .summary = N_ ("Remove the bookmarks that match"),
-  .details = N_ ("A bookmark must match every option: it has that --name, starts --at that time, or lies\n"
-                 "within --from and --to.\n"),
+  .details =
+      N_ ("A bookmark must match every option: it has that --name, starts --at that time, or lies\n"
+          "within --from and --to.\n"),
   .flags = BOOKMARK_FLAGS,
   .options = options,
   .run = run_remove,

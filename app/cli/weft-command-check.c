@@ -6,19 +6,25 @@
 #include "weft-matches.h"
 
 static const WeftColumn diagnostic_columns[] = {
-  { "kind" }, { "violation" }, { "file" }, { "offset" }, { "start_ns" }, { "end_ns" }, { "cpu" }, { "amount" }, { "count" }, { "message" }, { NULL },
+  { "kind" }, { "violation" }, { "file" },  { "offset" },  { "start_ns" }, { "end_ns" },
+  { "cpu" },  { "amount" },    { "count" }, { "message" }, { NULL },
 };
 
 gboolean
-weft_write_diagnostics (const GArray *list, WeftOutput *output, WeftTableStyle style, GError **error)
+weft_write_diagnostics (const GArray *list,
+                        WeftOutput *output,
+                        WeftTableStyle style,
+                        GError **error)
 {
-  g_autoptr (WeftTable) table = style.format != WEFT_TABLE_TEXT ? weft_table_new (output, diagnostic_columns, style) : NULL;
+  g_autoptr (WeftTable) table =
+      style.format != WEFT_TABLE_TEXT ? weft_table_new (output, diagnostic_columns, style) : NULL;
 
   for (guint i = 0; i < list->len; i++)
     {
       const WeftDiagnostic *diagnostic = &g_array_index (list, WeftDiagnostic, i);
       const char *kind = weft_diagnostic_kind_name (diagnostic->kind);
-      g_autofree char *message = table != NULL ? weft_diagnostic_describe (diagnostic) : weft_diagnostic_to_string (diagnostic);
+      g_autofree char *message = table != NULL ? weft_diagnostic_describe (diagnostic)
+                                               : weft_diagnostic_to_string (diagnostic);
 
       if (table == NULL)
         {
@@ -56,7 +62,9 @@ run_check (WeftCli *cli, GError **error)
     {
       WeftDiagnostic diagnostic = g_array_index (list, WeftDiagnostic, i);
 
-      if (diagnostic.range.begin != WEFT_TIME_NONE && (diagnostic.range.begin > cli->range.end || MAX (diagnostic.range.begin, diagnostic.range.end) < cli->range.begin))
+      if (diagnostic.range.begin != WEFT_TIME_NONE
+          && (diagnostic.range.begin > cli->range.end
+              || MAX (diagnostic.range.begin, diagnostic.range.end) < cli->range.begin))
         continue;
       g_array_index (list, WeftDiagnostic, kept++) = diagnostic;
       n_violations += weft_diagnostic_kind_is_violation (diagnostic.kind);
@@ -68,15 +76,17 @@ run_check (WeftCli *cli, GError **error)
 
   n_events = g_strdup_printf ("%" G_GUINT64_FORMAT, read.n_events);
   if (cli->style.format == WEFT_TABLE_TEXT)
-    weft_output_print_line (cli->output, _ ("Events read: %s. Violations: %u."), n_events, n_violations);
+    weft_output_print_line (cli->output, _ ("Events read: %s. Violations: %u."), n_events,
+                            n_violations);
   return TRUE;
 }
 
 const WeftCommand weft_command_check = {
   .name = "check",
   .summary = N_ ("List every violation of the format, and all damage"),
-  .details = N_ ("The exit code is 3 if there is any. Events that the tracer lost, and attributes that\n"
-                 "Weft does not know, are listed too but are no violation.\n"),
+  .details =
+      N_ ("The exit code is 3 if there is any. Events that the tracer lost, and attributes that\n"
+          "Weft does not know, are listed too but are no violation.\n"),
   .flags = WEFT_COMMAND_RANGE | WEFT_COMMAND_STRICT,
   .run = run_check,
 };

@@ -57,7 +57,8 @@ run_export (WeftCli *cli, GError **error)
   while (options.limit > 0 && options.range.begin <= options.range.end && weft_cli_advance (cli));
 
   /* Only the end of a live trace shows that a name was misspelt, and not merely early. */
-  if (cli->live != NULL && cli->trace->horizon > WEFT_TIME_MAX && !weft_cli_advance (cli) && !weft_cli_compile_filter (cli, error))
+  if (cli->live != NULL && cli->trace->horizon > WEFT_TIME_MAX && !weft_cli_advance (cli)
+      && !weft_cli_compile_filter (cli, error))
     return FALSE;
   return !g_cancellable_set_error_if_cancelled (cli->cancellable, error);
 }
@@ -65,16 +66,19 @@ run_export (WeftCli *cli, GError **error)
 const WeftCommand weft_command_export = {
   .name = "export",
   .summary = N_ ("Write events, in time order"),
-  .details = N_ ("Columns are time_ns, elapsed_s, trace, channel, cpu, tid, pid, comm, event, context,\n"
-                 "fields, and any field: next_tid, fields.tid, context.vpid, a.b[0].\n"
-                 "\n"
-                 "  weft-cli export --from +1.9s --limit 100 TRACE\n"
-                 "  weft-cli export --filter 'event == \"sched_switch\"' -o switches.csv TRACE\n"
-                 "  weft-cli export --follow net://localhost/host/TARGET/SESSION\n"),
+  .details =
+      N_ ("Columns are time_ns, elapsed_s, trace, channel, cpu, tid, pid, comm, event, context,\n"
+          "fields, and any field: next_tid, fields.tid, context.vpid, a.b[0].\n"
+          "\n"
+          "  weft-cli export --from +1.9s --limit 100 TRACE\n"
+          "  weft-cli export --filter 'event == \"sched_switch\"' -o switches.csv TRACE\n"
+          "  weft-cli export --follow net://localhost/host/TARGET/SESSION\n"),
   .flags = WEFT_COMMAND_RANGE | WEFT_COMMAND_FILTER | WEFT_COMMAND_LIMIT | WEFT_COMMAND_FOLLOWS,
-  .options = (const GOptionEntry[]){
-    { "columns", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &column_lists, N_ ("Exactly these columns"), "A,B" },
-    G_OPTION_ENTRY_NULL,
-  },
+  .options =
+      (const GOptionEntry[]){
+          { "columns", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &column_lists,
+            N_ ("Exactly these columns"), "A,B" },
+          G_OPTION_ENTRY_NULL,
+      },
   .run = run_export,
 };

@@ -27,7 +27,10 @@ list_formats (const WeftTrace *trace)
 static gboolean
 write_record (WeftCli *cli, guint64 n_events, GError **error)
 {
-  static const WeftColumn columns[] = { { "format" }, { "events" }, { "lost_events" }, { "begin_ns" }, { "end_ns" }, { "cpus" }, { "streams" }, { "threads" }, { "traces" }, { "bytes" }, { "diagnostics" }, { NULL } };
+  static const WeftColumn columns[] = { { "format" },   { "events" },      { "lost_events" },
+                                        { "begin_ns" }, { "end_ns" },      { "cpus" },
+                                        { "streams" },  { "threads" },     { "traces" },
+                                        { "bytes" },    { "diagnostics" }, { NULL } };
   const WeftTrace *trace = cli->trace;
   gboolean timed = trace->has_time && trace->has_events;
   g_autofree char *formats = list_formats (trace);
@@ -55,7 +58,8 @@ write_record (WeftCli *cli, guint64 n_events, GError **error)
 static void
 print_fact (WeftCli *cli, const char *label, char *value)
 {
-  weft_output_print_line (cli->output, "%s%*s %s", label, MAX (LABEL_WIDTH - (int) weft_text_width (label), 0), "", value);
+  weft_output_print_line (cli->output, "%s%*s %s", label,
+                          MAX (LABEL_WIDTH - (int) weft_text_width (label), 0), "", value);
   g_free (value);
 }
 
@@ -71,7 +75,8 @@ print_time (WeftCli *cli, const char *label, WeftTime time)
   g_autofree char *raw = weft_time_format (time, cli->style.base, WEFT_TIME_RAW);
   g_autofree char *utc = weft_time_format (time, cli->style.base, WEFT_TIME_UTC);
 
-  print_fact (cli, label, cli->trace->has_wall_clock ? g_strdup_printf ("%s (%s)", raw, utc) : g_strdup (raw));
+  print_fact (cli, label,
+              cli->trace->has_wall_clock ? g_strdup_printf ("%s (%s)", raw, utc) : g_strdup (raw));
 }
 
 static char *
@@ -105,7 +110,8 @@ print_summary (WeftCli *cli, guint64 n_events)
     {
       print_time (cli, _ ("Begin"), trace->range.begin);
       print_time (cli, _ ("End"), trace->range.end);
-      print_fact (cli, _ ("Duration"), weft_duration_format (trace->range.end - trace->range.begin));
+      print_fact (cli, _ ("Duration"),
+                  weft_duration_format (trace->range.end - trace->range.begin));
     }
   else if (trace->has_events)
     print_fact (cli, _ ("Time"), g_strdup (_ ("none: events are in the order of their positions")));
@@ -114,7 +120,8 @@ print_summary (WeftCli *cli, guint64 n_events)
   print_count (cli, _ ("Streams"), trace->streams->len);
   print_fact (cli, _ ("Size"), g_format_size (trace->n_bytes));
   for (guint i = 0; i < summary->len; i++)
-    print_fact (cli, i == 0 ? _ ("Diagnostics") : "", weft_diagnostic_to_string (&g_array_index (summary, WeftDiagnostic, i)));
+    print_fact (cli, i == 0 ? _ ("Diagnostics") : "",
+                weft_diagnostic_to_string (&g_array_index (summary, WeftDiagnostic, i)));
 }
 
 static gboolean
@@ -126,7 +133,8 @@ run_info (WeftCli *cli, GError **error)
   if (!weft_cli_build_index (cli, error))
     return FALSE;
   matches.n_events = cli->catalog->n_events;
-  if ((given->filter != NULL || given->from != NULL || given->to != NULL) && !weft_matches_find (&matches, cli, cli->filter, error))
+  if ((given->filter != NULL || given->from != NULL || given->to != NULL)
+      && !weft_matches_find (&matches, cli, cli->filter, error))
     return FALSE;
   if (cli->style.format != WEFT_TABLE_TEXT)
     return write_record (cli, matches.n_events, error);
@@ -137,8 +145,10 @@ run_info (WeftCli *cli, GError **error)
 static gboolean
 list_sessions (WeftCli *cli, GError **error)
 {
-  static const WeftColumn columns[] = { { "url" }, { "host" }, { "session" }, { "live" }, { "timer_ns" }, { "streams" }, { "viewers" }, { NULL } };
-  g_autoptr (GPtrArray) sessions = weft_live_list_sessions (cli->arguments.traces[0], cli->cancellable, error);
+  static const WeftColumn columns[] = { { "url" },      { "host" },    { "session" }, { "live" },
+                                        { "timer_ns" }, { "streams" }, { "viewers" }, { NULL } };
+  g_autoptr (GPtrArray) sessions =
+      weft_live_list_sessions (cli->arguments.traces[0], cli->cancellable, error);
   g_autoptr (WeftTable) table = NULL;
 
   if (sessions == NULL)

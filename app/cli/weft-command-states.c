@@ -10,7 +10,8 @@
 static gboolean
 prepare (WeftCli *cli, WeftMatches *matches, GError **error)
 {
-  return weft_cli_build_index (cli, error) && (cli->filter == NULL || weft_matches_find (matches, cli, cli->filter, error));
+  return weft_cli_build_index (cli, error)
+         && (cli->filter == NULL || weft_matches_find (matches, cli, cli->filter, error));
 }
 
 static int
@@ -43,12 +44,14 @@ choose_threads (WeftCli *cli, GError **error)
       if (cli->arguments.tid != NULL && thread->tid != cli->tid)
         continue;
       tid_exists = TRUE;
-      if ((cli->filter == NULL || matches.threads[id]) && weft_range_overlaps (cli->range, (WeftRange){ thread->birth, thread->death }))
+      if ((cli->filter == NULL || matches.threads[id])
+          && weft_range_overlaps (cli->range, (WeftRange){ thread->birth, thread->death }))
         g_array_append_val (chosen, id);
     }
   if (cli->arguments.tid != NULL && !tid_exists)
     {
-      weft_cli_refuse (error, _ ("No thread has the id %s; “weft-cli threads” lists them"), cli->arguments.tid);
+      weft_cli_refuse (error, _ ("No thread has the id %s; “weft-cli threads” lists them"),
+                       cli->arguments.tid);
       return NULL;
     }
   g_array_sort_with_data (chosen, compare_threads, cli->catalog);
@@ -58,7 +61,8 @@ choose_threads (WeftCli *cli, GError **error)
 static guint64
 count_switches (WeftCli *cli, const WeftLaneKey *lane, WeftRange range)
 {
-  g_autoptr (WeftIntervals) intervals = weft_intervals_new (cli->index, lane, (WeftRange){ range.begin - 1, range.end });
+  g_autoptr (WeftIntervals) intervals =
+      weft_intervals_new (cli->index, lane, (WeftRange){ range.begin - 1, range.end });
   WeftInterval interval;
   gboolean was_running = FALSE;
   guint64 count = 0;
@@ -68,7 +72,8 @@ count_switches (WeftCli *cli, const WeftLaneKey *lane, WeftRange range)
       gboolean running = weft_state_is_running (interval.state);
 
       /* A thread that runs as the trace begins was switched in before it. */
-      count += running && !was_running && interval.begin >= range.begin && interval.begin > cli->trace->range.begin;
+      count += running && !was_running && interval.begin >= range.begin
+               && interval.begin > cli->trace->range.begin;
       was_running = running;
     }
   return count;
@@ -92,7 +97,9 @@ total_within (WeftCli *cli, WeftThread *thread, WeftRange range)
 static gboolean
 run_threads (WeftCli *cli, GError **error)
 {
-  static const WeftColumn columns[] = { { "tid" }, { "pid" }, { "name" }, { "running_ns" }, { "runnable_ns" }, { "blocked_ns" }, { "switches" }, { NULL } };
+  static const WeftColumn columns[] = { { "tid" },        { "pid" },         { "name" },
+                                        { "running_ns" }, { "runnable_ns" }, { "blocked_ns" },
+                                        { "switches" },   { NULL } };
   WeftRange whole = cli->trace->range, range = weft_range_intersect (cli->range, whole);
   g_autoptr (GArray) chosen = choose_threads (cli, error);
   g_autoptr (WeftTable) table = NULL;
@@ -102,7 +109,8 @@ run_threads (WeftCli *cli, GError **error)
   table = weft_table_new (cli->output, columns, cli->style);
   for (guint i = 0; i < MIN (chosen->len, cli->limit); i++)
     {
-      WeftThread thread = *weft_catalog_thread (cli->catalog, g_array_index (chosen, WeftThreadId, i));
+      WeftThread thread =
+          *weft_catalog_thread (cli->catalog, g_array_index (chosen, WeftThreadId, i));
 
       if (g_cancellable_set_error_if_cancelled (cli->cancellable, error))
         return FALSE;
@@ -133,7 +141,8 @@ static void
 add_cpu (WeftCli *cli, WeftTable *table, const WeftCpu *cpu)
 {
   WeftRange range = weft_range_intersect (cli->range, cli->trace->range);
-  WeftLaneKey threads = weft_lane_key_for_cpu (cpu, WEFT_LANE_CPU), interrupts = weft_lane_key_for_cpu (cpu, WEFT_LANE_IRQ);
+  WeftLaneKey threads = weft_lane_key_for_cpu (cpu, WEFT_LANE_CPU),
+              interrupts = weft_lane_key_for_cpu (cpu, WEFT_LANE_IRQ);
   gint64 own[WEFT_N_STATES] = { 0 }, interrupted[WEFT_N_STATES] = { 0 };
   gint64 length = MAX (range.end - range.begin, 0);
 
@@ -155,7 +164,14 @@ add_cpu (WeftCli *cli, WeftTable *table, const WeftCpu *cpu)
 static gboolean
 run_cpus (WeftCli *cli, GError **error)
 {
-  const WeftColumn columns[] = { { "cpu" }, { "busy_ns" }, { "idle_ns" }, { "irq_ns" }, { "softirq_ns" }, { "unknown_ns" }, { cli->trace->machines->len > 1 ? "host" : NULL }, { NULL } };
+  const WeftColumn columns[] = { { "cpu" },
+                                 { "busy_ns" },
+                                 { "idle_ns" },
+                                 { "irq_ns" },
+                                 { "softirq_ns" },
+                                 { "unknown_ns" },
+                                 { cli->trace->machines->len > 1 ? "host" : NULL },
+                                 { NULL } };
   g_auto (WeftMatches) matches = { 0 };
   g_autoptr (WeftTable) table = NULL;
 
@@ -171,9 +187,10 @@ run_cpus (WeftCli *cli, GError **error)
 const WeftCommand weft_command_cpus = {
   .name = "cpus",
   .summary = N_ ("List the CPUs, with their load"),
-  .details = N_ ("Busy (a thread runs), idle and unknown add up to the whole range. Time in interrupts\n"
-                 "and softirqs is part of those three, and is also counted apart.\n"
-                 "--filter keeps the CPUs that have an event that matches.\n"),
+  .details =
+      N_ ("Busy (a thread runs), idle and unknown add up to the whole range. Time in interrupts\n"
+          "and softirqs is part of those three, and is also counted apart.\n"
+          "--filter keeps the CPUs that have an event that matches.\n"),
   .flags = WEFT_COMMAND_RANGE | WEFT_COMMAND_FILTER,
   .run = run_cpus,
 };
@@ -188,16 +205,18 @@ run_states (WeftCli *cli, GError **error)
     return FALSE;
   if (!weft_output_is_terminal (cli->output))
     weft_console_begin_progress (_ ("Exporting"), NULL);
-  return weft_export_states (cli->index, chosen, &options, cli->output, NULL, cli->cancellable, error);
+  return weft_export_states (cli->index, chosen, &options, cli->output, NULL, cli->cancellable,
+                             error);
 }
 
 const WeftCommand weft_command_states = {
   .name = "states",
   .summary = N_ ("List a thread’s states as intervals"),
-  .details = N_ ("Without --tid, lists every thread’s, or those of the threads that were running for an\n"
-                 "event that matches --filter. Intervals are cut at --from and --to.\n"
-                 "\n"
-                 "  weft-cli states --tid 210 --from +1.9s --to +2s TRACE\n"),
+  .details =
+      N_ ("Without --tid, lists every thread’s, or those of the threads that were running for an\n"
+          "event that matches --filter. Intervals are cut at --from and --to.\n"
+          "\n"
+          "  weft-cli states --tid 210 --from +1.9s --to +2s TRACE\n"),
   .flags = WEFT_COMMAND_RANGE | WEFT_COMMAND_FILTER | WEFT_COMMAND_TID | WEFT_COMMAND_LIMIT,
   .run = run_states,
 };

@@ -79,9 +79,13 @@ note_place (Worker *worker, const WeftEvent *event)
   const WeftCli *cli = worker->search->cli;
   const GArray *cpus = cli->catalog->cpus;
   const WeftRunner *runner = weft_inspector_get_runner (worker->inspector, event);
-  WeftCpu key = { event->stream->source->machine, weft_inspector_get_cpu (worker->inspector, event) };
-  const WeftCpu *cpu = cpus->len > 0 ? bsearch (&key, cpus->data, cpus->len, sizeof key, compare_cpus) : NULL;
-  WeftThreadId thread = runner->known ? weft_index_find_thread (cli->index, key.machine, runner->tid, event->order) : WEFT_NO_THREAD;
+  WeftCpu key = { event->stream->source->machine,
+                  weft_inspector_get_cpu (worker->inspector, event) };
+  const WeftCpu *cpu =
+      cpus->len > 0 ? bsearch (&key, cpus->data, cpus->len, sizeof key, compare_cpus) : NULL;
+  WeftThreadId thread =
+      runner->known ? weft_index_find_thread (cli->index, key.machine, runner->tid, event->order)
+                    : WEFT_NO_THREAD;
 
   if (cpu != NULL)
     worker->found.cpus[cpu - (const WeftCpu *) cpus->data] = TRUE;

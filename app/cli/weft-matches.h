@@ -13,7 +13,8 @@ typedef struct
 } WeftMatches;
 
 /* Damage goes to the run's diagnostics. `filter` may be NULL. */
-gboolean weft_matches_find (WeftMatches *self, WeftCli *cli, const WeftFilter *filter, GError **error);
+gboolean
+weft_matches_find (WeftMatches *self, WeftCli *cli, const WeftFilter *filter, GError **error);
 void weft_matches_clear (WeftMatches *self);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (WeftMatches, weft_matches_clear)

@@ -33,14 +33,16 @@ typedef struct
 gboolean
 weft_export_needs_index (WeftIndex *index, const WeftExportOptions *options)
 {
-  return weft_inspector_needs_index (index) || (options->filter != NULL && weft_filter_needs_index (options->filter))
+  return weft_inspector_needs_index (index)
+         || (options->filter != NULL && weft_filter_needs_index (options->filter))
          || (options->columns != NULL && g_strv_contains (options->columns, "pid"));
 }
 
 gboolean
 weft_export_check_columns (WeftTrace *trace, const char *const *columns, GError **error)
 {
-  g_autoptr (WeftLineFormat) format = weft_line_format_new (trace, &(WeftExportOptions){ .columns = columns }, FALSE, error);
+  g_autoptr (WeftLineFormat) format =
+      weft_line_format_new (trace, &(WeftExportOptions){ .columns = columns }, FALSE, error);
 
   return format != NULL;
 }
@@ -94,7 +96,8 @@ format_lines (WeftScanJob *job, gpointer data)
     {
       Line *line;
 
-      if ((filter != NULL && !weft_filter_matches (filter, worker->inspector, event)) || room == 0 || !is_between_ends (options, event))
+      if ((filter != NULL && !weft_filter_matches (filter, worker->inspector, event)) || room == 0
+          || !is_between_ends (options, event))
         continue;
       room--;
       worker->line->len = 0;
@@ -129,18 +132,26 @@ report_progress (WeftTime frontier, double fraction, gpointer data)
   const WeftExportOptions *options = export->options;
 
   if (options->progress != NULL)
-    options->progress (MAX (fraction, (double) export->n_rows / (double) options->limit), export->n_rows, options->progress_data);
+    options->progress (MAX (fraction, (double) export->n_rows / (double) options->limit),
+                       export->n_rows, options->progress_data);
   return TRUE;
 }
 
 gboolean
-weft_export_events (WeftIndex *index, const WeftExportOptions *options, WeftOutput *output, guint64 *n_rows, GCancellable *cancellable, GError **error)
+weft_export_events (WeftIndex *index,
+                    const WeftExportOptions *options,
+                    WeftOutput *output,
+                    guint64 *n_rows,
+                    GCancellable *cancellable,
+                    GError **error)
 {
   g_autoptr (WeftTrace) trace = weft_index_dup_trace (index);
-  g_autoptr (WeftLineFormat) format = weft_line_format_new (trace, options, weft_output_is_terminal (output), error);
+  g_autoptr (WeftLineFormat) format =
+      weft_line_format_new (trace, options, weft_output_is_terminal (output), error);
   g_autoptr (GString) header = g_string_new (NULL);
   Export export = { index, options, format, output, 0 };
-  WeftRange ends = { options->first != NULL ? options->first->order : WEFT_TIME_MIN, options->last != NULL ? options->last->order : WEFT_TIME_MAX };
+  WeftRange ends = { options->first != NULL ? options->first->order : WEFT_TIME_MIN,
+                     options->last != NULL ? options->last->order : WEFT_TIME_MAX };
   WeftScan scan = {
     .trace = trace,
     .range = weft_range_intersect (options->range, ends),
@@ -163,7 +174,8 @@ weft_export_events (WeftIndex *index, const WeftExportOptions *options, WeftOutp
     weft_line_format_append_header (format, header);
   weft_output_write (output, header->str, header->len);
 
-  done = options->limit == 0 || scan.range.begin > scan.range.end || weft_scan_run (&scan, cancellable, error);
+  done = options->limit == 0 || scan.range.begin > scan.range.end
+         || weft_scan_run (&scan, cancellable, error);
   if (n_rows != NULL)
     *n_rows = export.n_rows;
   return done && weft_output_flush (output, error);

@@ -25,7 +25,8 @@ typedef struct
 static gboolean
 is_over (const Export *self)
 {
-  return self->n_rows >= self->options->limit || weft_table_has_failed (self->table) || g_cancellable_is_cancelled (self->cancellable);
+  return self->n_rows >= self->options->limit || weft_table_has_failed (self->table)
+         || g_cancellable_is_cancelled (self->cancellable);
 }
 
 static gboolean
@@ -45,7 +46,8 @@ describe (const Row *row)
   if (is_interrupt (row->state))
     return g_strjoin (" ", weft_state_name (row->state), row->name, NULL);
   if (row->state == WEFT_STATE_UNINTERRUPTIBLE)
-    return row->name != NULL ? g_strconcat (row->name, ", uninterruptible", NULL) : g_strdup ("uninterruptible");
+    return row->name != NULL ? g_strconcat (row->name, ", uninterruptible", NULL)
+                             : g_strdup ("uninterruptible");
   if (row->state == WEFT_STATE_OFF_CPU)
     return g_strdup ("runnable or blocked");
   return g_strdup (row->name != NULL ? row->name : "");
@@ -64,7 +66,8 @@ write_held (Export *self)
   weft_table_add_time (self->table, row->end);
   weft_table_add_id (self->table, self->thread->tid, self->thread->hex_id);
   weft_table_add_text (self->table, self->thread->name);
-  weft_table_add_text (self->table, weft_state_name (is_interrupt (row->state) ? WEFT_STATE_RUNNING : row->state));
+  weft_table_add_text (
+      self->table, weft_state_name (is_interrupt (row->state) ? WEFT_STATE_RUNNING : row->state));
   weft_table_add_id (self->table, row->cpu, FALSE);
   weft_table_add_text (self->table, detail);
   self->n_rows++;
@@ -83,7 +86,8 @@ add_row (Export *self, Row row)
   if (row.state == WEFT_STATE_SYSCALL)
     row.state = WEFT_STATE_RUNNING;
 
-  if (held->begin < held->end && held->end == row.begin && held->state == row.state && held->cpu == row.cpu && g_strcmp0 (held->name, row.name) == 0)
+  if (held->begin < held->end && held->end == row.begin && held->state == row.state
+      && held->cpu == row.cpu && g_strcmp0 (held->name, row.name) == 0)
     held->end = row.end;
   else
     {
@@ -97,7 +101,8 @@ static void
 add_running (Export *self, Row row)
 {
   WeftLaneKey lane = { WEFT_LANE_IRQ, self->thread->machine, row.cpu, 0 };
-  g_autoptr (WeftIntervals) interrupts = weft_intervals_new (self->index, &lane, (WeftRange){ row.begin, row.end - 1 });
+  g_autoptr (WeftIntervals) interrupts =
+      weft_intervals_new (self->index, &lane, (WeftRange){ row.begin, row.end - 1 });
   WeftInterval interrupt;
 
   while (weft_intervals_next (interrupts, &interrupt) && !is_over (self))
@@ -122,7 +127,8 @@ export_thread (Export *self, WeftRange range)
 
   while (!is_over (self) && weft_intervals_next (intervals, &interval))
     {
-      Row row = { MAX (interval.begin, range.begin), MIN (interval.end, range.end), interval.state, interval.cpu, interval.detail };
+      Row row = { MAX (interval.begin, range.begin), MIN (interval.end, range.end), interval.state,
+                  interval.cpu, interval.detail };
 
       if (row.state == WEFT_STATE_ABSENT || row.begin >= row.end)
         continue;
@@ -135,12 +141,21 @@ export_thread (Export *self, WeftRange range)
 }
 
 gboolean
-weft_export_states (WeftIndex *index, GArray *threads, const WeftExportOptions *options, WeftOutput *output, guint64 *n_rows, GCancellable *cancellable, GError **error)
+weft_export_states (WeftIndex *index,
+                    GArray *threads,
+                    const WeftExportOptions *options,
+                    WeftOutput *output,
+                    guint64 *n_rows,
+                    GCancellable *cancellable,
+                    GError **error)
 {
-  static const WeftColumn columns[] = { { "start_ns" }, { "end_ns" }, { "tid" }, { "name" }, { "state" }, { "cpu" }, { "detail" }, { NULL } };
+  static const WeftColumn columns[] = { { "start_ns" }, { "end_ns" }, { "tid" },    { "name" },
+                                        { "state" },    { "cpu" },    { "detail" }, { NULL } };
   g_autoptr (WeftTrace) trace = weft_index_dup_trace (index);
   g_autoptr (WeftCatalog) catalog = weft_index_dup_catalog (index);
-  g_autoptr (WeftTable) table = weft_table_new (output, columns, (WeftTableStyle){ options->format, options->raw, weft_trace_time_base (trace) });
+  g_autoptr (WeftTable) table = weft_table_new (
+      output, columns,
+      (WeftTableStyle){ options->format, options->raw, weft_trace_time_base (trace) });
   Export self = { index, options, cancellable, table };
   WeftRange range = weft_range_intersect (options->range, trace->range);
   guint count = threads != NULL ? threads->len : catalog->threads->len;
@@ -158,5 +173,6 @@ weft_export_states (WeftIndex *index, GArray *threads, const WeftExportOptions *
     }
   if (n_rows != NULL)
     *n_rows = self.n_rows;
-  return !g_cancellable_set_error_if_cancelled (cancellable, error) && weft_table_finish (table, error);
+  return !g_cancellable_set_error_if_cancelled (cancellable, error)
+         && weft_table_finish (table, error);
 }

@@ -63,7 +63,8 @@ add_cell (WeftLineFormat *self, CellKind kind, const char *heading, WeftFieldPat
 
   if (self->format == WEFT_TABLE_JSONL)
     {
-      weft_text_append (g_string_append_c (cell.prefix, first ? '{' : ','), heading, -1, WEFT_ESCAPE_JSON);
+      weft_text_append (g_string_append_c (cell.prefix, first ? '{' : ','), heading, -1,
+                        WEFT_ESCAPE_JSON);
       g_string_append_c (cell.prefix, ':');
     }
   else if (!first)
@@ -88,7 +89,9 @@ add_named_cell (WeftLineFormat *self, const char *name, const WeftTrace *trace, 
     name = cell_names[CELL_TIME];
   while (kind < CELL_PATH && !g_str_equal (name, cell_names[kind]))
     kind++;
-  if (kind == CELL_PATH && ((path = weft_field_path_parse (name, error)) == NULL || !weft_field_path_check (path, name, trace, error)))
+  if (kind == CELL_PATH
+      && ((path = weft_field_path_parse (name, error)) == NULL
+          || !weft_field_path_check (path, name, trace, error)))
     return FALSE;
   add_cell (self, kind, name, g_steal_pointer (&path));
   return TRUE;
@@ -123,7 +126,8 @@ find_only_type (const WeftTrace *trace, const WeftFilter *filter)
 
           if (filter != NULL && !weft_filter_wants_class (filter, source, class))
             continue;
-          if (!g_str_equal (first->name, class->name) || !have_same_names (first->payload, class->payload))
+          if (!g_str_equal (first->name, class->name)
+              || !have_same_names (first->payload, class->payload))
             return NULL;
           g_ptr_array_add (found, class);
         }
@@ -138,15 +142,18 @@ add_member_cells (WeftLineFormat *self, const WeftType *type, WeftScope scope, G
   for (guint i = 0; i < weft_type_n_members (type); i++)
     {
       const char *name = weft_type_member (type, i)->name;
-      g_autofree char *scoped = g_strconcat (scope == WEFT_SCOPE_PAYLOAD ? "fields." : "context.", name, NULL);
+      g_autofree char *scoped =
+          g_strconcat (scope == WEFT_SCOPE_PAYLOAD ? "fields." : "context.", name, NULL);
       g_autofree char *in_payload = g_strconcat ("fields.", name, NULL);
       g_autofree char *path = NULL;
       gboolean clashes;
 
       if (name == NULL || g_hash_table_contains (seen, scoped))
         continue;
-      clashes = g_strv_contains (weft_export_default_columns, name) || g_hash_table_contains (seen, in_payload);
-      path = scope == WEFT_SCOPE_PAYLOAD ? weft_field_path_for_member (name) : weft_field_path_for_context_member (name);
+      clashes = g_strv_contains (weft_export_default_columns, name)
+                || g_hash_table_contains (seen, in_payload);
+      path = scope == WEFT_SCOPE_PAYLOAD ? weft_field_path_for_member (name)
+                                         : weft_field_path_for_context_member (name);
       add_cell (self, CELL_PATH, clashes ? scoped : name, weft_field_path_parse (path, NULL));
       g_hash_table_add (seen, g_steal_pointer (&scoped));
     }
@@ -155,7 +162,8 @@ add_member_cells (WeftLineFormat *self, const WeftType *type, WeftScope scope, G
 static void
 add_default_cells (WeftLineFormat *self, const WeftTrace *trace, const WeftFilter *filter)
 {
-  g_autoptr (GPtrArray) classes = self->format == WEFT_TABLE_CSV ? find_only_type (trace, filter) : NULL;
+  g_autoptr (GPtrArray) classes =
+      self->format == WEFT_TABLE_CSV ? find_only_type (trace, filter) : NULL;
   g_autoptr (GHashTable) seen = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   gboolean is_json = self->format == WEFT_TABLE_JSONL;
 
@@ -178,12 +186,18 @@ add_default_cells (WeftLineFormat *self, const WeftTrace *trace, const WeftFilte
 }
 
 WeftLineFormat *
-weft_line_format_new (const WeftTrace *trace, const WeftExportOptions *options, gboolean for_terminal, GError **error)
+weft_line_format_new (const WeftTrace *trace,
+                      const WeftExportOptions *options,
+                      gboolean for_terminal,
+                      GError **error)
 {
-  const WeftEscape escapes[] = { WEFT_ESCAPE_LINE, for_terminal ? WEFT_ESCAPE_SAFE : WEFT_ESCAPE_NONE, WEFT_ESCAPE_JSON };
+  const WeftEscape escapes[] = { WEFT_ESCAPE_LINE,
+                                 for_terminal ? WEFT_ESCAPE_SAFE : WEFT_ESCAPE_NONE,
+                                 WEFT_ESCAPE_JSON };
   g_autoptr (WeftLineFormat) self = g_new (WeftLineFormat, 1);
 
-  *self = (WeftLineFormat){ options->format, options->raw, escapes[options->format], trace->range.begin, g_array_new (FALSE, FALSE, sizeof (Cell)) };
+  *self = (WeftLineFormat){ options->format, options->raw, escapes[options->format],
+                            trace->range.begin, g_array_new (FALSE, FALSE, sizeof (Cell)) };
   g_array_set_clear_func (self->cells, clear_cell);
   if (options->columns == NULL)
     add_default_cells (self, trace, options->filter);
@@ -286,7 +300,11 @@ append_runner (const WeftLineFormat *self, GString *line, CellKind kind, const W
 }
 
 static inline gboolean
-append_cell (const WeftLineFormat *self, GString *line, const Cell *cell, WeftInspector *inspector, const WeftEvent *event)
+append_cell (const WeftLineFormat *self,
+             GString *line,
+             const Cell *cell,
+             WeftInspector *inspector,
+             const WeftEvent *event)
 {
   const WeftFields *fields;
   const WeftValue *value;
@@ -308,7 +326,8 @@ append_cell (const WeftLineFormat *self, GString *line, const Cell *cell, WeftIn
       return TRUE;
     case CELL_CPU:
     case CELL_PID:
-      number = cell->kind == CELL_CPU ? weft_inspector_get_cpu (inspector, event) : weft_inspector_get_pid (inspector, event);
+      number = cell->kind == CELL_CPU ? weft_inspector_get_cpu (inspector, event)
+                                      : weft_inspector_get_pid (inspector, event);
       if (number >= 0)
         weft_text_append_unsigned (line, number);
       return number >= 0;
@@ -320,7 +339,8 @@ append_cell (const WeftLineFormat *self, GString *line, const Cell *cell, WeftIn
       return TRUE;
     default:
       fields = weft_inspector_get_fields (inspector, event);
-      value = cell->kind == CELL_CONTEXT ? fields->context : weft_field_path_resolve (cell->path, fields);
+      value = cell->kind == CELL_CONTEXT ? fields->context
+                                         : weft_field_path_resolve (cell->path, fields);
       if (value != NULL)
         append_value (self, line, value);
       return value != NULL;
@@ -328,7 +348,10 @@ append_cell (const WeftLineFormat *self, GString *line, const Cell *cell, WeftIn
 }
 
 void
-weft_line_format_append (const WeftLineFormat *self, GString *line, WeftInspector *inspector, const WeftEvent *event)
+weft_line_format_append (const WeftLineFormat *self,
+                         GString *line,
+                         WeftInspector *inspector,
+                         const WeftEvent *event)
 {
   static const char *const nulls[] = { "-", "", "null" };
   gsize start = line->len;

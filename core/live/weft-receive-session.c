@@ -61,13 +61,15 @@ fetch_metadata (Receiver *self, Trace *trace, GError **error)
 {
   while (trace->metadata != NULL && !trace->metadata_gone)
     {
-      if (!weft_relay_get_metadata (self->relay, trace->metadata_id, self->bytes, &trace->metadata_gone, error))
+      if (!weft_relay_get_metadata (self->relay, trace->metadata_id, self->bytes,
+                                    &trace->metadata_gone, error))
         return FALSE;
       if (self->bytes->len == 0)
         break;
       if ((trace->metadata_bytes += self->bytes->len) > WEFT_MAX_METADATA_BYTES)
         return weft_relay_reject_answer (self->relay, error);
-      if (!weft_spool_append (self->spool, trace->metadata, self->bytes->data, self->bytes->len, error))
+      if (!weft_spool_append (self->spool, trace->metadata, self->bytes->data, self->bytes->len,
+                              error))
         return FALSE;
       weft_spool_commit (self->spool, trace->metadata);
     }
@@ -82,7 +84,8 @@ find_trace (Receiver *self, const WeftRelayStream *announced)
   if (trace == NULL)
     {
       trace = g_new (Trace, 1);
-      *trace = (Trace){ announced->trace_id, weft_spool_name_folder (self->spool, announced->path) };
+      *trace =
+          (Trace){ announced->trace_id, weft_spool_name_folder (self->spool, announced->path) };
       g_hash_table_insert (self->traces, &trace->id, trace);
     }
   return trace;
@@ -98,7 +101,8 @@ add_streams (Receiver *self, GArray *list, GError **error)
     return FALSE;
   if ((self->n_announced += list->len) > WEFT_MAX_STREAMS)
     {
-      g_set_error (error, WEFT_ERROR, WEFT_ERROR_LIMIT, _ ("The session has more than the limit of %d streams"), WEFT_MAX_STREAMS);
+      g_set_error (error, WEFT_ERROR, WEFT_ERROR_LIMIT,
+                   _ ("The session has more than the limit of %d streams"), WEFT_MAX_STREAMS);
       return FALSE;
     }
   for (guint i = 0; i < list->len; i++)
@@ -109,8 +113,10 @@ add_streams (Receiver *self, GArray *list, GError **error)
 
       if (announced->is_metadata && trace->metadata != NULL)
         continue;
-      stream.path = weft_spool_name_file (self->spool, trace->folder, announced->name, announced->is_metadata);
-      stream.bound = (WeftBound){ trace->folder, .holds_until_us = g_get_monotonic_time () + self->quiet_us };
+      stream.path = weft_spool_name_file (self->spool, trace->folder, announced->name,
+                                          announced->is_metadata);
+      stream.bound =
+          (WeftBound){ trace->folder, .holds_until_us = g_get_monotonic_time () + self->quiet_us };
       if (!announced->is_metadata)
         {
           g_array_append_val (self->streams, stream);
@@ -130,8 +136,11 @@ fetch_packet (Receiver *self, const Stream *stream, const WeftRelayIndex *index,
 {
   for (guint64 done = 0; done < index->length; done += self->bytes->len)
     {
-      gboolean fetched = weft_relay_get_packet (self->relay, stream->id, index->offset + done, MIN (index->length - done, WEFT_MIB), self->bytes, error)
-                         && weft_spool_append (self->spool, stream->path, self->bytes->data, self->bytes->len, error);
+      gboolean fetched =
+          weft_relay_get_packet (self->relay, stream->id, index->offset + done,
+                                 MIN (index->length - done, WEFT_MIB), self->bytes, error)
+          && weft_spool_append (self->spool, stream->path, self->bytes->data, self->bytes->len,
+                                error);
 
       if (!fetched || self->bytes->len == 0)
         {
@@ -159,7 +168,8 @@ poll_stream (Receiver *self, Stream *stream, GError **error)
       if (index.status != WEFT_RELAY_INDEX_OK && index.status != WEFT_RELAY_INDEX_INACTIVE)
         stream->ended = index.status != WEFT_RELAY_INDEX_RETRY;
       else if (!stream->bound.is_known || index.end_cycles > stream->bound.cycles)
-        stream->bound = (WeftBound){ stream->trace->folder, TRUE, index.stream_class, index.end_cycles, g_get_monotonic_time () + self->quiet_us };
+        stream->bound = (WeftBound){ stream->trace->folder, TRUE, index.stream_class,
+                                     index.end_cycles, g_get_monotonic_time () + self->quiet_us };
     }
   return TRUE;
 }
@@ -171,7 +181,11 @@ poll_sessions (Receiver *self, GError **error)
     {
       gboolean closed = FALSE;
 
-      if (!add_streams (self, weft_relay_get_new_streams (self->relay, g_array_index (self->sessions, guint64, i), &closed, error), error))
+      if (!add_streams (self,
+                        weft_relay_get_new_streams (self->relay,
+                                                    g_array_index (self->sessions, guint64, i),
+                                                    &closed, error),
+                        error))
         return FALSE;
       if (closed)
         g_array_remove_index_fast (self->sessions, i);
@@ -221,13 +235,15 @@ attach (Receiver *self, const WeftRelayUrl *url, GError **error)
 
       if (!g_str_equal (session->host, url->target) || !g_str_equal (session->name, url->session))
         continue;
-      self->quiet_us = MAX (self->quiet_us, (gint64) session->timer_us * QUIET_TIMER_PERIODS + QUIET_MARGIN_US);
+      self->quiet_us =
+          MAX (self->quiet_us, (gint64) session->timer_us * QUIET_TIMER_PERIODS + QUIET_MARGIN_US);
       g_array_append_val (self->sessions, session->id);
       if (!add_streams (self, weft_relay_attach (self->relay, session, error), error))
         return FALSE;
     }
   if (self->sessions->len == 0)
-    g_set_error (error, WEFT_ERROR, WEFT_ERROR_NOT_FOUND, _ ("The relay at %s has no session “%s” from “%s”"), url->relay, name, target);
+    g_set_error (error, WEFT_ERROR, WEFT_ERROR_NOT_FOUND,
+                 _ ("The relay at %s has no session “%s” from “%s”"), url->relay, name, target);
   return self->sessions->len > 0;
 }
 

@@ -34,7 +34,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Input, input_clear)
 static gboolean
 fail_to_read (const Input *self, GError **error)
 {
-  g_set_error (error, WEFT_ERROR, WEFT_ERROR_NOT_FOUND, _ ("Cannot read %s: %s"), self->name, g_strerror (errno));
+  g_set_error (error, WEFT_ERROR, WEFT_ERROR_NOT_FOUND, _ ("Cannot read %s: %s"), self->name,
+               g_strerror (errno));
   return FALSE;
 }
 
@@ -45,7 +46,8 @@ input_open (Input *self, const char *path, GError **error)
 
   self->name = is_standard ? g_strdup (_ ("standard input")) : g_filename_display_name (path);
   /* Without O_NONBLOCK, opening a FIFO would wait for its writer and could not be cancelled. */
-  self->fd = is_standard ? fcntl (STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+  self->fd = is_standard ? fcntl (STDIN_FILENO, F_DUPFD_CLOEXEC, 0)
+                         : open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
   if (self->fd < 0)
     return fail_to_read (self, error);
 
@@ -87,9 +89,14 @@ input_read (const Input *self, guint8 *buffer, GCancellable *cancellable, GError
 }
 
 static gboolean
-pour (const Input *input, WeftSpool *spool, gboolean is_metadata, GCancellable *cancellable, GError **error)
+pour (const Input *input,
+      WeftSpool *spool,
+      gboolean is_metadata,
+      GCancellable *cancellable,
+      GError **error)
 {
-  const char *path = weft_spool_name_file (spool, weft_spool_get_folder (spool), "stream", is_metadata);
+  const char *path =
+      weft_spool_name_file (spool, weft_spool_get_folder (spool), "stream", is_metadata);
   g_autofree guint8 *buffer = g_malloc (CHUNK_BYTES);
   guint64 total = 0;
   gssize got;
@@ -98,7 +105,9 @@ pour (const Input *input, WeftSpool *spool, gboolean is_metadata, GCancellable *
     {
       if (is_metadata && (total += got) > WEFT_MAX_METADATA_BYTES)
         {
-          g_set_error (error, WEFT_ERROR, WEFT_ERROR_LIMIT, _ ("%s is larger than the limit of %d MiB for metadata"), input->name, (int) (WEFT_MAX_METADATA_BYTES / WEFT_MIB));
+          g_set_error (error, WEFT_ERROR, WEFT_ERROR_LIMIT,
+                       _ ("%s is larger than the limit of %d MiB for metadata"), input->name,
+                       (int) (WEFT_MAX_METADATA_BYTES / WEFT_MIB));
           return FALSE;
         }
       if (!weft_spool_append (spool, path, buffer, got, error))
@@ -109,12 +118,18 @@ pour (const Input *input, WeftSpool *spool, gboolean is_metadata, GCancellable *
 }
 
 gboolean
-weft_receive_stream (WeftSpool *spool, const char *path, const char *metadata, GCancellable *cancellable, GError **error)
+weft_receive_stream (WeftSpool *spool,
+                     const char *path,
+                     const char *metadata,
+                     GCancellable *cancellable,
+                     GError **error)
 {
   g_auto (Input) description = { .fd = -1 };
   g_auto (Input) stream = { .fd = -1 };
 
-  if (!input_open (&description, metadata, error) || !pour (&description, spool, TRUE, cancellable, error) || !input_open (&stream, path, error))
+  if (!input_open (&description, metadata, error)
+      || !pour (&description, spool, TRUE, cancellable, error)
+      || !input_open (&stream, path, error))
     return FALSE;
   /* A lone stream waits for no other. */
   weft_spool_set_bounds (spool, g_array_new (FALSE, FALSE, sizeof (WeftBound)));

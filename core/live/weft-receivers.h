@@ -5,6 +5,11 @@
 #include "live/weft-relay.h"
 #include "live/weft-spool.h"
 
-gboolean weft_receive_session (WeftSpool *spool, WeftRelay *relay, const WeftRelayUrl *url, GError **error);
+gboolean
+weft_receive_session (WeftSpool *spool, WeftRelay *relay, const WeftRelayUrl *url, GError **error);
 /* `path` is a FIFO, a device, a file or "-". */
-gboolean weft_receive_stream (WeftSpool *spool, const char *path, const char *metadata, GCancellable *cancellable, GError **error);
+gboolean weft_receive_stream (WeftSpool *spool,
+                              const char *path,
+                              const char *metadata,
+                              GCancellable *cancellable,
+                              GError **error);

@@ -39,9 +39,19 @@ typedef enum
   CREATE_SESSION,
 } Command;
 
-enum { ATTACH_TAKEN = 2, ATTACH_UNKNOWN, ATTACH_NOT_LIVE };
+enum
+{
+  ATTACH_TAKEN = 2,
+  ATTACH_UNKNOWN,
+  ATTACH_NOT_LIVE
+};
 /* Of the answers about metadata and about new streams. */
-enum { NEWS_NONE = 2, NEWS_ERROR, NEWS_HUP };
+enum
+{
+  NEWS_NONE = 2,
+  NEWS_ERROR,
+  NEWS_HUP
+};
 
 struct _WeftRelay
 {
@@ -78,7 +88,8 @@ get_text (const guint8 *bytes, gsize size)
 gboolean
 weft_relay_reject_answer (const WeftRelay *self, GError **error)
 {
-  g_set_error (error, WEFT_ERROR, WEFT_ERROR_NETWORK, _ ("%s does not answer like the live port of an LTTng relay"), self->url->relay);
+  g_set_error (error, WEFT_ERROR, WEFT_ERROR_NETWORK,
+               _ ("%s does not answer like the live port of an LTTng relay"), self->url->relay);
   return FALSE;
 }
 
@@ -89,9 +100,12 @@ fail (const WeftRelay *self, const GError *cause, GError **error)
   if (g_cancellable_set_error_if_cancelled (self->cancellable, error))
     return FALSE;
   if (g_error_matches (cause, G_IO_ERROR, G_IO_ERROR_TIMED_OUT))
-    g_set_error (error, WEFT_ERROR, WEFT_ERROR_NETWORK, _ ("The relay at %s has not answered for %d seconds"), self->url->relay, TIMEOUT_SECONDS);
+    g_set_error (error, WEFT_ERROR, WEFT_ERROR_NETWORK,
+                 _ ("The relay at %s has not answered for %d seconds"), self->url->relay,
+                 TIMEOUT_SECONDS);
   else
-    g_set_error (error, WEFT_ERROR, WEFT_ERROR_NETWORK, _ ("The connection to the relay at %s was lost: %s"), self->url->relay,
+    g_set_error (error, WEFT_ERROR, WEFT_ERROR_NETWORK,
+                 _ ("The connection to the relay at %s was lost: %s"), self->url->relay,
                  cause != NULL ? cause->message : _ ("the relay closed it"));
   return FALSE;
 }
@@ -103,15 +117,25 @@ receive (WeftRelay *self, guint8 *bytes, gsize length, GError **error)
   gsize got = 0;
 
   if (length > 0)
-    g_input_stream_read_all (g_io_stream_get_input_stream (self->stream), bytes, length, &got, self->cancellable, &cause);
+    g_input_stream_read_all (g_io_stream_get_input_stream (self->stream), bytes, length, &got,
+                             self->cancellable, &cause);
   return got == length || fail (self, cause, error);
 }
 
-/* Every body is a prefix of two 64-bit numbers and a 32-bit one. Receives the reply's fixed part. */
+/* Every body is a prefix of two 64-bit numbers and a 32-bit one. Receives the reply's fixed part.
+ */
 static gboolean
-ask (WeftRelay *self, Command command, const guint64 body[3], guint8 *reply, gsize reply_bytes, GError **error)
+ask (WeftRelay *self,
+     Command command,
+     const guint64 body[3],
+     guint8 *reply,
+     gsize reply_bytes,
+     GError **error)
 {
-  static const guint8 body_bytes[CREATE_SESSION + 1] = { [CONNECT] = 20, [ATTACH_SESSION] = 20, [GET_NEXT_INDEX] = 8, [GET_PACKET] = 20, [GET_METADATA] = 8, [GET_NEW_STREAMS] = 8 };
+  static const guint8 body_bytes[CREATE_SESSION + 1] = {
+    [CONNECT] = 20,    [ATTACH_SESSION] = 20, [GET_NEXT_INDEX] = 8,
+    [GET_PACKET] = 20, [GET_METADATA] = 8,    [GET_NEW_STREAMS] = 8
+  };
   guint8 request[HEADER_BYTES + MAX_BODY_BYTES] = { 0 };
   g_autoptr (GError) cause = NULL;
 
@@ -119,19 +143,26 @@ ask (WeftRelay *self, Command command, const guint64 body[3], guint8 *reply, gsi
   put (request + 8, 4, command);
   for (gsize i = 0; body != NULL && i < 3; i++)
     put (request + HEADER_BYTES + 8 * i, i < 2 ? 8 : 4, body[i]);
-  if (!g_output_stream_write_all (g_io_stream_get_output_stream (self->stream), request, HEADER_BYTES + body_bytes[command], NULL, self->cancellable, &cause))
+  if (!g_output_stream_write_all (g_io_stream_get_output_stream (self->stream), request,
+                                  HEADER_BYTES + body_bytes[command], NULL, self->cancellable,
+                                  &cause))
     return fail (self, cause, error);
   return receive (self, reply, reply_bytes, error);
 }
 
 WeftRelay *
-weft_relay_new (const WeftRelayUrl *url, GIOStream *stream, GCancellable *cancellable, GError **error)
+weft_relay_new (const WeftRelayUrl *url,
+                GIOStream *stream,
+                GCancellable *cancellable,
+                GError **error)
 {
   g_autoptr (WeftRelay) self = g_new (WeftRelay, 1);
   guint8 reply[20];
 
   *self = (WeftRelay){ url, stream, cancellable };
-  if (!ask (self, CONNECT, (guint64[]){ 0, (guint64) MAJOR_VERSION << 32 | MINOR_VERSION, COMMAND_CONNECTION }, reply, sizeof reply, error)
+  if (!ask (self, CONNECT,
+            (guint64[]){ 0, (guint64) MAJOR_VERSION << 32 | MINOR_VERSION, COMMAND_CONNECTION },
+            reply, sizeof reply, error)
       || (get (reply + 8, 4) != MAJOR_VERSION && !weft_relay_reject_answer (self, error)))
     return NULL;
   self->minor_version = MIN (get (reply + 12, 4), MINOR_VERSION);
@@ -149,17 +180,21 @@ weft_relay_connect (const WeftRelayUrl *url, GCancellable *cancellable, GError *
   g_socket_client_set_enable_proxy (client, FALSE);
   g_socket_client_set_family (client, url->family);
   g_socket_client_set_timeout (client, TIMEOUT_SECONDS);
-  connection = g_socket_client_connect_to_host (client, url->relay, DEFAULT_PORT, cancellable, &cause);
+  connection =
+      g_socket_client_connect_to_host (client, url->relay, DEFAULT_PORT, cancellable, &cause);
   if (connection == NULL)
     {
       /* GIO repeats the host before the cause. */
       const char *colon = g_strrstr (cause->message, ": ");
 
       if (!g_cancellable_set_error_if_cancelled (cancellable, error))
-        g_set_error (error, WEFT_ERROR, WEFT_ERROR_NETWORK, _ ("Cannot connect to the relay at %s: %s"), url->relay, colon != NULL ? colon + 2 : cause->message);
+        g_set_error (error, WEFT_ERROR, WEFT_ERROR_NETWORK,
+                     _ ("Cannot connect to the relay at %s: %s"), url->relay,
+                     colon != NULL ? colon + 2 : cause->message);
       return NULL;
     }
-  g_socket_set_option (g_socket_connection_get_socket (connection), IPPROTO_TCP, TCP_NODELAY, TRUE, NULL);
+  g_socket_set_option (g_socket_connection_get_socket (connection), IPPROTO_TCP, TCP_NODELAY, TRUE,
+                       NULL);
   return weft_relay_new (url, G_IO_STREAM (connection), cancellable, error);
 }
 
@@ -193,7 +228,8 @@ receive_session (WeftRelay *self, GError **error)
     return NULL;
   host_bytes = has_lengths ? get (record + 20, 4) : HOST_BYTES;
   name_bytes = has_lengths ? get (record + 24, 4) : NAME_BYTES;
-  if ((MAX (host_bytes, name_bytes) > PATH_BYTES && !weft_relay_reject_answer (self, error)) || !receive (self, names, host_bytes + name_bytes, error))
+  if ((MAX (host_bytes, name_bytes) > PATH_BYTES && !weft_relay_reject_answer (self, error))
+      || !receive (self, names, host_bytes + name_bytes, error))
     return NULL;
 
   session = (WeftLiveSession){
@@ -214,7 +250,8 @@ weft_relay_list_sessions (WeftRelay *self, GError **error)
   g_autoptr (GPtrArray) sessions = g_ptr_array_new_with_free_func (session_free);
   guint8 reply[4];
 
-  if (!ask (self, LIST_SESSIONS, NULL, reply, sizeof reply, error) || (get (reply, 4) > MAX_SESSIONS && !weft_relay_reject_answer (self, error)))
+  if (!ask (self, LIST_SESSIONS, NULL, reply, sizeof reply, error)
+      || (get (reply, 4) > MAX_SESSIONS && !weft_relay_reject_answer (self, error)))
     return NULL;
   while (sessions->len < get (reply, 4))
     {
@@ -231,7 +268,9 @@ GPtrArray *
 weft_live_list_sessions (const char *url, GCancellable *cancellable, GError **error)
 {
   g_auto (WeftRelayUrl) parsed = { 0 };
-  g_autoptr (WeftRelay) relay = weft_relay_url_parse (&parsed, url, error) ? weft_relay_connect (&parsed, cancellable, error) : NULL;
+  g_autoptr (WeftRelay) relay = weft_relay_url_parse (&parsed, url, error)
+                                    ? weft_relay_connect (&parsed, cancellable, error)
+                                    : NULL;
 
   return relay != NULL ? weft_relay_list_sessions (relay, error) : NULL;
 }
@@ -258,23 +297,30 @@ receive_streams (WeftRelay *self, guint64 count, GError **error)
 
       if (!receive (self, record, sizeof record, error))
         return NULL;
-      stream = (WeftRelayStream){ get (record, 8), get (record + 8, 8), get (record + 16, 4) != 0, get_text (record + 20, PATH_BYTES), get_text (record + 20 + PATH_BYTES, NAME_BYTES) };
+      stream = (WeftRelayStream){ get (record, 8), get (record + 8, 8), get (record + 16, 4) != 0,
+                                  get_text (record + 20, PATH_BYTES),
+                                  get_text (record + 20 + PATH_BYTES, NAME_BYTES) };
       g_array_append_val (streams, stream);
     }
   return g_steal_pointer (&streams);
 }
 
 static void
-explain_refusal (const WeftRelay *self, const WeftLiveSession *session, guint status, GError **error)
+explain_refusal (const WeftRelay *self,
+                 const WeftLiveSession *session,
+                 guint status,
+                 GError **error)
 {
   g_autofree char *name = weft_text_line (session->name, -1);
 
   if (status == ATTACH_TAKEN)
-    g_set_error (error, WEFT_ERROR, WEFT_ERROR_NETWORK, _ ("The session “%s” already has a viewer, and a relay allows only one"), name);
+    g_set_error (error, WEFT_ERROR, WEFT_ERROR_NETWORK,
+                 _ ("The session “%s” already has a viewer, and a relay allows only one"), name);
   else if (status == ATTACH_UNKNOWN)
     g_set_error (error, WEFT_ERROR, WEFT_ERROR_NETWORK, _ ("The session “%s” has ended"), name);
   else if (status == ATTACH_NOT_LIVE)
-    g_set_error (error, WEFT_ERROR, WEFT_ERROR_NETWORK, _ ("The session “%s” is not live; create it with “lttng create --live”"), name);
+    g_set_error (error, WEFT_ERROR, WEFT_ERROR_NETWORK,
+                 _ ("The session “%s” is not live; create it with “lttng create --live”"), name);
   else
     weft_relay_reject_answer (self, error);
 }
@@ -285,11 +331,13 @@ weft_relay_attach (WeftRelay *self, const WeftLiveSession *session, GError **err
   guint8 reply[8];
 
   if (!self->has_viewer_session
-      && (!ask (self, CREATE_SESSION, NULL, reply, 4, error) || (get (reply, 4) != STATUS_OK && !weft_relay_reject_answer (self, error))))
+      && (!ask (self, CREATE_SESSION, NULL, reply, 4, error)
+          || (get (reply, 4) != STATUS_OK && !weft_relay_reject_answer (self, error))))
     return NULL;
   self->has_viewer_session = TRUE;
 
-  if (!ask (self, ATTACH_SESSION, (guint64[]){ session->id, 0, SEEK_OLDEST }, reply, sizeof reply, error))
+  if (!ask (self, ATTACH_SESSION, (guint64[]){ session->id, 0, SEEK_OLDEST }, reply, sizeof reply,
+            error))
     return NULL;
   if (get (reply, 4) == STATUS_OK)
     return receive_streams (self, get (reply + 4, 4), error);
@@ -308,7 +356,8 @@ weft_relay_get_new_streams (WeftRelay *self, guint64 session, gboolean *closed, 
 {
   guint8 reply[8];
 
-  if (!ask (self, GET_NEW_STREAMS, (guint64[3]){ session }, reply, sizeof reply, error) || !check_status (self, get (reply, 4), NEWS_HUP, error))
+  if (!ask (self, GET_NEW_STREAMS, (guint64[3]){ session }, reply, sizeof reply, error)
+      || !check_status (self, get (reply, 4), NEWS_HUP, error))
     return NULL;
   *closed = get (reply, 4) >= NEWS_ERROR;
   return receive_streams (self, get (reply, 4) == STATUS_OK ? get (reply + 4, 4) : 0, error);
@@ -319,7 +368,8 @@ weft_relay_get_index (WeftRelay *self, guint64 stream, WeftRelayIndex *index, GE
 {
   guint8 reply[64];
 
-  if (!ask (self, GET_NEXT_INDEX, (guint64[3]){ stream }, reply, sizeof reply, error) || !check_status (self, get (reply + 56, 4), WEFT_RELAY_INDEX_EOF, error))
+  if (!ask (self, GET_NEXT_INDEX, (guint64[3]){ stream }, reply, sizeof reply, error)
+      || !check_status (self, get (reply + 56, 4), WEFT_RELAY_INDEX_EOF, error))
     return FALSE;
   *index = (WeftRelayIndex){
     .status = get (reply + 56, 4),
@@ -329,7 +379,8 @@ weft_relay_get_index (WeftRelay *self, guint64 stream, WeftRelayIndex *index, GE
     .end_cycles = get (reply + 32, 8),
     .stream_class = get (reply + 48, 8),
   };
-  return index->status != WEFT_RELAY_INDEX_OK || (index->length > 0 && index->length <= G_MAXUINT32) || weft_relay_reject_answer (self, error);
+  return index->status != WEFT_RELAY_INDEX_OK || (index->length > 0 && index->length <= G_MAXUINT32)
+         || weft_relay_reject_answer (self, error);
 }
 
 static gboolean
@@ -342,22 +393,34 @@ receive_bytes (WeftRelay *self, GByteArray *bytes, guint64 length, guint64 most,
 }
 
 gboolean
-weft_relay_get_packet (WeftRelay *self, guint64 stream, guint64 offset, guint32 length, GByteArray *bytes, GError **error)
+weft_relay_get_packet (WeftRelay *self,
+                       guint64 stream,
+                       guint64 offset,
+                       guint32 length,
+                       GByteArray *bytes,
+                       GError **error)
 {
   guint8 reply[12];
 
   return ask (self, GET_PACKET, (guint64[]){ stream, offset, length }, reply, sizeof reply, error)
          && check_status (self, get (reply, 4), NEWS_HUP, error)
-         && receive_bytes (self, bytes, get (reply, 4) == STATUS_OK ? get (reply + 4, 4) : 0, length, error);
+         && receive_bytes (self, bytes, get (reply, 4) == STATUS_OK ? get (reply + 4, 4) : 0,
+                           length, error);
 }
 
 gboolean
-weft_relay_get_metadata (WeftRelay *self, guint64 stream, GByteArray *bytes, gboolean *gone, GError **error)
+weft_relay_get_metadata (WeftRelay *self,
+                         guint64 stream,
+                         GByteArray *bytes,
+                         gboolean *gone,
+                         GError **error)
 {
   guint8 reply[12];
 
-  if (!ask (self, GET_METADATA, (guint64[3]){ stream }, reply, sizeof reply, error) || !check_status (self, get (reply + 8, 4), NEWS_ERROR, error))
+  if (!ask (self, GET_METADATA, (guint64[3]){ stream }, reply, sizeof reply, error)
+      || !check_status (self, get (reply + 8, 4), NEWS_ERROR, error))
     return FALSE;
   *gone = get (reply + 8, 4) == NEWS_ERROR;
-  return receive_bytes (self, bytes, get (reply + 8, 4) == STATUS_OK ? get (reply, 8) : 0, WEFT_MAX_METADATA_BYTES, error);
+  return receive_bytes (self, bytes, get (reply + 8, 4) == STATUS_OK ? get (reply, 8) : 0,
+                        WEFT_MAX_METADATA_BYTES, error);
 }

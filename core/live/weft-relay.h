@@ -7,16 +7,17 @@
 
 typedef struct
 {
-  char *relay;  /* HOST[:PORT], as typed */
+  char *relay;          /* HOST[:PORT], as typed */
   GSocketFamily family; /* G_SOCKET_FAMILY_INVALID for any */
-  char *target; /* these two are NULL if the URL names no session */
+  char *target;         /* these two are NULL if the URL names no session */
   char *session;
 } WeftRelayUrl;
 
 /* Fails with WEFT_ERROR_USAGE. */
 gboolean weft_relay_url_parse (WeftRelayUrl *self, const char *text, GError **error);
 void weft_relay_url_clear (WeftRelayUrl *self);
-char *weft_relay_url_for_session (const WeftRelayUrl *self, const char *target, const char *session);
+char *
+weft_relay_url_for_session (const WeftRelayUrl *self, const char *target, const char *session);
 
 typedef struct
 {
@@ -52,19 +53,33 @@ typedef struct _WeftRelay WeftRelay;
 /* `url` must outlive the connection. */
 WeftRelay *weft_relay_connect (const WeftRelayUrl *url, GCancellable *cancellable, GError **error);
 /* Takes `stream`, and greets the relay at its other end. */
-WeftRelay *weft_relay_new (const WeftRelayUrl *url, GIOStream *stream, GCancellable *cancellable, GError **error);
+WeftRelay *weft_relay_new (const WeftRelayUrl *url,
+                           GIOStream *stream,
+                           GCancellable *cancellable,
+                           GError **error);
 void weft_relay_free (WeftRelay *self);
 
 /* WeftLiveSessions. */
 GPtrArray *weft_relay_list_sessions (WeftRelay *self, GError **error);
 /* These two give WeftRelayStreams. Attaching starts from the oldest packet that the relay has. */
 GArray *weft_relay_attach (WeftRelay *self, const WeftLiveSession *session, GError **error);
-GArray *weft_relay_get_new_streams (WeftRelay *self, guint64 session, gboolean *closed, GError **error);
-gboolean weft_relay_get_index (WeftRelay *self, guint64 stream, WeftRelayIndex *index, GError **error);
+GArray *
+weft_relay_get_new_streams (WeftRelay *self, guint64 session, gboolean *closed, GError **error);
+gboolean
+weft_relay_get_index (WeftRelay *self, guint64 stream, WeftRelayIndex *index, GError **error);
 /* These two replace the content of `bytes`, which is left empty if the relay has nothing to give.
  */
-gboolean weft_relay_get_packet (WeftRelay *self, guint64 stream, guint64 offset, guint32 length, GByteArray *bytes, GError **error);
-gboolean weft_relay_get_metadata (WeftRelay *self, guint64 stream, GByteArray *bytes, gboolean *gone, GError **error);
+gboolean weft_relay_get_packet (WeftRelay *self,
+                                guint64 stream,
+                                guint64 offset,
+                                guint32 length,
+                                GByteArray *bytes,
+                                GError **error);
+gboolean weft_relay_get_metadata (WeftRelay *self,
+                                  guint64 stream,
+                                  GByteArray *bytes,
+                                  gboolean *gone,
+                                  GError **error);
 /* For an answer that no relay would give. Returns FALSE. */
 gboolean weft_relay_reject_answer (const WeftRelay *self, GError **error);
 

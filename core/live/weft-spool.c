@@ -38,7 +38,8 @@ fail_to_write (const char *path, int cause, GError **error)
 {
   g_autofree char *name = g_filename_display_name (path);
 
-  g_set_error (error, WEFT_ERROR, WEFT_ERROR_WRITE, _ ("Cannot write %s: %s"), name, g_strerror (cause));
+  g_set_error (error, WEFT_ERROR, WEFT_ERROR_WRITE, _ ("Cannot write %s: %s"), name,
+               g_strerror (cause));
   return FALSE;
 }
 
@@ -46,7 +47,8 @@ fail_to_write (const char *path, int cause, GError **error)
 static char *
 make_safe (const char *name)
 {
-  char *safe = g_utf8_make_valid (*name != '\0' ? name : "_", (gssize) CLAMP (strlen (name), 1, MAX_NAME_BYTES));
+  char *safe = g_utf8_make_valid (*name != '\0' ? name : "_",
+                                  (gssize) CLAMP (strlen (name), 1, MAX_NAME_BYTES));
 
   for (char *p = safe; *p != '\0'; p++)
     if (*p == '/' || g_ascii_iscntrl (*p) || (*p == '.' && p == safe))
@@ -100,7 +102,8 @@ reserve (WeftSpool *self, const char *wanted, gboolean is_taken)
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
   char *path = g_strdup (wanted);
 
-  for (guint n = g_hash_table_size (self->entries); is_taken || g_hash_table_contains (self->entries, path); n++)
+  for (guint n = g_hash_table_size (self->entries);
+       is_taken || g_hash_table_contains (self->entries, path); n++)
     {
       g_free (path);
       path = g_strdup_printf ("%s-%u", wanted, n);
@@ -138,7 +141,11 @@ weft_spool_name_file (WeftSpool *self, const char *folder, const char *name, gbo
 }
 
 gboolean
-weft_spool_append (WeftSpool *self, const char *path, const void *bytes, gsize length, GError **error)
+weft_spool_append (WeftSpool *self,
+                   const char *path,
+                   const void *bytes,
+                   gsize length,
+                   GError **error)
 {
   Entry *entry = g_hash_table_lookup (self->entries, path);
   gboolean written;
@@ -207,11 +214,16 @@ weft_live_can_save (const char *folder, GError **error)
     return fail_to_write (folder, ENOTEMPTY, error);
   if (dir == NULL && g_file_test (folder, G_FILE_TEST_EXISTS))
     return fail_to_write (folder, EEXIST, error);
-  return access (dir != NULL ? folder : parent, W_OK | X_OK) == 0 || fail_to_write (folder, errno, error);
+  return access (dir != NULL ? folder : parent, W_OK | X_OK) == 0
+         || fail_to_write (folder, errno, error);
 }
 
 static gboolean
-copy_file (const char *from, const char *to, guint64 length, GCancellable *cancellable, GError **error)
+copy_file (const char *from,
+           const char *to,
+           guint64 length,
+           GCancellable *cancellable,
+           GError **error)
 {
   g_autoptr (WeftFile) file = weft_file_new (from, from, error);
   g_autoptr (WeftOutput) output = file != NULL ? weft_output_open (to, error) : NULL;
@@ -237,12 +249,18 @@ copy_file (const char *from, const char *to, guint64 length, GCancellable *cance
 /* A file that is not in `lengths` is the user's, such as bookmarks, or came after they were taken.
  */
 static gboolean
-copy_folder (WeftSpool *self, GHashTable *lengths, const char *from, const char *to, GCancellable *cancellable, GError **error)
+copy_folder (WeftSpool *self,
+             GHashTable *lengths,
+             const char *from,
+             const char *to,
+             GCancellable *cancellable,
+             GError **error)
 {
   g_autoptr (GDir) dir = g_dir_open (from, 0, error);
   const char *name;
 
-  if (dir == NULL || (g_mkdir (to, 0777) != 0 && errno != EEXIST && !fail_to_write (to, errno, error)))
+  if (dir == NULL
+      || (g_mkdir (to, 0777) != 0 && errno != EEXIST && !fail_to_write (to, errno, error)))
     return FALSE;
   while ((name = g_dir_read_name (dir)) != NULL)
     {
@@ -252,10 +270,13 @@ copy_folder (WeftSpool *self, GHashTable *lengths, const char *from, const char 
       guint64 length;
 
       g_mutex_lock (&self->mutex);
-      length = known != NULL ? *known : g_hash_table_contains (self->entries, source) ? 0 : G_MAXUINT64;
+      length = known != NULL                                   ? *known
+               : g_hash_table_contains (self->entries, source) ? 0
+                                                               : G_MAXUINT64;
       g_mutex_unlock (&self->mutex);
-      if (g_file_test (source, G_FILE_TEST_IS_DIR) ? !copy_folder (self, lengths, source, target, cancellable, error)
-                                                   : length > 0 && !copy_file (source, target, length, cancellable, error))
+      if (g_file_test (source, G_FILE_TEST_IS_DIR)
+              ? !copy_folder (self, lengths, source, target, cancellable, error)
+              : length > 0 && !copy_file (source, target, length, cancellable, error))
         return FALSE;
     }
   return TRUE;
@@ -275,7 +296,8 @@ weft_spool_save (WeftSpool *self, const char *folder, GCancellable *cancellable,
   g_mutex_lock (&self->mutex);
   g_hash_table_iter_init (&iter, self->entries);
   while (g_hash_table_iter_next (&iter, &path, &entry))
-    g_hash_table_insert (lengths, path, g_memdup2 (&((Entry *) entry)->committed, sizeof (guint64)));
+    g_hash_table_insert (lengths, path,
+                         g_memdup2 (&((Entry *) entry)->committed, sizeof (guint64)));
   g_mutex_unlock (&self->mutex);
   return copy_folder (self, lengths, self->folder, folder, cancellable, error);
 }

@@ -25,10 +25,15 @@ const char *weft_spool_get_folder (const WeftSpool *self);
 /* These two make a safe, unused path of what a peer calls something. It lives as long as the spool.
  */
 const char *weft_spool_name_folder (WeftSpool *self, const char *name);
-const char *weft_spool_name_file (WeftSpool *self, const char *folder, const char *name, gboolean is_metadata);
+const char *
+weft_spool_name_file (WeftSpool *self, const char *folder, const char *name, gboolean is_metadata);
 
 /* Creates the file and its folder if need be. */
-gboolean weft_spool_append (WeftSpool *self, const char *path, const void *bytes, gsize length, GError **error);
+gboolean weft_spool_append (WeftSpool *self,
+                            const char *path,
+                            const void *bytes,
+                            gsize length,
+                            GError **error);
 /* What has been appended is whole, and may be saved; or it never will be, and is dropped. */
 void weft_spool_commit (WeftSpool *self, const char *path);
 void weft_spool_roll_back (WeftSpool *self, const char *path);
@@ -39,6 +44,7 @@ void weft_spool_set_bounds (WeftSpool *self, GArray *bounds);
 /* A new reference; NULL until the source is there. */
 GArray *weft_spool_dup_bounds (WeftSpool *self);
 /* See weft_live_save(). */
-gboolean weft_spool_save (WeftSpool *self, const char *folder, GCancellable *cancellable, GError **error);
+gboolean
+weft_spool_save (WeftSpool *self, const char *folder, GCancellable *cancellable, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (WeftSpool, weft_spool_free)

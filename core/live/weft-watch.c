@@ -46,7 +46,12 @@ static void
 note_file (WeftWatch *self, const char *path, const GStatBuf *status)
 {
   Sighting *seen = g_hash_table_lookup (self->files, path);
-  Sighting now = { status->st_size, status->st_ino, status->st_mtim.tv_sec * G_USEC_PER_SEC + status->st_mtim.tv_nsec / 1000, self->polled_us, self->polled_us, self->poll };
+  Sighting now = { status->st_size,
+                   status->st_ino,
+                   status->st_mtim.tv_sec * G_USEC_PER_SEC + status->st_mtim.tv_nsec / 1000,
+                   self->polled_us,
+                   self->polled_us,
+                   self->poll };
 
   if (seen == NULL)
     {
@@ -77,7 +82,8 @@ walk (WeftWatch *self, const char *path, GHashTable *visited)
     return;
   if (S_ISREG (status.st_mode))
     note_file (self, path, &status);
-  if (!S_ISDIR (status.st_mode) || !g_hash_table_add (visited, realpath (path, NULL) ?: g_strdup (path)))
+  if (!S_ISDIR (status.st_mode)
+      || !g_hash_table_add (visited, realpath (path, NULL) ?: g_strdup (path)))
     return;
 
   dir = g_dir_open (path, 0, NULL);
@@ -133,14 +139,19 @@ horizon_of_bounds (const WeftWatch *self, const WeftTrace *trace, const GArray *
   for (guint i = 0; i < bounds->len; i++)
     {
       const WeftBound *bound = &g_array_index (bounds, WeftBound, i);
-      const WeftSource *source = bound->is_known ? g_hash_table_lookup (sources, bound->folder) : NULL;
-      const WeftStreamClass *class = source != NULL ? weft_schema_find_stream_class (source->schema, bound->stream_class) : NULL;
+      const WeftSource *source =
+          bound->is_known ? g_hash_table_lookup (sources, bound->folder) : NULL;
+      const WeftStreamClass *class =
+          source != NULL ? weft_schema_find_stream_class (source->schema, bound->stream_class)
+                         : NULL;
 
       if (bound->holds_until_us < self->polled_us)
         continue;
       if (class == NULL || class->clock == NULL)
         return WEFT_TIME_MIN;
-      horizon = MIN (horizon, weft_time_clamp ((__int128) weft_clock_to_time (class->clock, bound->cycles) + source->shift_ns));
+      horizon =
+          MIN (horizon, weft_time_clamp ((__int128) weft_clock_to_time (class->clock, bound->cycles)
+                                         + source->shift_ns));
     }
   return horizon;
 }
@@ -154,7 +165,8 @@ awaits_first_packet (const WeftWatch *self, GHashTable *streamed)
 
   g_hash_table_iter_init (&iter, self->files);
   while (g_hash_table_iter_next (&iter, &path, &sighting))
-    if (self->polled_us - ((Sighting *) sighting)->appeared_us < QUIET_US && !g_hash_table_contains (streamed, path))
+    if (self->polled_us - ((Sighting *) sighting)->appeared_us < QUIET_US
+        && !g_hash_table_contains (streamed, path))
       {
         g_autofree char *folder = g_path_get_dirname (path);
         g_autofree char *metadata = g_build_filename (folder, WEFT_CTF_METADATA_NAME, NULL);
@@ -185,7 +197,9 @@ horizon_of_files (const WeftWatch *self, const WeftTrace *trace)
           is_active |= sighting != NULL && self->polled_us - sighting->changed_us < QUIET_US;
         }
       if (is_active && trace->streams->len > 1)
-        horizon = MIN (horizon, stream->packets->len > 0 ? weft_stream_packet (stream, stream->packets->len - 1)->end : WEFT_TIME_MIN);
+        horizon = MIN (horizon, stream->packets->len > 0
+                                    ? weft_stream_packet (stream, stream->packets->len - 1)->end
+                                    : WEFT_TIME_MIN);
     }
   return awaits_first_packet (self, streamed) ? WEFT_TIME_MIN : horizon;
 }
@@ -193,7 +207,8 @@ horizon_of_files (const WeftWatch *self, const WeftTrace *trace)
 WeftTime
 weft_watch_find_horizon (const WeftWatch *self, const WeftTrace *trace, const GArray *bounds)
 {
-  WeftTime horizon = bounds != NULL ? horizon_of_bounds (self, trace, bounds) : horizon_of_files (self, trace);
+  WeftTime horizon =
+      bounds != NULL ? horizon_of_bounds (self, trace, bounds) : horizon_of_files (self, trace);
 
   /* Going further would show nothing more, and could only make a new stream late. */
   return trace->has_events ? MIN (horizon, trace->range.end + 1) : WEFT_TIME_MIN;

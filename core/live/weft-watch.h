@@ -14,4 +14,5 @@ gboolean weft_watch_poll (WeftWatch *self, const char *const *paths);
 
 /* The horizon that the streams which are not quiet allow. `trace` was opened after the latest poll,
  * and after `bounds` (WeftBound) were taken. Without those, the files alone decide. */
-WeftTime weft_watch_find_horizon (const WeftWatch *self, const WeftTrace *trace, const GArray *bounds);
+WeftTime
+weft_watch_find_horizon (const WeftWatch *self, const WeftTrace *trace, const GArray *bounds);
