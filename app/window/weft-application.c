@@ -25,19 +25,31 @@ on_new_window (GSimpleAction *action, GVariant *parameter, gpointer self)
 
 /* Each window saves its state as it closes, and the application ends with the last. */
 static void
-on_quit (GSimpleAction *action, GVariant *parameter, gpointer self)
+close_windows (GtkApplication *self, gboolean may_ask)
 {
   g_autoptr (GList) windows = g_list_copy (gtk_application_get_windows (self));
 
   for (GList *link = g_list_last (windows); link; link = link->prev)
-    if (g_list_find (gtk_application_get_windows (self), link->data))
-      gtk_window_close (link->data);
+    {
+      if (!g_list_find (gtk_application_get_windows (self), link->data))
+        continue;
+      if (!may_ask && WEFT_IS_WINDOW (link->data))
+        weft_window_close_now (link->data);
+      else
+        gtk_window_close (link->data);
+    }
+}
+
+static void
+on_quit (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  close_windows (self, TRUE);
 }
 
 static gboolean
 on_signal (gpointer self)
 {
-  on_quit (NULL, NULL, self);
+  close_windows (self, FALSE);
   return G_SOURCE_REMOVE;
 }
 

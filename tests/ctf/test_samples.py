@@ -12,7 +12,8 @@ from support import CLI, TraceTest
 
 SHARED = Path(__file__).resolve().parents[3] / "shared"
 CTF2 = SHARED / "traces" / "ctf2"
-PREFIXES = ["recorded/", "babeltrace/", "testsuite/", "tracecompass/", "odd/", "rtos/", "ctf2/"]
+PREFIXES = ["recorded/", "babeltrace/", "testsuite/", "tracecompass/", "odd/", "rtos/", "ctf2/",
+            "legacy/"]
 
 # Their expected values come from babeltrace2 2.0.4, which shows an earlier event's text in the
 # place of an empty string. Babeltrace 1.5 shows what Weft does.

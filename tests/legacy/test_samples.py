@@ -9,7 +9,7 @@ from pathlib import Path
 from case import Case
 
 DEFAULT = Path(__file__).resolve().parents[3] / "shared" / "traces"
-SAMPLES = Path(os.environ.get("WEFT_SAMPLE_TRACES", DEFAULT)) / "legacy"
+SAMPLES = Path(os.environ.get("WEFT_SAMPLES", DEFAULT)) / "legacy"
 
 
 def flatten(name, value):
@@ -23,7 +23,7 @@ def read_lines(path):
     return gzip.decompress(path.read_bytes()).decode(errors="replace").split("\n")[:-1]
 
 
-@unittest.skipUnless(SAMPLES.is_dir(), "WEFT_SAMPLE_TRACES names no folder of sample traces")
+@unittest.skipUnless(SAMPLES.is_dir(), "the sample traces are not beside the checkout")
 class Samples(Case):
     def test_names_values_and_times(self):
         for folder in sorted(SAMPLES.iterdir()):

@@ -6,6 +6,7 @@ import socket
 
 import harness
 import steps
+from harness import xdotool
 from steps import LIST
 from traces import lttng, writer
 
@@ -60,7 +61,31 @@ class LiveTest(harness.WindowTest):
             port.write(writer.ticks(0, range(1, 43)))
         weft.find("The stream has ended")
         weft.find("42 events")
-        weft.find("Save Trace…")
+        steps.add_bookmark(weft, "mine")
+
+        # The trace is nowhere else, so leaving it takes an answer.
+        for key, answer in ("ctrl+w", "Escape"), ("ctrl+q", "Return"):
+            xdotool("windowfocus", "--sync", weft.window)
+            weft.key(key)
+            weft.focus_window("^Save the Live")
+            weft.key(answer)
+            steps.wait_until_gone(weft, "Discard")
+        weft.focus_window("^Save the Trace as")
+        weft.key("ctrl+a")
+        weft.type(f"{self.home}/saved\n")
+        weft.find("Saved “saved”")
+        weft.quit()
+        self.assertEqual(self.cli("export", "saved").count(b"tick"), 42)
+        self.assertIn(b"mine", self.cli("bookmark", "list", "saved"))
+
+    def test_an_unsaved_trace_can_be_discarded(self):
+        (self.home / "dump").write_bytes(writer.ticks(0, range(1, 43)))
+        weft = self.start("--metadata", self.trace / "metadata", "dump")
+        weft.find("42 events")
+        weft.key("ctrl+q")
+        weft.press("Discard")
+        self.assertEqual(weft.process.wait(harness.TIMEOUT), 0)
+        self.assertEqual(list((self.home / "cache").rglob("metadata")), [])
 
     def test_refused_connection(self):
         with socket.socket() as unused:

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "weft-bookmark-model.h"
 #include "weft-file-chooser.h"
 #include "weft-job.h"
 #include "weft-view-actions.h"
@@ -12,6 +13,7 @@ struct _WeftLiveBar
   WeftSession *session;
   WeftLiveFeed *feed;
   WeftJob *save_job;
+  gboolean is_saved; /* nothing has changed since the latest save began, nor has that failed */
 
   GtkImage *icon;
   GtkLabel *state_label;
@@ -110,6 +112,7 @@ on_saved (gpointer owner, gpointer input, gpointer result, const GError *error)
   WeftLiveBar *self = owner;
   g_autofree char *name = g_filename_display_basename (((const Save *) input)->folder);
 
+  self->is_saved &= error == NULL;
   if (error != NULL)
     weft_session_say (self->session, "%s", error->message);
   else
@@ -123,12 +126,26 @@ on_folder_chosen (gpointer owner, const char *folder)
   WeftLiveBar *self = owner;
   Save save = { weft_live_ref (weft_live_feed_get_live (self->feed)), g_strdup (folder) };
 
+  self->is_saved = TRUE;
   weft_job_start (self->save_job, g_memdup2 (&save, sizeof save));
   update (self);
 }
 
 static void
-choose_folder (WeftLiveBar *self)
+on_content_changed (WeftLiveBar *self)
+{
+  self->is_saved = FALSE;
+}
+
+gboolean
+weft_live_bar_has_unsaved (WeftLiveBar *self)
+{
+  return weft_live_is_spooled (weft_live_feed_get_live (self->feed))
+         && (!self->is_saved || weft_job_is_busy (self->save_job));
+}
+
+void
+weft_live_bar_save (WeftLiveBar *self)
 {
   g_autofree char *name = g_strdup (weft_session_get_trace (self->session)->title);
 
@@ -164,7 +181,7 @@ weft_live_bar_class_init (WeftLiveBarClass *klass)
   gtk_widget_class_bind_template_child (widget_class, WeftLiveBar, spinner);
   gtk_widget_class_bind_template_callback (widget_class, show_newest);
   gtk_widget_class_bind_template_callback (widget_class, stop);
-  gtk_widget_class_bind_template_callback (widget_class, choose_folder);
+  gtk_widget_class_bind_template_callback (widget_class, weft_live_bar_save);
 }
 
 static void
@@ -184,6 +201,8 @@ weft_live_bar_new (WeftSession *session, WeftLiveFeed *feed)
   self->session = g_object_ref (session);
   self->feed = g_object_ref (feed);
   weft_watch (feed, "changed", update, self);
+  weft_watch (session, "trace-changed", on_content_changed, self);
+  weft_watch (weft_session_get_bookmarks (session), "changed", on_content_changed, self);
   weft_watch (weft_session_get_viewport (session), "notify::following", update, self);
   weft_watch (weft_session_get_selection (session), "changed", on_selection_changed, self);
   update (self);

@@ -5,6 +5,7 @@ ui_sources += files(
   'weft-trace-status.c',
   'weft-welcome.c',
   'weft-window-actions.c',
+  'weft-window-leave.c',
   'weft-window-live.c',
   'weft-window.c',
 )

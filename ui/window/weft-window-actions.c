@@ -8,8 +8,6 @@
 
 #define N_RECENT 8
 
-/* Nothing of the open trace is lost by this: its view is remembered, and its bookmarks are saved.
- */
 static void
 open_path (gpointer self, const char *path)
 {

@@ -45,6 +45,14 @@ void weft_window_finish_opening (WeftWindow *self,
                                  const WeftOpened *opened,
                                  const char *failure);
 
+/* weft-window-leave.c */
+/* Takes `data`. */
+typedef void (*WeftLeaveFunc) (WeftWindow *self, gpointer data);
+/* Calls `func`, which ends the session: at once, or after asking if that would lose a live trace.
+ * If the user declines, it frees `data` instead. */
+void
+weft_window_leave (WeftWindow *self, WeftLeaveFunc func, gpointer data, GDestroyNotify free_data);
+
 /* weft-window-live.c */
 void weft_window_init_live (WeftWindow *self);
 /* Takes `request`. */

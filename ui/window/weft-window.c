@@ -166,9 +166,11 @@ stop_opening (WeftWindow *self)
   weft_window_stop_awaiting (self);
 }
 
-void
-weft_window_open (WeftWindow *self, WeftRequest *request)
+static void
+start_opening (WeftWindow *self, gpointer data)
 {
+  WeftRequest *request = data;
+
   stop_opening (self);
   if (request->follow || weft_request_is_stream (request))
     {
@@ -180,17 +182,29 @@ weft_window_open (WeftWindow *self, WeftRequest *request)
 }
 
 void
+weft_window_open (WeftWindow *self, WeftRequest *request)
+{
+  weft_window_leave (self, start_opening, request, (GDestroyNotify) weft_request_free);
+}
+
+void
 weft_window_cancel_opening (WeftWindow *self)
 {
   stop_opening (self);
   show_page (self, self->session ? "trace" : "welcome");
 }
 
-void
-weft_window_close_trace (WeftWindow *self)
+static void
+return_to_welcome (WeftWindow *self, gpointer data)
 {
   end_session (self);
   weft_window_cancel_opening (self);
+}
+
+void
+weft_window_close_trace (WeftWindow *self)
+{
+  weft_window_leave (self, return_to_welcome, NULL, NULL);
 }
 
 void
@@ -199,17 +213,30 @@ weft_window_say (WeftWindow *self, const char *text)
   adw_toast_overlay_add_toast (self->toasts, weft_toast_new_plain (text));
 }
 
-static gboolean
-weft_window_close_request (GtkWindow *window)
+void
+weft_window_close_now (WeftWindow *self)
 {
-  WeftWindow *self = WEFT_WINDOW (window);
+  GtkWindow *window = GTK_WINDOW (self);
 
   stop_opening (self);
   end_session (self);
   gtk_window_get_default_size (window, &self->shape.width, &self->shape.height);
   self->shape.maximized = gtk_window_is_maximized (window);
   weft_memory_set_shape (self->shape);
-  return GTK_WINDOW_CLASS (weft_window_parent_class)->close_request (window);
+  gtk_window_destroy (window);
+}
+
+static void
+close_window (WeftWindow *self, gpointer data)
+{
+  weft_window_close_now (self);
+}
+
+static gboolean
+weft_window_close_request (GtkWindow *window)
+{
+  weft_window_leave (WEFT_WINDOW (window), close_window, NULL, NULL);
+  return GDK_EVENT_STOP;
 }
 
 static void
