@@ -3,8 +3,8 @@
 #pragma once
 
 #include "analysis/weft-progress.h"
+#include "index/weft-inspector.h"
 #include "index/weft-scan.h"
-#include "query/weft-inspector.h"
 #include "state/weft-store.h"
 
 typedef struct

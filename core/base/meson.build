@@ -6,6 +6,7 @@ core_sources += files(
   'weft-locale.c',
   'weft-loose-xml-parse.c',
   'weft-loose-xml.c',
+  'weft-output.c',
   'weft-pack.c',
   'weft-parallel.c',
   'weft-text-file.c',

@@ -6,6 +6,8 @@ core_sources += files(
   'weft-index-pass.c',
   'weft-index-preview.c',
   'weft-index.c',
+  'weft-inspector.c',
+  'weft-lanes.c',
   'weft-merge.c',
   'weft-scan.c',
 )

@@ -9,7 +9,7 @@
 #include "base/weft-cache-dir.h"
 #include "base/weft-error.h"
 #include "base/weft-limits.h"
-#include "export/weft-output.h"
+#include "base/weft-output.h"
 #include "formats/ctf/weft-ctf.h"
 #include "live/weft-live.h"
 #include "trace/weft-file.h"

@@ -1,6 +1,5 @@
 core_sources += files(
   'weft-activity.c',
-  'weft-inspector.c',
   'weft-intervals.c',
   'weft-row-page.c',
   'weft-row-scan.c',

@@ -2,34 +2,7 @@
 #pragma once
 
 #include "index/weft-index.h"
-
-typedef enum
-{
-  WEFT_LANE_THREAD,
-  WEFT_LANE_CPU, /* who runs */
-  WEFT_LANE_IRQ, /* a CPU's innermost interrupt or softirq */
-} WeftLaneKind;
-
-/* Names a lane in terms of the trace, so that it holds across indexes and runs. */
-typedef struct
-{
-  WeftLaneKind kind;
-  guint machine;
-  gint64 id;      /* the thread's id or the CPU's number */
-  WeftTime birth; /* the thread's; any time within its life finds it too */
-} WeftLaneKey;
-
-static inline WeftLaneKey
-weft_lane_key_for_thread (const WeftThread *thread)
-{
-  return (WeftLaneKey){ WEFT_LANE_THREAD, thread->machine, thread->tid, thread->birth };
-}
-
-static inline WeftLaneKey
-weft_lane_key_for_cpu (const WeftCpu *cpu, WeftLaneKind kind)
-{
-  return (WeftLaneKey){ kind, cpu->machine, cpu->number, 0 };
-}
+#include "index/weft-lane-key.h"
 
 typedef struct
 {

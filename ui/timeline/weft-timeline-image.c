@@ -5,7 +5,7 @@
 #include <glib/gi18n.h>
 
 #include "base/weft-error.h"
-#include "export/weft-output.h"
+#include "base/weft-output.h"
 
 /* Sharp in print and on any screen. */
 #define PNG_SCALE 2

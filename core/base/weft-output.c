@@ -1,4 +1,4 @@
-#include "export/weft-output.h"
+#include "base/weft-output.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,6 @@
-#include "query/weft-inspector.h"
+#include "index/weft-inspector.h"
 
-#include "query/weft-lanes.h"
+#include "index/weft-lanes.h"
 
 /* Each has a read buffer. Wide traces have more CPUs than that is worth keeping for. */
 #define MAX_FINDERS 512
