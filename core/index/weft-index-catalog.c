@@ -94,3 +94,35 @@ weft_index_dup_catalog (WeftIndex *self)
   catalog->n_lost_events = count_lost_events (catalog->diagnostics);
   return catalog;
 }
+
+gboolean
+weft_index_get_thread (WeftIndex *self, WeftThreadId id, WeftThread *thread)
+{
+  WeftIndexData *data = weft_index_get_data (self);
+  gboolean found;
+
+  if (data == NULL)
+    return FALSE;
+
+  weft_store_lock (data->store);
+  if ((found = id < data->model->threads->len))
+    *thread =
+        weft_model_describe_thread (data->model, g_ptr_array_index (data->model->threads, id));
+  weft_store_unlock (data->store);
+  return found;
+}
+
+WeftThreadId
+weft_index_find_thread (WeftIndex *self, guint machine, gint64 tid, WeftTime time)
+{
+  WeftIndexData *data = weft_index_get_data (self);
+  const WeftModelThread *thread;
+
+  if (data == NULL)
+    return WEFT_NO_THREAD;
+
+  weft_store_lock (data->store);
+  thread = weft_model_find_thread (data->model, machine, tid, time);
+  weft_store_unlock (data->store);
+  return thread != NULL ? thread->id : WEFT_NO_THREAD;
+}

@@ -49,4 +49,9 @@ gboolean weft_index_check (WeftIndex *self, GError **error);
 /* What is known now. */
 WeftCatalog *weft_index_dup_catalog (WeftIndex *self);
 
+/* Copies a thread's record, without its totals. */
+gboolean weft_index_get_thread (WeftIndex *self, WeftThreadId id, WeftThread *thread);
+/* The thread that had `tid` at `time`, or else the first that had it; or WEFT_NO_THREAD. */
+WeftThreadId weft_index_find_thread (WeftIndex *self, guint machine, gint64 tid, WeftTime time);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (WeftIndex, weft_index_unref)

@@ -246,7 +246,7 @@ copy_file (const char *from,
   return weft_output_finish (output, error);
 }
 
-/* A file that is not in `lengths` is the user's, such as bookmarks, or came after they were taken.
+/* A file that is not in `lengths` is the user's, such as rules, or came after they were taken.
  */
 static gboolean
 copy_folder (WeftSpool *self,

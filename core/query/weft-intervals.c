@@ -132,35 +132,3 @@ weft_lane_sum (WeftIndex *index,
   for (guint state = 0; state < WEFT_N_STATES; state++)
     sums[state] = after[state] - before[state];
 }
-
-gboolean
-weft_index_get_thread (WeftIndex *index, WeftThreadId id, WeftThread *thread)
-{
-  WeftIndexData *data = weft_index_get_data (index);
-  gboolean found;
-
-  if (data == NULL)
-    return FALSE;
-
-  weft_store_lock (data->store);
-  if ((found = id < data->model->threads->len))
-    *thread =
-        weft_model_describe_thread (data->model, g_ptr_array_index (data->model->threads, id));
-  weft_store_unlock (data->store);
-  return found;
-}
-
-WeftThreadId
-weft_index_find_thread (WeftIndex *index, guint machine, gint64 tid, WeftTime time)
-{
-  WeftIndexData *data = weft_index_get_data (index);
-  const WeftModelThread *thread;
-
-  if (data == NULL)
-    return WEFT_NO_THREAD;
-
-  weft_store_lock (data->store);
-  thread = weft_model_find_thread (data->model, machine, tid, time);
-  weft_store_unlock (data->store);
-  return thread != NULL ? thread->id : WEFT_NO_THREAD;
-}

@@ -41,9 +41,4 @@ void weft_lane_sum (WeftIndex *index,
                     WeftRange range,
                     gint64 sums[WEFT_N_STATES]);
 
-/* These copy a thread's record, without its totals. */
-gboolean weft_index_get_thread (WeftIndex *index, WeftThreadId id, WeftThread *thread);
-/* The thread that had `tid` at `time`, or else the first that had it; or WEFT_NO_THREAD. */
-WeftThreadId weft_index_find_thread (WeftIndex *index, guint machine, gint64 tid, WeftTime time);
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (WeftIntervals, weft_intervals_free)

@@ -87,6 +87,14 @@ class LiveTest(harness.WindowTest):
         self.assertEqual(weft.process.wait(harness.TIMEOUT), 0)
         self.assertEqual(list((self.home / "cache").rglob("metadata")), [])
 
+    def test_a_signal_ends_weft_while_it_asks(self):
+        (self.home / "dump").write_bytes(writer.ticks(0, range(1, 43)))
+        weft = self.start("--metadata", self.trace / "metadata", "dump")
+        weft.find("42 events")
+        weft.key("ctrl+q")
+        weft.find("Discard")
+        weft.stop()
+
     def test_refused_connection(self):
         with socket.socket() as unused:
             unused.bind(("127.0.0.1", 0))

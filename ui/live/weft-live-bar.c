@@ -13,7 +13,7 @@ struct _WeftLiveBar
   WeftSession *session;
   WeftLiveFeed *feed;
   WeftJob *save_job;
-  gboolean is_saved; /* nothing has changed since the latest save began, nor has that failed */
+  gboolean is_saved; /* nothing has come since the latest save began, nor has that failed */
 
   GtkImage *icon;
   GtkLabel *state_label;
@@ -28,6 +28,7 @@ typedef struct
 {
   WeftLive *live;
   char *folder;
+  char *bookmarks; /* their file, or NULL if there are none */
 } Save;
 
 G_DEFINE_FINAL_TYPE (WeftLiveBar, weft_live_bar, GTK_TYPE_BOX)
@@ -94,7 +95,20 @@ save_free (gpointer data)
 
   weft_live_unref (save->live);
   g_free (save->folder);
+  g_free (save->bookmarks);
   g_free (save);
+}
+
+/* A live trace keeps them in the user's data, where the saved copy would not find them. */
+static gboolean
+copy_bookmarks (const Save *save, GCancellable *cancellable, GError **error)
+{
+  g_autoptr (GFile) source = g_file_new_for_path (save->bookmarks);
+  g_autoptr (GFile) info = g_file_new_build_filename (save->folder, "info", NULL);
+  g_autoptr (GFile) target = g_file_get_child (info, "bookmarks.xml");
+
+  return (g_file_query_exists (info, NULL) || g_file_make_directory (info, cancellable, error))
+         && g_file_copy (source, target, G_FILE_COPY_NONE, cancellable, NULL, NULL, error);
 }
 
 static gpointer
@@ -102,7 +116,8 @@ save_spool (gpointer input, GCancellable *cancellable, GError **error)
 {
   const Save *save = input;
 
-  weft_live_save (save->live, save->folder, cancellable, error);
+  if (weft_live_save (save->live, save->folder, cancellable, error) && save->bookmarks != NULL)
+    copy_bookmarks (save, cancellable, error);
   return NULL;
 }
 
@@ -124,7 +139,10 @@ static void
 on_folder_chosen (gpointer owner, const char *folder)
 {
   WeftLiveBar *self = owner;
-  Save save = { weft_live_ref (weft_live_feed_get_live (self->feed)), g_strdup (folder) };
+  const WeftBookmarkList *marks =
+      weft_bookmark_model_get_list (weft_session_get_bookmarks (self->session));
+  Save save = { weft_live_ref (weft_live_feed_get_live (self->feed)), g_strdup (folder),
+                marks != NULL && marks->length > 0 ? g_strdup (marks->path) : NULL };
 
   self->is_saved = TRUE;
   weft_job_start (self->save_job, g_memdup2 (&save, sizeof save));
@@ -132,7 +150,7 @@ on_folder_chosen (gpointer owner, const char *folder)
 }
 
 static void
-on_content_changed (WeftLiveBar *self)
+on_trace_changed (WeftLiveBar *self)
 {
   self->is_saved = FALSE;
 }
@@ -201,8 +219,7 @@ weft_live_bar_new (WeftSession *session, WeftLiveFeed *feed)
   self->session = g_object_ref (session);
   self->feed = g_object_ref (feed);
   weft_watch (feed, "changed", update, self);
-  weft_watch (session, "trace-changed", on_content_changed, self);
-  weft_watch (weft_session_get_bookmarks (session), "changed", on_content_changed, self);
+  weft_watch (session, "trace-changed", on_trace_changed, self);
   weft_watch (weft_session_get_viewport (session), "notify::following", update, self);
   weft_watch (weft_session_get_selection (session), "changed", on_selection_changed, self);
   update (self);

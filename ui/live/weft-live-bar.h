@@ -8,7 +8,7 @@
 G_DECLARE_FINAL_TYPE (WeftLiveBar, weft_live_bar, WEFT, LIVE_BAR, GtkBox)
 
 GtkWidget *weft_live_bar_new (WeftSession *session, WeftLiveFeed *feed);
-/* Whether there are events or bookmarks that only the spool holds, which goes with the session. */
+/* Whether there are events that only the spool holds, which goes with the session. */
 gboolean weft_live_bar_has_unsaved (WeftLiveBar *self);
-/* Asks where to save the trace, and saves it there. */
+/* Asks where to save the trace, and saves it there with its bookmarks. */
 void weft_live_bar_save (WeftLiveBar *self);

@@ -15,13 +15,24 @@ typedef struct
 } Departure;
 
 static void
-departure_free (gpointer data, GClosure *closure)
+departure_free (gpointer data)
 {
   Departure *departure = data;
 
   if (departure->data != NULL)
     departure->free_data (departure->data);
+  g_object_unref (departure->window);
   g_free (departure);
+}
+
+static gboolean
+depart (gpointer data)
+{
+  Departure *departure = data;
+
+  if (departure->window->session != NULL)
+    departure->func (departure->window, g_steal_pointer (&departure->data));
+  return G_SOURCE_REMOVE;
 }
 
 static WeftLiveBar *
@@ -34,13 +45,16 @@ find_unsaved (WeftWindow *self)
 }
 
 static void
-on_response (AdwMessageDialog *dialog, const char *response, Departure *departure)
+on_response (AdwMessageDialog *dialog, const char *response, gpointer data)
 {
-  WeftLiveBar *bar = find_unsaved (departure->window);
+  Departure *departure = g_object_get_data (G_OBJECT (dialog), "departure");
+  WeftLiveBar *bar = departure != NULL ? find_unsaved (departure->window) : NULL;
 
-  if (g_str_equal (response, "discard"))
-    departure->func (departure->window, g_steal_pointer (&departure->data));
-  else if (g_str_equal (response, "save") && bar != NULL)
+  /* The dialog must be gone before its window is. */
+  if (departure != NULL && g_str_equal (response, "discard"))
+    g_idle_add_full (G_PRIORITY_DEFAULT, depart,
+                     g_object_steal_data (G_OBJECT (dialog), "departure"), departure_free);
+  else if (bar != NULL && g_str_equal (response, "save"))
     weft_live_bar_save (bar);
 }
 
@@ -60,16 +74,17 @@ weft_window_leave (WeftWindow *self, WeftLeaveFunc func, gpointer data, GDestroy
   name = weft_text_line (weft_session_get_trace (self->session)->title, -1);
   dialog = ADW_MESSAGE_DIALOG (
       adw_message_dialog_new (GTK_WINDOW (self), _ ("Save the Live Trace?"), NULL));
-  adw_message_dialog_format_body (
-      dialog, _ ("What “%s” has sent, and its bookmarks, will be lost unless they are saved."),
-      name);
+  adw_message_dialog_format_body (dialog, _ ("What “%s” has sent will be lost unless it is saved."),
+                                  name);
   adw_message_dialog_add_responses (dialog, "cancel", _ ("_Cancel"), "discard", _ ("_Discard"),
                                     "save", _ ("_Save…"), NULL);
   adw_message_dialog_set_response_appearance (dialog, "discard", ADW_RESPONSE_DESTRUCTIVE);
   adw_message_dialog_set_response_appearance (dialog, "save", ADW_RESPONSE_SUGGESTED);
   adw_message_dialog_set_default_response (dialog, "save");
   adw_message_dialog_set_close_response (dialog, "cancel");
-  g_signal_connect_data (dialog, "response", G_CALLBACK (on_response),
-                         g_memdup2 (&departure, sizeof departure), departure_free, 0);
+  g_object_ref (self);
+  g_object_set_data_full (G_OBJECT (dialog), "departure", g_memdup2 (&departure, sizeof departure),
+                          departure_free);
+  g_signal_connect (dialog, "response", G_CALLBACK (on_response), NULL);
   gtk_window_present (GTK_WINDOW (dialog));
 }
