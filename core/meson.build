@@ -38,6 +38,8 @@ subdir('live')
 
 core_include = [top_include, include_directories('.')]
 core_library = static_library('weft-core', core_sources,
+  # Packing a cursor's stores into vectors delays the loads of the next event.
+  c_args: cc.get_supported_arguments('-fno-tree-slp-vectorize'),
   include_directories: core_include,
   dependencies: core_public_deps + core_private_deps,
 )

@@ -11,14 +11,14 @@
 
 static const char hex_digits[] = "0123456789abcdef";
 
-/* Whether all eight bytes are printable ASCII, and none is a quote or a backslash. Each term sets
- * the top bit of a byte that is not. */
+/* Whether all eight bytes are printable ASCII, and none is a quote or `special`. Each term sets the
+ * top bit of a byte that is not. */
 static inline gboolean
-are_plain (guint64 bytes)
+are_plain (guint64 bytes, char special)
 {
   return ((bytes | (bytes - EACH_BYTE (' ')) | (bytes + EACH_BYTE (1))
            | ((bytes ^ EACH_BYTE ('"')) - EACH_BYTE (1))
-           | ((bytes ^ EACH_BYTE ('\\')) - EACH_BYTE (1)))
+           | ((bytes ^ EACH_BYTE (special)) - EACH_BYTE (1)))
           & EACH_BYTE (0x80))
          == 0;
 }
@@ -26,7 +26,7 @@ are_plain (guint64 bytes)
 /* Copies text in which nothing needs care, as is nearly all. Short pieces overlap, to save loops.
  */
 static inline gboolean
-copy_if_plain (char *to, const char *text, gsize length)
+copy_if_plain (char *to, const char *text, gsize length, char special)
 {
   guint32 ends[2];
   guint64 bytes;
@@ -36,20 +36,20 @@ copy_if_plain (char *to, const char *text, gsize length)
       bytes = EACH_BYTE (' ');
       for (gsize i = 0; i < length; i++)
         bytes = bytes << 8 | (guchar) (to[i] = text[i]);
-      return are_plain (bytes);
+      return are_plain (bytes, special);
     }
   if (length < sizeof bytes)
     {
       memcpy (to, memcpy (&ends[0], text, 4), 4);
       memcpy (to + length - 4, memcpy (&ends[1], text + length - 4, 4), 4);
-      return are_plain ((guint64) ends[0] << 32 | ends[1]);
+      return are_plain ((guint64) ends[0] << 32 | ends[1], special);
     }
   for (gsize done = 0; done < length; done += sizeof bytes)
     {
       gsize at = MIN (done, length - sizeof bytes);
 
       memcpy (to + at, memcpy (&bytes, text + at, sizeof bytes), sizeof bytes);
-      if (!are_plain (bytes))
+      if (!are_plain (bytes, special))
         return FALSE;
     }
   return TRUE;
@@ -124,8 +124,19 @@ weft_text_append (GString *out, const char *text, gssize length, WeftEscape esca
 
   if (quote)
     to[0] = to[size + 1] = '"';
-  if (G_UNLIKELY (!copy_if_plain (to + quote, text, size)))
+  if (G_UNLIKELY (!copy_if_plain (to + quote, text, size, '\\')))
     append_with_care (g_string_truncate (out, to + quote - out->str), text, text + size, escape);
+}
+
+gboolean
+weft_text_append_if_bare (GString *out, const char *text)
+{
+  gsize length = strlen (text);
+
+  if (G_LIKELY (copy_if_plain (weft_text_extend (out, length), text, length, ',')))
+    return TRUE;
+  g_string_truncate (out, out->len - length);
+  return FALSE;
 }
 
 static char *
@@ -169,27 +180,35 @@ weft_text_width (const char *text)
   return width;
 }
 
-/* The eight digits of a number below 10^8, the first in the lowest byte. All are divided at once:
- * by 10000 in two halves, then by 100 and by 10, each as a multiplication. */
 static inline guint64
-spread_digits (guint32 value)
+two_digits (guint32 value)
 {
-  guint64 halves = value / 10000 | (guint64) (value % 10000) << 32;
-  guint64 hundreds = (halves * 10486 >> 20) & G_GUINT64_CONSTANT (0x7f0000007f);
-  guint64 pairs = hundreds | (halves - hundreds * 100) << 16;
-  guint64 tens = (pairs * 103 >> 10) & G_GUINT64_CONSTANT (0x000f000f000f000f);
+  static const char pairs[] = "00010203040506070809101112131415161718192021222324"
+                              "25262728293031323334353637383940414243444546474849"
+                              "50515253545556575859606162636465666768697071727374"
+                              "75767778798081828384858687888990919293949596979899";
+  guint16 digits;
 
-  return tens | (pairs - tens * 10) << 8;
+  memcpy (&digits, pairs + 2 * (gsize) value, sizeof digits);
+  return GUINT16_FROM_LE (digits);
+}
+
+/* As characters, the first in the lowest byte. */
+static inline guint64
+four_digits (guint32 value)
+{
+  return two_digits (value / 100) | two_digits (value % 100) << 16;
 }
 
 /* Writes eight bytes at `to`, and returns the end of the digits among them. */
 static inline char *
 put_digits (char *to, guint32 value, gboolean keep_zeros)
 {
-  guint64 digits = spread_digits (value);
-  guint n_zeros = keep_zeros ? 0 : __builtin_ctzll (digits | G_GUINT64_CONSTANT (1) << 56) / 8;
+  guint64 digits = four_digits (value / 10000) | four_digits (value % 10000) << 32;
+  guint64 nonzero = (digits ^ EACH_BYTE ('0')) | G_GUINT64_CONSTANT (1) << 56;
+  guint n_zeros = keep_zeros ? 0 : __builtin_ctzll (nonzero) / 8;
 
-  digits = GUINT64_TO_LE ((digits + EACH_BYTE ('0')) >> 8 * n_zeros);
+  digits = GUINT64_TO_LE (digits >> 8 * n_zeros);
   memcpy (to, &digits, sizeof digits);
   return to + 8 - n_zeros;
 }
@@ -199,11 +218,18 @@ weft_text_append_unsigned (GString *out, guint64 value)
 {
   char *to = weft_text_extend (out, 32);
 
-  if (value >= EIGHT_DIGITS * EIGHT_DIGITS)
-    to = put_digits (to, value / EIGHT_DIGITS / EIGHT_DIGITS, FALSE);
-  if (value >= EIGHT_DIGITS)
-    to = put_digits (to, value / EIGHT_DIGITS % EIGHT_DIGITS, value >= EIGHT_DIGITS * EIGHT_DIGITS);
-  to = put_digits (to, value % EIGHT_DIGITS, value >= EIGHT_DIGITS);
+  if (value < EIGHT_DIGITS)
+    to = put_digits (to, value, FALSE);
+  else
+    {
+      guint64 high = value / EIGHT_DIGITS;
+
+      if (high >= EIGHT_DIGITS)
+        to = put_digits (put_digits (to, high / EIGHT_DIGITS, FALSE), high % EIGHT_DIGITS, TRUE);
+      else
+        to = put_digits (to, high, FALSE);
+      to = put_digits (to, value % EIGHT_DIGITS, TRUE);
+    }
   *to = '\0';
   out->len = to - out->str;
 }

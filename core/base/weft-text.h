@@ -23,6 +23,8 @@ typedef enum
 } WeftEscape;
 
 void weft_text_append (GString *out, const char *text, gssize length, WeftEscape escape);
+/* Appends `text` only if it is printable ASCII without a comma or a double quote. */
+gboolean weft_text_append_if_bare (GString *out, const char *text);
 /* The terminal columns that valid UTF-8 takes. */
 gsize weft_text_width (const char *text);
 

@@ -241,6 +241,31 @@ read_hidden (WeftValueReader *self, const WeftType *type)
   return status;
 }
 
+/* Most fields are such integers, and need none of read_value()'s questions. FALSE leaves it to
+ * that. */
+static inline gboolean
+read_plain_member (WeftValueReader *self, guint parent, const WeftMember *member)
+{
+  const WeftType *type = member->type;
+  WeftFields *fields = self->fields;
+  guint64 start = weft_bits_align (self->position, type->align);
+  guint index = fields->n_values;
+  guint64 number;
+
+  if (type->kind != WEFT_TYPE_INTEGER || type->bits - 1 >= 64 || type->unit_bits != 0
+      || type->prefix != NULL || member->name == NULL || self->info != NULL
+      || index >= MIN (fields->capacity, MAX_VALUES) || start + type->bits > self->limit)
+    return FALSE;
+
+  self->position = start + type->bits;
+  self->registers[type->reg] = number = weft_bits_read_integer (self->data, start, type);
+  fields->values[index] = (WeftValue){ type, member->name, .span = 1, .u = number };
+  fields->n_values = index + 1;
+  fields->values[parent].n_children++;
+  fields->values[parent].span = index + 1 - parent;
+  return TRUE;
+}
+
 static WeftDecodeStatus
 read_members (WeftValueReader *self, guint parent, const WeftType *type)
 {
@@ -250,6 +275,8 @@ read_members (WeftValueReader *self, guint parent, const WeftType *type)
     {
       const WeftMember *member = weft_type_member (type, i);
 
+      if (read_plain_member (self, parent, member))
+        continue;
       status = member->name != NULL ? read_child (self, parent, member->type, member->name)
                                     : read_hidden (self, member->type);
     }

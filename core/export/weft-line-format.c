@@ -223,6 +223,9 @@ append_text (const WeftLineFormat *self, GString *line, const char *text)
 {
   gsize start = line->len;
 
+  if (self->format == WEFT_TABLE_CSV && g_ascii_isalpha (*text)
+      && weft_text_append_if_bare (line, text))
+    return;
   weft_text_append (line, text, -1, self->escape);
   if (self->format == WEFT_TABLE_CSV)
     weft_csv_quote_from (line, start, self->raw);

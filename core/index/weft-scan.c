@@ -16,6 +16,7 @@
 #define INPUT_BYTES_PER_BATCH (WEFT_MIB / 4)
 #define MAX_EVENTS_PER_BATCH 262144
 #define RECORDS_PER_CALL 512
+#define PREFETCH_BYTES 512
 /* A round of consuming ends after this many calls, so that progress is seen. */
 #define CALLS_PER_ROUND 128
 
@@ -244,6 +245,8 @@ merge_records (WeftMerge *merge,
     {
       records[n_records] = next_record (batch);
       batch->consumed += records[n_records++]->size;
+      /* Another core wrote them, and too many batches take turns for the processor to guess. */
+      __builtin_prefetch (batch->bytes + MIN (batch->consumed + PREFETCH_BYTES, batch->length));
       if (G_UNLIKELY (batch->consumed == batch->length))
         g_ptr_array_add (emptied, weft_merge_pop (merge));
       else

@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -48,10 +49,13 @@ def run_once(command: list[str], limited: bool) -> Cost:
     return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024)
 
 
-def measure(command: list[str], runs: int, limited: bool = True) -> Cost:
-    costs = [run_once(command, limited) for _ in range(runs)]
+def sum_up(costs: Sequence[Cost]) -> Cost:
     return Cost(statistics.median(cost.seconds for cost in costs),
                 max(cost.peak_mib for cost in costs))
+
+
+def measure(command: list[str], runs: int, limited: bool = True) -> Cost:
+    return sum_up([run_once(command, limited) for _ in range(runs)])
 
 
 def size_of(folder: Path) -> int:
@@ -88,9 +92,11 @@ class Benchmark:
               f" {info['streams']:,} streams")
 
         decoding = self.peer("-o", "dummy")
-        indexing = self.weft("index", "--no-cache", "--jobs", "2")
+        # In turns, so that a machine whose speed drifts slows both alike.
+        turns = [[self.weft("index", "--no-cache", "--jobs", jobs, runs=1) for jobs in "21"]
+                 for _ in range(self.options.runs)]
+        indexing, alone = map(sum_up, zip(*turns))
         report("index, 2 workers", indexing, speedup(decoding, indexing))
-        alone = self.weft("index", "--no-cache", "--jobs", "1")
         report("index, 1 worker", alone, f"2 are {alone.seconds / indexing.seconds:.2f}x as fast")
         self.run_cache(indexing)
         self.run_seeking(info["begin_ns"], info["end_ns"], indexing)
