@@ -4,7 +4,7 @@
 #include "base/weft-parallel.h"
 #include "decode/weft-cursor.h"
 #include "formats/weft-arrange.h"
-#include "formats/weft-discover.h"
+#include "formats/weft-offset.h"
 
 #define FIRST_EVENT_WINDOW 4096
 #define LAST_EVENT_WINDOW 65536
@@ -18,31 +18,6 @@ typedef struct
 } Measurement;
 
 static gboolean
-is_within (const char *path, const char *folder)
-{
-  return g_str_has_prefix (path, folder)
-         && (path[strlen (folder)] == '\0' || path[strlen (folder)] == G_DIR_SEPARATOR);
-}
-
-static gboolean
-offset_names (const WeftTrace *trace, const WeftOffset *offset, const WeftSource *source)
-{
-  g_autofree char *path = g_canonicalize_filename (offset->trace, NULL);
-  const char *folder = g_ptr_array_index (source->folders, 0);
-
-  for (guint i = 0; i < trace->roots->len; i++)
-    {
-      const WeftRoot *root = g_ptr_array_index (trace->roots, i);
-      g_autofree char *title = weft_root_get_title (root);
-
-      if ((strcmp (root->path, path) == 0 || strcmp (title, offset->trace) == 0)
-          && weft_root_get_relative (root, folder) != NULL)
-        return TRUE;
-    }
-  return is_within (source->name, offset->trace) || is_within (folder, path);
-}
-
-static gboolean
 assign_offset (WeftTrace *trace, const WeftOffset *offset, gboolean *shifted, GError **error)
 {
   gboolean by_name = FALSE, used = FALSE;
@@ -54,7 +29,7 @@ assign_offset (WeftTrace *trace, const WeftOffset *offset, gboolean *shifted, GE
       WeftSource *source = g_ptr_array_index (trace->sources, i);
 
       if (by_name ? strcmp (source->name, offset->trace) == 0
-                  : offset_names (trace, offset, source))
+                  : weft_offset_covers_source (offset, trace, source))
         {
           source->shift_ns = offset->shift_ns;
           shifted[i] = used = TRUE;

@@ -1,5 +1,7 @@
 """Files and folders join into streams, and the tracer's losses are counted."""
 
+import json
+
 from support import EVENT, PACKETED, TraceTest, numbers_in, packet, packets, tick, time_of
 
 
@@ -36,6 +38,13 @@ class Joining(TraceTest):
                                  (PACKETED.replace("tick", "tock"), packet(1))):
             info = self.info(self.write_session((PACKETED, packet(0)), (metadata, stream)))
             self.assertEqual((info["streams"], info["events"]), (2, 8))
+
+    def test_an_offset_keeps_recordings_apart(self):
+        early, late = (self.write(PACKETED, {"uart": packet(k)}) for k in (0, 1))
+        for name in late, late.name:
+            run = self.run_cli("export", "--format", "jsonl", "--offset", f"{name}=1us", early, late)
+            self.assertEqual([json.loads(line)["time_ns"] for line in run.stdout.splitlines()],
+                             [time_of(n) + 1000 * (n >= 4) for n in range(8)], run.stderr)
 
     def test_one_file_may_hold_several_streams(self):
         stream = b"".join(packet(k, cpu=k % 2, sequence=k // 2) for k in range(6))

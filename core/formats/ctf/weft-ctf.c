@@ -9,6 +9,7 @@
 #include "formats/ctf/weft-ctf-kinship.h"
 #include "formats/ctf/weft-ctf-memo.h"
 #include "formats/ctf/weft-ctf-streams.h"
+#include "formats/weft-offset.h"
 
 /* Folders whose metadata allows them to be one trace. */
 typedef struct
@@ -169,13 +170,17 @@ family_free (gpointer data)
 }
 
 static Family *
-find_family (Load *self, WeftSchema *schema)
+find_family (Load *self, const Folder *folder)
 {
+  WeftSchema *schema = folder->description->schema;
   Family *family;
 
   for (guint i = self->families->len; schema->has_uuid && i-- > 0;)
     {
       family = g_ptr_array_index (self->families, i);
+      if (weft_offsets_divide (self->loader->options, self->loader->trace, folder->path,
+                               ((const Folder *) g_ptr_array_index (family->folders, 0))->path))
+        continue;
       if (weft_ctf_schema_extends (family->schema, schema))
         return family;
       if (weft_ctf_schema_extends (schema, family->schema))
@@ -218,7 +223,7 @@ enrol_folder (Load *self, Folder *folder)
 
   g_ptr_array_add (self->memo->descriptions, weft_ctf_description_ref (folder->description));
 
-  folder->family = find_family (self, folder->description->schema);
+  folder->family = find_family (self, folder);
   g_ptr_array_add (folder->family->folders, folder);
   for (guint i = 0; i < folder->paths->len; i++)
     g_array_append_vals (self->files, &(DataFile){ folder, g_ptr_array_index (folder->paths, i) },
