@@ -77,6 +77,10 @@ weft_report_compare_cells (const WeftReport *self,
 {
   WeftReportCell x = a->cells[column], y = b->cells[column];
 
+  /* A great fall tells more than no change. */
+  if ((self->columns[column].flags & WEFT_MEASURE_CHANGE) && x.number != WEFT_NO_NUMBER
+      && y.number != WEFT_NO_NUMBER && x.number != -y.number)
+    return (ABS (x.number) > ABS (y.number)) - (ABS (x.number) < ABS (y.number));
   if (self->columns[column].unit != WEFT_UNIT_TEXT)
     return (x.number > y.number) - (x.number < y.number);
   return g_ascii_strcasecmp (x.text != NULL ? x.text : "", y.text != NULL ? y.text : "");

@@ -73,6 +73,8 @@ class Demo(Case):
         rows = self.rows("compare", *late, "--baseline-from", good[1], "--baseline-to", good[3],
                          DEMO)
         self.assertEqual(rows[0]["name"], "encoder")
+        sizes = [abs(row["change_running_ns"]) for row in rows]
+        self.assertEqual(sizes, sorted(sizes, reverse=True))
         for row in rows:
             self.assertEqual(row["change_running_ns"],
                              row["running_ns"] - before.get(row["tid"], 0))
