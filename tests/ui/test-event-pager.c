@@ -78,6 +78,21 @@ assert_top (Fixture *f, gint64 sample)
 }
 
 static void
+test_keeps_to_the_range (Fixture *f, gconstpointer data)
+{
+  WeftViewport *viewport = weft_session_get_viewport (f->session);
+
+  weft_viewport_go_to (viewport, (WeftRange){ time_of (3000), time_of (3500) });
+  assert_top (f, 3000);
+  weft_viewport_go_to (viewport, (WeftRange){ time_of (2000), time_of (3002) });
+  assert_top (f, 3000);
+  weft_selection_select_range (weft_session_get_selection (f->session),
+                               (WeftRange){ time_of (3001), time_of (3002) }, NULL);
+  weft_viewport_go_to (viewport, (WeftRange){ time_of (100), time_of (200) });
+  assert_top (f, 3000);
+}
+
+static void
 test_random_walk (Fixture *f, gconstpointer data)
 {
   g_autoptr (GRand) random = g_rand_new_with_seed (7);
@@ -159,5 +174,7 @@ main (int argc, char **argv)
               tear_down);
   g_test_add ("/event-pager/loss-has-a-line", Fixture, GINT_TO_POINTER (20), set_up,
               test_loss_has_a_line, tear_down);
+  g_test_add ("/event-pager/keeps-to-the-range", Fixture, NULL, set_up, test_keeps_to_the_range,
+              tear_down);
   return g_test_run ();
 }

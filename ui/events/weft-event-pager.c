@@ -322,6 +322,27 @@ on_following_changed (WeftEventPager *self)
     anchor_at_top (self);
 }
 
+/* With nothing selected to hold it, the list keeps to the visible range. */
+static void
+on_range_changed (WeftEventPager *self)
+{
+  const WeftEventWindow *window = &self->window;
+  WeftRange range = weft_viewport_get_target (weft_session_get_viewport (self->session));
+  WeftRange listed = { self->wanted.id.order, self->wanted.id.order };
+
+  if (is_following (self)
+      || weft_selection_get_range (weft_session_get_selection (self->session), NULL))
+    return;
+  if (!window->waiting && window->lines->len > 0)
+    listed =
+        (WeftRange){ weft_lines_get (window->lines, window->top)->id.order,
+                     weft_lines_get (window->lines,
+                                     MIN (window->top + window->n_visible, window->lines->len) - 1)
+                         ->id.order };
+  if (!weft_range_overlaps (listed, range))
+    weft_event_pager_go_to (self, (WeftRowPlace){ WEFT_ROW_PLACE_TIME, 0, range.begin });
+}
+
 static void
 weft_event_pager_dispose (GObject *object)
 {
@@ -374,6 +395,7 @@ weft_event_pager_new (WeftSession *session)
   weft_watch (weft_session_get_search (session), "changed", on_search_changed, self);
   weft_watch (weft_session_get_bookmarks (session), "changed", on_markers_changed, self);
   weft_watch (weft_session_get_viewport (session), "notify::following", on_following_changed, self);
+  weft_watch (weft_session_get_viewport (session), "changed", on_range_changed, self);
   weft_watch (session, "catalog-changed", on_markers_changed, self);
   on_markers_changed (self);
   settle (self);
