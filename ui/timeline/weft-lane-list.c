@@ -21,7 +21,6 @@ typedef struct
   GHashTable *pins;     /* of WeftLaneKey */
   GHashTable *children; /* WeftLaneKey to a GArray of places in the extra lanes */
   gboolean collapsed;   /* the group that is being filled */
-
 } Builder;
 
 static void
@@ -347,6 +346,7 @@ weft_lane_list_new (const WeftLaneQuery *query, GCancellable *cancellable)
   self = g_atomic_rc_box_new0 (WeftLaneList);
   self->trace = weft_index_dup_trace (query->index);
   self->catalog = catalog;
+  self->range = query->range;
   self->extra_lanes = g_ptr_array_ref (query->extra_lanes);
   self->groups = g_array_new (FALSE, FALSE, sizeof (WeftLaneGroup));
   g_array_set_clear_func (self->groups, group_clear);
@@ -414,6 +414,30 @@ weft_lane_list_find (const WeftLaneList *self, const WeftLaneKey *key)
     return (int) places[low - 1].row;
   if (low < self->places->len && compare_owners (&places[low].key, key) == 0)
     return (int) places[low].row;
+  return -1;
+}
+
+int
+weft_lane_list_find_common (const WeftLaneList *self,
+                            guint row,
+                            const WeftLaneList *other,
+                            guint *other_row)
+{
+  for (; row < self->rows->len; row++)
+    {
+      const WeftLaneRow *own = weft_lane_list_row (self, row);
+      WeftLaneKey key;
+      int found;
+
+      if (own->kind != WEFT_ROW_THREAD)
+        continue;
+      key = weft_lane_key_for_thread (weft_catalog_thread (self->catalog, own->item));
+      if ((found = weft_lane_list_find (other, &key)) >= 0)
+        {
+          *other_row = found;
+          return (int) row;
+        }
+    }
   return -1;
 }
 

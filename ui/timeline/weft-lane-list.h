@@ -18,8 +18,9 @@ typedef struct
   char *search;    /* or NULL */
   WeftLaneOrder order;
   gboolean hide_idle;
+  gboolean hide_absent; /* those not alive in `range`, unless they are searched for */
   gboolean has_wanted;
-  WeftLaneKey wanted; /* listed in spite of the search and idleness */
+  WeftLaneKey wanted; /* listed in spite of all that */
   gboolean collapse_processes;
   GStrv toggled; /* the ids of the groups that differ from the above */
   GArray *pins;
@@ -56,6 +57,7 @@ typedef struct
 {
   WeftTrace *trace;
   WeftCatalog *catalog;
+  WeftRange range; /* the query's */
   GPtrArray *extra_lanes;
   GArray *groups;
   GArray *rows;
@@ -80,6 +82,11 @@ void weft_lane_list_unref (WeftLaneList *self);
 
 /* The row of a thread or CPU, or of the collapsed group that holds it; or -1. */
 int weft_lane_list_find (const WeftLaneList *self, const WeftLaneKey *key);
+/* The row of the first thread from `row` on that `other` lists too, at `other_row`; or -1. */
+int weft_lane_list_find_common (const WeftLaneList *self,
+                                guint row,
+                                const WeftLaneList *other,
+                                guint *other_row);
 /* The row that holds `y`, or the number of rows if it is below them all. */
 guint weft_lane_list_row_at (const WeftLaneList *self, double y);
 

@@ -22,6 +22,7 @@ struct _WeftLaneModel
   char *search;
   WeftLaneOrder order;
   gboolean hide_idle;
+  gboolean hide_absent;
   gboolean has_wanted;
   WeftLaneKey wanted;
   gboolean collapse_processes;
@@ -35,6 +36,7 @@ enum
   PROP_SEARCH = 1,
   PROP_ORDER,
   PROP_HIDE_IDLE,
+  PROP_HIDE_ABSENT,
   N_PROPS
 };
 
@@ -51,10 +53,11 @@ static void
 on_built (gpointer owner, gpointer query, gpointer list, const GError *error)
 {
   WeftLaneModel *self = owner;
+  WeftLaneList *before = self->list;
 
-  g_clear_pointer (&self->list, weft_lane_list_unref);
   self->list = weft_lane_list_ref (list);
-  g_signal_emit (self, changed_signal, 0);
+  g_signal_emit (self, changed_signal, 0, before);
+  g_clear_pointer (&before, weft_lane_list_unref);
 }
 
 static const WeftJobFuncs build_funcs = { build, on_built, (GDestroyNotify) weft_lane_query_free,
@@ -74,6 +77,7 @@ on_refresh_due (gpointer data)
     .search = self->search && *self->search ? g_strdup (self->search) : NULL,
     .order = self->order,
     .hide_idle = self->hide_idle,
+    .hide_absent = self->hide_absent,
     .has_wanted = self->has_wanted,
     .wanted = self->wanted,
     .collapse_processes = self->collapse_processes,
@@ -104,19 +108,36 @@ refresh (WeftLaneModel *self)
 static void
 on_range_changed (WeftLaneModel *self)
 {
-  if (self->hide_idle || !weft_session_get_catalog (self->session)->complete)
+  if (self->hide_idle || self->hide_absent || !weft_session_get_catalog (self->session)->complete)
     refresh_after (self, SETTLE_MS);
+}
+
+void
+weft_lane_model_keep_lane (WeftLaneModel *self, const WeftLaneKey *key)
+{
+  self->has_wanted = TRUE;
+  self->wanted = *key;
+}
+
+static gboolean
+lists_thread (const WeftLaneList *list, const WeftLaneKey *key)
+{
+  int index = weft_lane_list_find (list, key);
+  const WeftLaneRow *row = index >= 0 ? weft_lane_list_row (list, index) : NULL;
+
+  /* It may have found another that had the same id. */
+  return row != NULL && row->kind == WEFT_ROW_THREAD
+         && weft_catalog_thread (list->catalog, row->item)->birth == key->birth;
 }
 
 /* A lane that the user is led to must be there to be seen. */
 static void
 want_lane (WeftLaneModel *self, const WeftLaneKey *key)
 {
-  if (!key || !(self->hide_idle || (self->search && *self->search)))
+  if (!key || key->kind != WEFT_LANE_THREAD)
     return;
-  self->has_wanted = TRUE;
-  self->wanted = *key;
-  if (self->list && weft_lane_list_find (self->list, key) < 0)
+  weft_lane_model_keep_lane (self, key);
+  if (self->list && !lists_thread (self->list, key))
     refresh (self);
 }
 
@@ -131,8 +152,8 @@ weft_lane_model_get_property (GObject *object, guint id, GValue *value, GParamSp
 {
   WeftLaneModel *self = WEFT_LANE_MODEL (object);
 
-  if (id == PROP_HIDE_IDLE)
-    g_value_set_boolean (value, self->hide_idle);
+  if (id == PROP_HIDE_IDLE || id == PROP_HIDE_ABSENT)
+    g_value_set_boolean (value, id == PROP_HIDE_IDLE ? self->hide_idle : self->hide_absent);
   else
     g_value_set_string (value, id == PROP_SEARCH ? self->search : order_names[self->order]);
 }
@@ -150,6 +171,8 @@ weft_lane_model_set_property (GObject *object, guint id, const GValue *value, GP
     }
   else if (id == PROP_HIDE_IDLE)
     self->hide_idle = g_value_get_boolean (value);
+  else if (id == PROP_HIDE_ABSENT)
+    self->hide_absent = g_value_get_boolean (value);
   else
     for (guint i = 0; i < G_N_ELEMENTS (order_names); i++)
       if (g_strcmp0 (g_value_get_string (value), order_names[i]) == 0)
@@ -187,15 +210,17 @@ weft_lane_model_class_init (WeftLaneModelClass *class)
   properties[PROP_SEARCH] = g_param_spec_string ("search", NULL, NULL, NULL, flags);
   properties[PROP_ORDER] = g_param_spec_string ("order", NULL, NULL, order_names[0], flags);
   properties[PROP_HIDE_IDLE] = g_param_spec_boolean ("hide-idle", NULL, NULL, FALSE, flags);
+  properties[PROP_HIDE_ABSENT] = g_param_spec_boolean ("hide-absent", NULL, NULL, TRUE, flags);
   g_object_class_install_properties (object_class, N_PROPS, properties);
 
   changed_signal = g_signal_new ("changed", WEFT_TYPE_LANE_MODEL, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
-                                 NULL, G_TYPE_NONE, 0);
+                                 NULL, G_TYPE_NONE, 1, G_TYPE_POINTER);
 }
 
 static void
 weft_lane_model_init (WeftLaneModel *self)
 {
+  self->hide_absent = TRUE;
   self->builder = weft_job_new (&build_funcs, self);
   self->lanes =
       g_hash_table_new_full (weft_lane_key_hash, weft_lane_key_equal, NULL, g_object_unref);

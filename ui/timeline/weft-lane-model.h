@@ -1,8 +1,8 @@
 /* Keeps the list of lanes in step with the session and with how the user wants them listed. For the
  * main thread.
  *
- * Signal "changed": there is a new list. Properties: "search", "order" ("cpu-time", "name" or
- * "id"), "hide-idle". */
+ * Signal "changed" (const WeftLaneList *before, or NULL): there is a new list. Properties:
+ * "search", "order" ("cpu-time", "name" or "id"), "hide-idle", "hide-absent". */
 #pragma once
 
 #include "timeline/weft-lane-list.h"
@@ -20,5 +20,7 @@ gboolean weft_lane_model_is_busy (WeftLaneModel *self);
  * keep it. */
 WeftLane *weft_lane_model_get_lane (WeftLaneModel *self, guint index);
 
+/* Keeps one listed lane from being hidden, until the next is named or a property changes. */
+void weft_lane_model_keep_lane (WeftLaneModel *self, const WeftLaneKey *key);
 void weft_lane_model_toggle_group (WeftLaneModel *self, const char *id);
 void weft_lane_model_collapse_processes (WeftLaneModel *self, gboolean collapse);

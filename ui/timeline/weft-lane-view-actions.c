@@ -376,6 +376,7 @@ weft_lane_view_init_actions (WeftLaneView *self)
       weft_view_actions_install (GTK_WIDGET (self), "lanes", entries, G_N_ELEMENTS (entries), keys);
   add_model_action (self, "order");
   add_model_action (self, "hide-idle");
+  add_model_action (self, "hide-absent");
   g_object_bind_property (self->viewport, "can-go-back",
                           g_action_map_lookup_action (self->actions, "back"), "enabled",
                           G_BINDING_SYNC_CREATE);

@@ -139,6 +139,8 @@ weft_lane_view_set_cursor (WeftLaneView *self, int row)
 {
   self->has_lane_to_reveal = FALSE;
   place_cursor (self, row);
+  if (weft_lane_view_get_cursor_key (self))
+    weft_lane_model_keep_lane (self->model, weft_lane_view_get_cursor_key (self));
   if (row >= 0)
     scroll_to_row (self, row);
 }
@@ -217,12 +219,37 @@ update_scroll (WeftLaneView *self)
                             page);
 }
 
+/* Threads come and go with the range, but the cursor's lane, or else the top one, stays in place.
+ */
+static double
+find_steady_scroll (WeftLaneView *self, const WeftLaneList *before, const WeftLaneList *list)
+{
+  double scroll = gtk_adjustment_get_value (self->scroll);
+  guint top, bottom, now;
+  int row;
+
+  if (!before || scroll == 0
+      || (before->range.begin == list->range.begin && before->range.end == list->range.end))
+    return scroll;
+
+  top = MAX (weft_lane_list_row_at (before, scroll), before->n_pinned_rows);
+  bottom = weft_lane_list_row_at (before, scroll + gtk_adjustment_get_page_size (self->scroll));
+  if (self->cursor_row >= (int) top && self->cursor_row <= (int) bottom)
+    top = self->cursor_row;
+  if ((row = weft_lane_list_find_common (before, top, list, &now)) < 0)
+    return scroll;
+  return scroll + weft_lane_list_row (list, now)->y
+         - weft_lane_list_row (before, MIN ((guint) row, bottom))->y;
+}
+
 static void
-on_list_changed (WeftLaneView *self)
+on_list_changed (WeftLaneView *self, const WeftLaneList *before)
 {
   const WeftLaneList *list = weft_lane_model_get_list (self->model);
+  double scroll = find_steady_scroll (self, before, list);
 
   update_scroll (self);
+  gtk_adjustment_set_value (self->scroll, scroll);
   place_cursor (self, find_cursor (self, list));
   if (self->wants_best_match && !weft_lane_model_is_busy (self->model))
     choose_best_match (self, list);

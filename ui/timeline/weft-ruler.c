@@ -214,11 +214,10 @@ draw_selection (WeftCanvas *canvas, double *taken0, double *taken1)
   width = weft_canvas_measure (canvas, text, TRUE) + 12;
   left = CLAMP ((x0 + x1 - width) / 2, canvas->x, MAX (right - width, canvas->x));
 
-  *taken0 = MIN (x0, left) - 4;
-  *taken1 = MAX (x1, left + width) + 4;
-  weft_canvas_fill (canvas, x0, x1, (top + bottom) / 2 - 1, (top + bottom) / 2 + 1, color);
-  weft_canvas_fill (canvas, x0, x0 + 1, top + 2, WEFT_RULER_HEIGHT, color);
-  weft_canvas_fill (canvas, x1, x1 + 1, top + 2, WEFT_RULER_HEIGHT, color);
+  *taken0 = left - 4;
+  *taken1 = left + width + 4;
+  weft_canvas_fill (canvas, x0, x1, top, WEFT_RULER_HEIGHT, weft_color_fade (color, 0.15));
+  weft_canvas_fill (canvas, x0, x1 + 1, bottom, WEFT_RULER_HEIGHT, color);
   weft_canvas_fill_rounded (canvas, left, left + width, top, bottom, color);
   weft_canvas_text (canvas, left + 6, (top + bottom) / 2, width, text, TRUE,
                     weft_palette_text_on (color));

@@ -28,18 +28,29 @@ weft_lane_query_fit (const WeftLaneQuery *query, const WeftThread *thread)
   return weft_lane_query_matches (query, thread->name) || g_str_has_prefix (id, query->search);
 }
 
+/* What has not been indexed may hold anything. */
+static gboolean
+is_indexed (const WeftLaneQuery *query)
+{
+  return weft_index_is_complete (query->index)
+         || query->range.end < weft_index_get_frontier (query->index);
+}
+
+static gboolean
+is_alive (const WeftThread *thread, WeftRange range)
+{
+  return weft_range_overlaps ((WeftRange){ thread->birth, thread->death }, range);
+}
+
 static gboolean
 is_idle (const WeftLaneQuery *query, const WeftThread *thread)
 {
   WeftLaneKey key = weft_lane_key_for_thread (thread);
   gint64 sums[WEFT_N_STATES];
 
-  /* What has not been indexed may hold anything. */
-  if (query->range.end > weft_index_get_frontier (query->index))
-    return FALSE;
   if (!thread->has_states)
     return !weft_range_overlaps (thread->seen, query->range);
-  if (!weft_range_overlaps ((WeftRange){ thread->birth, thread->death }, query->range))
+  if (!is_alive (thread, query->range))
     return TRUE;
   weft_lane_sum (query->index, &key, query->range, sums);
   for (WeftState state = 0; state < WEFT_N_STATES; state++)
@@ -73,10 +84,16 @@ static gboolean
 is_listed (const WeftLaneQuery *query, const WeftThread *thread, gboolean is_in_found_process)
 {
   if (query->has_wanted && query->wanted.kind == WEFT_LANE_THREAD && query->wanted.id == thread->tid
-      && query->wanted.machine == thread->machine)
+      && query->wanted.machine == thread->machine
+      && (!is_indexed (query)
+          || is_alive (thread, (WeftRange){ query->wanted.birth, query->wanted.birth })))
     return TRUE;
-  return (is_in_found_process || weft_lane_query_fit (query, thread) > 0)
-         && !(query->hide_idle && is_idle (query, thread));
+  if (!is_in_found_process && weft_lane_query_fit (query, thread) == 0)
+    return FALSE;
+  if (!is_indexed (query))
+    return TRUE;
+  return query->hide_idle ? !is_idle (query, thread)
+                          : !query->hide_absent || query->search || is_alive (thread, query->range);
 }
 
 static int
@@ -154,8 +171,16 @@ weft_thread_order_init (WeftThreadOrder *self,
       gboolean all_found = weft_lane_query_fit (query, process.leader) > 0;
 
       for (; i < end; i++)
-        if (is_listed (query, all->pdata[i], all_found))
+        {
+          const WeftThread *thread = all->pdata[i];
+
+          if (!is_listed (query, thread, all_found))
+            continue;
           g_ptr_array_add (self->threads, all->pdata[i]);
+          /* Of the processes that had this id, one that is in sight gives the name. */
+          if (thread->tid == thread->pid)
+            process.leader = thread;
+        }
       process.n_threads = self->threads->len - process.first;
       if (process.n_threads > 0)
         g_array_append_val (self->processes, process);
