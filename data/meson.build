@@ -3,6 +3,6 @@ install_data(demo_archive, install_dir: get_option('datadir') / 'weft')
 
 if get_option('window')
   # For running from the build folder.
-  configure_file(input: demo_archive, output: '@PLAINNAME@', copy: true)
+  demo_copy = import('fs').copyfile(demo_archive)
   subdir('settings')
 endif

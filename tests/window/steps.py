@@ -6,8 +6,23 @@ LIST = "Event list"
 
 
 def click_on(weft, name, role=None, **options):
-    x, y, width, height = weft.box(name, role)
+    """Waits until the widget has stopped moving, as a table's cells do at first."""
+    boxes = [None]
+    weft.wait(lambda: boxes.append(weft.box(name, role)) or boxes[-1] == boxes[-2], "rest")
+    x, y, width, height = boxes[-1]
     weft.click(x + width / 2, y + height / 2, **options)
+
+
+def choose_from_menu(weft, menu, item):
+    click_on(weft, menu, "push button")
+    weft.wait(lambda: any(item in node.name and "menu item" in node.role and node.press()
+                          for node in weft.nodes()), f"the item {item!r}")
+
+
+def choose_file(weft, title, path):
+    weft.focus_window(title)
+    weft.key("ctrl+l")
+    weft.type(f"{path}\n")
 
 
 def click_first_row(weft, **options):

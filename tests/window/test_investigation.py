@@ -1,17 +1,10 @@
 """Finding the worst case and its cause, as a new user would."""
 
 from harness import WindowTest, main
+from steps import choose_file, choose_from_menu, click_on
 
 VERDICT = ("control waited 19.63 ms in futex for logger, which was ready but behind encoder on "
            "CPU 1 for 18.34 ms: a priority inversion.")
-
-
-def click_on(weft, name, role=None):
-    """Waits until the widget has stopped moving, as a table's cells do at first."""
-    boxes = [None]
-    weft.wait(lambda: boxes.append(weft.box(name, role)) or boxes[-1] == boxes[-2], "rest")
-    x, y, width, height = boxes[-1]
-    weft.click(x + width / 2, y + height / 2)
 
 
 class Investigation(WindowTest):
@@ -62,12 +55,32 @@ class Investigation(WindowTest):
                          self.cli("stats", "--from", "+1.8s", "--to", "+2s", "--format", "csv",
                                   self.unpack_demo()))
 
+    def test_another_trace_is_the_baseline(self):
+        weft = self.open("--demo")
+        click_on(weft, "Statistics", "page tab")
+        weft.go_to("+1.8s..+2s")  # in which the thread that ran for 288.6 ms is absent
+        choose_from_menu(weft, "Compare", "With Another")
+        choose_file(weft, "^Compare|^Choose", self.unpack_demo())
+        weft.find("−288.6 ms", "label")
+        choose_from_menu(weft, "Compare", "Stop Comparing")
+        weft.wait(lambda: weft.lookup("−288.6 ms") is None, "the plain table")
+
+    def test_a_listing_names_the_functions(self):
+        trace = self.unpack_demo()
+        listing, = trace.glob("info/symbols/*.nm")
+        listing = listing.rename(self.home / listing.name)
+        weft = self.open(trace)
+        click_on(weft, "Latency", "page tab")
+        weft.find("0x", "label")
+        choose_from_menu(weft, "Spans", "Name Functions")
+        choose_file(weft, "Program", listing)
+        weft.find("control_step", "label")
+
     def test_a_new_span_gets_a_table_and_is_kept(self):
         trace = self.unpack_demo()
         weft = self.open(trace)
         click_on(weft, "Latency", "page tab")
-        click_on(weft, "Spans", "push button")
-        weft.press("Define a Span", "menu item")
+        choose_from_menu(weft, "Spans", "Define a Span")
         weft.focus_window("Define a Span")
         weft.press("Keep With the Trace", "check box")
         weft.type("flush\tevent == block_rq_issue\tevent == block_rq_complete\tsectr\n")

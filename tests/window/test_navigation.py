@@ -3,6 +3,7 @@
 import re
 
 import harness
+import steps
 
 NAMES_WIDTH = 220
 RULER_HEIGHT = 40
@@ -122,6 +123,32 @@ class NavigationTest(harness.WindowTest):
         self.weft.expect("Group CPUs, collapsed.")
         self.weft.key("Down")
         self.weft.expect("Group inversion.")
+
+    def expect_first_thread(self, text):
+        def is_first():
+            self.weft.click(100, self.place(0, CPU_1 + 3 * 28)[1] - 5)
+            return text in self.weft.description()
+        self.weft.wait(is_first, lambda: f"{text!r} in {self.weft.description()!r}")
+
+    def test_threads_are_sorted_by_id(self):
+        steps.choose_from_menu(self.weft, "Lane Options", "ID")
+        self.expect_first_thread("Group Threads.")
+        self.weft.key("Down")
+        self.weft.expect("Lane init.")
+
+    def test_threads_that_are_not_alive_are_left_out(self):
+        def below_the_main_thread(name):
+            def is_next():
+                self.weft.choose_thread("inversion")
+                self.weft.key("ctrl+p", "ctrl+a", "BackSpace", "Escape", *["Down"] * 3)
+                return f"Lane {name}." in self.weft.description()
+            self.weft.wait(is_next, lambda: f"{name}, not {self.weft.description()!r}")
+
+        below_the_main_thread("control")
+        self.weft.go_to("+0.6s..+0.7s")
+        self.weft.expect("Selected 100 ms")
+        self.weft.key("Escape")
+        below_the_main_thread("inversion-ust")
 
     def test_pointing_at_a_cpu_names_its_thread(self):
         self.weft.go_to(LATE + " for 1ms")

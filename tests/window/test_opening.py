@@ -4,6 +4,8 @@ import struct
 import xml.etree.ElementTree as ElementTree
 
 import harness
+import steps
+from traces import writer
 
 
 class OpeningTest(harness.WindowTest):
@@ -48,14 +50,46 @@ class OpeningTest(harness.WindowTest):
     def test_a_second_trace_joins_the_first(self):
         demo = self.unpack_demo()
         weft = self.open(demo / "kernel")
-        x, y, width, height = weft.box("Recent Traces and More")
-        weft.click(x + width / 2, y + height / 2)
-        weft.find("Add Folder")
-        weft.key("o")
-        weft.focus_window("^Choose the Folder")
-        weft.key("ctrl+l")
-        weft.type(f"{demo}/ust\n")
+        steps.choose_from_menu(weft, "Recent Traces and More", "Add Folder")
+        steps.choose_file(weft, "^Choose the Folder", demo / "ust")
         weft.find("36557 events", "label")
+
+    def test_a_trace_with_another_clock_is_shifted_and_aligned(self):
+        for name, first in ("early", 1000), ("late", 5_000_000):
+            writer.append(self.home / name / "metadata", writer.TICKS)
+            writer.append(self.home / name / "chan_0", writer.ticks(0, range(first, first + 101)))
+        weft = self.open("early", "late", "--offset", "late=1ms")
+        weft.find("202 events · 5.999 ms")
+        steps.click_on(weft, "Trace", "page tab")
+        steps.click_on(weft, "late", "label")
+        steps.click_on(weft, "Align")
+        weft.find("202 events · 100 ns")
+
+    def test_a_damaged_cache_is_rebuilt_and_can_be_cleared(self):
+        trace = self.unpack_demo()
+        self.cli("index", trace)
+        cache, = (path for path in (self.home / "cache" / "weft").rglob("*") if path.is_file())
+        sound = cache.read_bytes()
+        cache.write_bytes(sound[:1000] + bytes(20000) + sound[21000:])
+        weft = self.open(trace)
+        weft.wait(lambda: cache.exists() and bytes(20000) not in cache.read_bytes(), "a new cache")
+        weft.find("36557 events", "label")
+
+        weft.key("ctrl+w")
+        steps.choose_from_menu(weft, "Main Menu", "Clear Cache")
+        weft.find("Cleared the cache")
+        self.assertFalse(cache.exists())
+
+    def test_every_control_has_a_name(self):
+        roles = ("push button", "toggle button", "check box", "radio button", "text", "combo box")
+        weft = self.open("--demo")
+        weft.key("m")
+        weft.find("Bookmark note")
+        steps.open_export(weft)
+        controls = [node for node in weft.nodes() if node.role in roles]
+        self.assertGreater(len(controls), 40)
+        self.assertEqual([(node.name, node.parent.name, node.parent.parent.name) for node in controls
+                          if not node.name or node.name.startswith(("Gtk", "Adw", "Weft"))], [])
 
     def test_question_mark_shows_the_keys(self):
         weft = self.open("--demo")

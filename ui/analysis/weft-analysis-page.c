@@ -324,6 +324,9 @@ weft_analysis_page_set_kinds (WeftAnalysisPage *self, const char *const *titles,
   g_autoptr (GtkStringList) list = gtk_string_list_new (titles);
   GtkDropDown *kinds = PRIVATE (self)->kinds;
 
+  /* The button within takes the focus, and GTK 4.8 does not pass the name on to it. */
+  gtk_accessible_update_property (GTK_ACCESSIBLE (gtk_widget_get_first_child (GTK_WIDGET (kinds))),
+                                  GTK_ACCESSIBLE_PROPERTY_LABEL, _ ("Table"), -1);
   g_signal_handlers_block_by_func (kinds, refresh, self);
   g_object_set (kinds, "model", list, "selected", chosen, NULL);
   g_signal_handlers_unblock_by_func (kinds, refresh, self);

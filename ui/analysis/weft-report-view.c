@@ -154,6 +154,16 @@ count_digits (const WeftReportColumn *column, const WeftReportRow *row, gint64 n
   return digits + (column->unit == WEFT_UNIT_COUNT ? digits / 3 + 1 : row->hex_id ? 3 : 1);
 }
 
+/* The longest that a time of this trace can be. Digits are wider than the average character. */
+static gsize
+count_time_characters (WeftSession *session)
+{
+  g_autofree char *text =
+      weft_session_format_time (session, weft_session_get_trace (session)->range.end);
+
+  return strlen (text) * 5 / 4;
+}
+
 static void
 measure_column (WeftReportView *self, guint index)
 {
@@ -161,7 +171,7 @@ measure_column (WeftReportView *self, guint index)
       g_list_model_get_item (gtk_column_view_get_columns (self->table), index);
   const WeftReportColumn *column = &self->report->columns[index];
   gboolean has_content = (column->flags & WEFT_MEASURE_MAIN) != 0;
-  gsize n_chars = 0;
+  gsize n_chars = column->unit == WEFT_UNIT_TIME ? count_time_characters (self->session) : 0;
 
   for (guint i = 0; i < self->report->rows->len; i++)
     {
