@@ -189,6 +189,7 @@ weft_dialect_read_fact (const WeftDialect *self,
         }
       break;
     case WEFT_FACT_WAKE:
+    case WEFT_FACT_MIGRATE:
       number = read_or (event, &fields[WEFT_SLOT_TARGET_CPU], WEFT_FACT_NO_CPU);
       fact->target_cpu = MIN ((guint64) number, WEFT_FACT_NO_CPU);
       break;

@@ -20,11 +20,12 @@ typedef enum
   WEFT_FACT_SWITCH, /* from `thread`, which is left in `state`, to `other` */
   WEFT_FACT_SWITCH_OUT,
   WEFT_FACT_SWITCH_IN,
-  WEFT_FACT_RESUME, /* the trace starts, or goes on after a gap, with `thread` running */
-  WEFT_FACT_WAKE,   /* onto `target_cpu` */
-  WEFT_FACT_SLEEP,  /* it will block when it is switched out */
-  WEFT_FACT_FORK,   /* `thread` creates `other` */
-  WEFT_FACT_EXEC,   /* and was `other` until now, if that has an id */
+  WEFT_FACT_RESUME,  /* the trace starts, or goes on after a gap, with `thread` running */
+  WEFT_FACT_WAKE,    /* onto `target_cpu` */
+  WEFT_FACT_MIGRATE, /* to `target_cpu` */
+  WEFT_FACT_SLEEP,   /* it will block when it is switched out */
+  WEFT_FACT_FORK,    /* `thread` creates `other` */
+  WEFT_FACT_EXEC,    /* and was `other` until now, if that has an id */
   WEFT_FACT_EXIT,
   WEFT_FACT_FREE,
   WEFT_FACT_DESCRIBE, /* it exists, and is in `state` if nothing else is known */

@@ -335,11 +335,20 @@ find_waker (const WeftModelCpu *cpu)
              : 0;
 }
 
+/* Where a thread's switch cannot be seen, its wait would seem far longer than it was. */
+static gboolean
+is_target_dark (const Scene *scene, const WeftFact *fact)
+{
+  const WeftModelCpu *target =
+      weft_model_find_cpu (scene->model, scene->machine->index, fact->target_cpu);
+
+  return target != NULL && target->is_dark && target != scene->cpu;
+}
+
 static void
 wake (const Scene *scene, const WeftFact *fact)
 {
   WeftModelThread *thread = meet_thread (scene, &fact->thread);
-  const WeftModelCpu *target;
 
   if (thread == NULL)
     return;
@@ -352,12 +361,20 @@ wake (const Scene *scene, const WeftFact *fact)
   if (fact->target_cpu != WEFT_FACT_NO_CPU)
     thread->cpu = fact->target_cpu;
 
-  /* Where its switch cannot be seen, the wait would seem far longer than it was. */
-  target = weft_model_find_cpu (scene->model, scene->machine->index, fact->target_cpu);
-  if (target != NULL && target->is_dark && target != scene->cpu)
+  if (is_target_dark (scene, fact))
     set_state (scene, thread, WEFT_STATE_UNKNOWN);
   else
     append_state (scene, thread, scene->time, WEFT_STATE_WOKEN, find_waker (scene->cpu));
+}
+
+static void
+migrate (const Scene *scene, const WeftFact *fact)
+{
+  WeftModelThread *thread =
+      is_target_dark (scene, fact) ? find_thread (scene, fact->thread.tid) : NULL;
+
+  if (thread != NULL && !thread->is_dead && !weft_state_is_running (thread->state))
+    set_state (scene, thread, WEFT_STATE_UNKNOWN);
 }
 
 static void
@@ -540,6 +557,9 @@ apply (const Scene *scene, const WeftFactHead *head)
       break;
     case WEFT_FACT_WAKE:
       wake (scene, fact);
+      break;
+    case WEFT_FACT_MIGRATE:
+      migrate (scene, fact);
       break;
     case WEFT_FACT_SLEEP:
       fall_asleep (scene, fact);

@@ -193,6 +193,20 @@ test_wake_into_loss (void)
 }
 
 static void
+test_move_into_loss (void)
+{
+  g_autoptr (WeftIndex) index = build ((WeftScenarioEvent[]){ SWITCH (10, 0, 0, PREEMPTED, 5),
+                                                              SWITCH (22, 1, 4, PREEMPTED, 6),
+                                                              EVENT (25, 1, MIGRATE, 4, 0, 0),
+                                                              LOSS (40, 0),
+                                                              SWITCH (50, 0, 7, SLEEPING, 4),
+                                                              EVENT (60, 1, SAMPLE),
+                                                              { 0 } });
+
+  assert_lane (index, WEFT_LANE_THREAD, 4, 0, "10 running, 22 preempted, 25 unknown, 50 running");
+}
+
+static void
 test_switch_from_stranger (void)
 {
   g_autoptr (WeftIndex) index =
@@ -219,6 +233,7 @@ main (int argc, char **argv)
   g_test_add_func ("/states/exec-by-other-thread", test_exec_by_other_thread);
   g_test_add_func ("/states/loss", test_loss);
   g_test_add_func ("/states/wake-into-loss", test_wake_into_loss);
+  g_test_add_func ("/states/move-into-loss", test_move_into_loss);
   g_test_add_func ("/states/switch-from-stranger", test_switch_from_stranger);
   return g_test_run ();
 }

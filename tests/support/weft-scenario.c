@@ -60,6 +60,7 @@ static const struct
   { "block_rq_issue", "0Vtc", "dev sector tid comm" },
   { "block_rq_complete", "0V", "dev sector" },
   { "sample", "Vs", "value text" },
+  { "sched_migrate_task", "ctv", "comm tid dest_cpu" },
 };
 
 typedef struct

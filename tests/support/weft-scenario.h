@@ -32,6 +32,7 @@ typedef enum
   WEFT_SCENARIO_BLOCK_ISSUE,    /* of the sector `value`, by `tid` */
   WEFT_SCENARIO_BLOCK_COMPLETE, /* of the sector `value` */
   WEFT_SCENARIO_SAMPLE,         /* the event "sample", with the fields `value` and `text` */
+  WEFT_SCENARIO_MIGRATE,        /* `tid` to the CPU `value` */
   WEFT_SCENARIO_N_KINDS
 } WeftScenarioKind;
 
