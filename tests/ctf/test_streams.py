@@ -42,7 +42,7 @@ class Joining(TraceTest):
     def test_an_offset_keeps_recordings_apart(self):
         early, late = (self.write(PACKETED, {"uart": packet(k)}) for k in (0, 1))
         for name in late, late.name:
-            run = self.run_cli("export", "--format", "jsonl", "--offset", f"{name}=1us", early, late)
+            run = self.run_cli("export", "--format=jsonl", "--offset", f"{name}=1us", early, late)
             self.assertEqual([json.loads(line)["time_ns"] for line in run.stdout.splitlines()],
                              [time_of(n) + 1000 * (n >= 4) for n in range(8)], run.stderr)
 

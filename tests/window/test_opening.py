@@ -88,7 +88,8 @@ class OpeningTest(harness.WindowTest):
         steps.open_export(weft)
         controls = [node for node in weft.nodes() if node.role in roles]
         self.assertGreater(len(controls), 40)
-        self.assertEqual([(node.name, node.parent.name, node.parent.parent.name) for node in controls
+        self.assertEqual([(node.name, node.parent.name, node.parent.parent.name)
+                          for node in controls
                           if not node.name or node.name.startswith(("Gtk", "Adw", "Weft"))], [])
 
     def test_question_mark_shows_the_keys(self):
