@@ -24,6 +24,7 @@ static const char *const kind_names[WEFT_N_DIAGNOSTIC_KINDS] = {
   [WEFT_DIAGNOSTIC_LOST_EVENTS] = "lost-events",
   [WEFT_DIAGNOSTIC_LOST_PACKETS] = "lost-packets",
   [WEFT_DIAGNOSTIC_CLOCKS] = "unrelated-clocks",
+  [WEFT_DIAGNOSTIC_LATE_EVENTS] = "late-events",
   [WEFT_DIAGNOSTIC_NOTE] = "note",
   [WEFT_DIAGNOSTIC_METADATA] = "metadata",
   [WEFT_DIAGNOSTIC_UNREADABLE] = "unreadable",

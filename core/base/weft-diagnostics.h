@@ -10,6 +10,7 @@ typedef enum
   WEFT_DIAGNOSTIC_LOST_EVENTS,  /* events; 0 if their number is unknown */
   WEFT_DIAGNOSTIC_LOST_PACKETS, /* packets */
   WEFT_DIAGNOSTIC_CLOCKS,       /* the clocks of two traces are unrelated */
+  WEFT_DIAGNOSTIC_LATE_EVENTS,  /* a growing trace had already been given out past them */
   WEFT_DIAGNOSTIC_NOTE,         /* unknown attribute, known tracer quirk: listed, but no warning */
   /* Violations and damage. */
   WEFT_DIAGNOSTIC_METADATA,   /* breaks the format, but its meaning is clear */

@@ -177,6 +177,43 @@ place_streams (WeftTrace *trace, gboolean timed, const WeftOpenOptions *options)
       }
 }
 
+/* A packet may begin long before its first event, so only that event tells. */
+static void
+report_if_late (WeftTrace *trace, const WeftStream *stream, const WeftTrace *previous)
+{
+  guint first_new = count_old_packets (stream, previous);
+  g_autoptr (WeftCursor) cursor = weft_cursor_new (NULL, FIRST_EVENT_WINDOW);
+  const WeftEvent *event;
+
+  weft_cursor_seek (cursor, stream, (WeftPosition){ .packet = first_new }, G_MAXUINT);
+  event = weft_cursor_next (cursor);
+  if (event != NULL && event->time != WEFT_TIME_NONE && event->time < previous->horizon - 1)
+    weft_diagnostics_add (
+        trace->diagnostics, WEFT_DIAGNOSTIC_LATE_EVENTS,
+        weft_stream_place (stream, event->packet, 0, (WeftRange){ event->time, event->order }), 0,
+        _ ("events came too late to be put in order; states here may be wrong until the trace is "
+           "opened again"));
+}
+
+/* Unlike damage, lateness leaves no mark in the files, so each trace hands it down. */
+static void
+report_late_events (WeftTrace *trace, const WeftTrace *previous)
+{
+  g_autoptr (GArray) earlier = weft_diagnostics_list (previous->diagnostics);
+
+  for (guint i = 0; i < earlier->len; i++)
+    if (g_array_index (earlier, WeftDiagnostic, i).kind == WEFT_DIAGNOSTIC_LATE_EVENTS)
+      weft_diagnostics_append (trace->diagnostics, &g_array_index (earlier, WeftDiagnostic, i));
+
+  for (guint i = 0; i < trace->streams->len && trace->streams->len > 1; i++)
+    {
+      const WeftStream *stream = weft_trace_stream (trace, i);
+
+      if (stream->packets->len > count_old_packets (stream, previous))
+        report_if_late (trace, stream, previous);
+    }
+}
+
 static gboolean
 clocks_agree (const WeftClock *a, const WeftClock *b)
 {
@@ -235,5 +272,7 @@ weft_arrange_times (WeftTrace *trace, const WeftOpenOptions *options, GError **e
   place_streams (trace, TRUE, options);
   place_streams (trace, FALSE, options);
   compare_clocks (trace, shifted);
+  if (options->previous != NULL)
+    report_late_events (trace, options->previous);
   return TRUE;
 }

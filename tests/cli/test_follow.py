@@ -43,8 +43,12 @@ class Folders(Case):
         follower.wait_for(4)
         self.write("", ticks(0, [40]), ticks(1, [12, 35]))
         follower.wait_for(7)
-        self.assertEqual(follower.finish(interrupt=True), (0, ""))
-        self.assertEqual(sorted(follower.times()), [10, 11, 12, 20, 30, 35, 40])
+        self.write("", ticks(0, [50]))
+        follower.wait_for(8)
+        code, warnings = follower.finish(interrupt=True)
+        self.assertEqual(sorted(follower.times()), [10, 11, 12, 20, 30, 35, 40, 50])
+        self.assertEqual(code, 0)
+        self.assertRegex(warnings, r"\A.*chan_1.*too late to be put in order.*\n\Z")
 
     def test_new_metadata_streams_and_traces(self):
         self.trace.mkdir()

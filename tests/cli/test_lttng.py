@@ -22,6 +22,12 @@ def essence(rows):
     return sorted(repr(row | {"trace": None}) for row in rows)
 
 
+def finish(follower, **options):
+    """Without the warning that such a stall brings."""
+    status, said = follower.finish(**options)
+    return status, [line for line in said.splitlines() if "too late" not in line]
+
+
 @unittest.skipUnless(lttng_rig.is_installed(), "needs lttng-tools, liblttng-ust-dev, babeltrace2")
 class Sessions(Case):
     def start_session(self, *channel_options):
@@ -32,7 +38,7 @@ class Sessions(Case):
         self.first = self.rig.run_program("tracef")
 
     def assert_received_all(self, count):
-        self.assertEqual(self.follower.finish(), (0, "weft-cli: The session has ended\n"))
+        self.assertEqual(finish(self.follower), (0, ["weft-cli: The session has ended"]))
         stored = babeltrace(self.rig.stored)
         self.assertEqual(len(stored), count)
         self.assertEqual(babeltrace(self.saved), stored)
@@ -75,7 +81,7 @@ class Sessions(Case):
             log(program, 1000)
             rig.lttng("rotate")
         rig.lttng("destroy")
-        self.assertEqual(follower.finish(interrupt=True), (0, ""))
+        self.assertEqual(finish(follower, interrupt=True), (0, []))
         self.assertEqual(sorted(int(row["fields"]["msg"]) for row in follower.rows),
                          list(range(6000)))
         self.assertEqual(len({row["trace"] for row in follower.rows}), 1)

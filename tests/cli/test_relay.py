@@ -105,8 +105,9 @@ class Protocol(Case):
         follower.wait_for(2)
         relay.queues[1].append(ticks(1, [15, 30]))
         relay.end()
-        self.assertEqual(follower.finish(), (0, "weft-cli: The session has ended\n"))
-        self.assertEqual(follower.times(), [10, 20, 15, 30])
+        status, said = follower.finish()
+        self.assertEqual((status, follower.times()), (0, [10, 20, 15, 30]))
+        self.assertRegex(said, r"chan_1.*too late.*between 0\.000000015 and 0\.000000021")
 
     def test_connection_dropped_within_a_packet(self):
         relay, saved = Relay(self), self.scratch / "saved"
