@@ -67,6 +67,7 @@ void
 weft_extractor_free (WeftExtractor *self)
 {
   g_clear_pointer (&self->rules, weft_rule_reader_free);
+  weft_name_cache_clear (&self->names);
   g_free (self->counts);
   g_free (self->owns_cpu);
   g_free (self);

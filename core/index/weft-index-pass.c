@@ -4,6 +4,10 @@
 #include "rules/weft-rule-reader.h"
 #include "state/weft-scheduler.h"
 
+/* Fewer threads than this stay in the processor's cache by themselves. */
+#define MANY_THREADS 1024
+#define MAX_PREFETCHED 512
+
 typedef struct
 {
   WeftIndex *index;
@@ -60,6 +64,25 @@ fold_by_rules (const Pass *pass, const WeftRecord *record)
   return TRUE;
 }
 
+/* Folding is serial, and would wait for memory at each wake-up and switch in turn. */
+static void
+prefetch_threads (const Pass *pass, const WeftRecord *const *records, guint n_records)
+{
+  WeftModelThread *threads[MAX_PREFETCHED];
+  guint n_threads = 0;
+
+  for (guint i = 0; i < MIN (n_records, MAX_PREFETCHED); i++)
+    {
+      const WeftFact *fact = weft_record_data (records[i]);
+
+      if (fact->head.kind == WEFT_FACT_SWITCH || fact->head.kind == WEFT_FACT_WAKE)
+        threads[n_threads++] = *weft_model_shortcut (
+            pass->machines[records[i]->stream],
+            fact->head.kind == WEFT_FACT_SWITCH ? fact->other.tid : fact->thread.tid);
+    }
+  weft_model_prefetch (pass->data->model, threads, n_threads);
+}
+
 static gboolean
 fold (const WeftRecord *const *records, guint n_records, gpointer data)
 {
@@ -70,6 +93,8 @@ fold (const WeftRecord *const *records, guint n_records, gpointer data)
     return TRUE;
 
   weft_store_lock (pass->data->store);
+  if (model->threads->len >= MANY_THREADS)
+    prefetch_threads (pass, records, n_records);
   for (guint i = 0; i < n_records; i++)
     {
       const WeftFactHead *head = weft_record_data (records[i]);

@@ -1,5 +1,9 @@
 #include "state/weft-model.h"
 
+#include "state/weft-store-private.h"
+
+#define MIN_SHORTCUTS 64
+
 G_STATIC_ASSERT (WEFT_N_STATES <= WEFT_STORE_STATES);
 
 static void
@@ -8,6 +12,7 @@ machine_free (gpointer data)
   WeftModelMachine *machine = data;
 
   g_hash_table_unref (machine->threads);
+  g_free (machine->shortcuts);
   g_ptr_array_unref (machine->cpus);
   g_ptr_array_unref (machine->settled);
   g_free (machine);
@@ -44,6 +49,8 @@ weft_model_get_machine (WeftModel *self, guint index)
       machine->index = self->machines->len;
       machine->idle_at = WEFT_TIME_NONE;
       machine->threads = g_hash_table_new (g_int64_hash, g_int64_equal);
+      machine->n_shortcuts = MIN_SHORTCUTS;
+      machine->shortcuts = g_new0 (WeftModelThread *, MIN_SHORTCUTS);
       machine->cpus = g_ptr_array_new_with_free_func (g_free);
       machine->settled = g_ptr_array_new ();
       g_ptr_array_add (self->machines, machine);
@@ -96,6 +103,13 @@ put_thread (WeftModel *self, WeftModelMachine *machine, WeftThread info)
   thread->since = self->begin;
   g_ptr_array_add (self->threads, thread);
   g_hash_table_replace (machine->threads, &thread->info.tid, thread);
+  if (g_hash_table_size (machine->threads) > machine->n_shortcuts / 2)
+    {
+      machine->n_shortcuts *= 4;
+      g_free (machine->shortcuts);
+      machine->shortcuts = g_new0 (WeftModelThread *, machine->n_shortcuts);
+    }
+  *weft_model_shortcut (machine, info.tid) = thread;
   return thread;
 }
 
@@ -135,6 +149,32 @@ weft_model_find_thread (const WeftModel *self, guint machine, gint64 tid, WeftTi
   while (thread != NULL && thread->info.birth > time && thread->predecessor != WEFT_NO_THREAD)
     thread = g_ptr_array_index (self->threads, thread->predecessor);
   return thread;
+}
+
+/* Each load needs the one before it, so one loop for each lets the threads' misses overlap. */
+void
+weft_model_prefetch (const WeftModel *self, WeftModelThread *const *threads, guint n_threads)
+{
+  const WeftLane *lanes = (const WeftLane *) self->store->lanes->data;
+
+  for (guint i = 0; i < n_threads; i++)
+    if (threads[i] != NULL)
+      {
+        const WeftLane *lane = &lanes[threads[i]->info.lane];
+
+        __builtin_prefetch (&threads[i]->info.tid);
+        __builtin_prefetch (&threads[i]->since);
+        __builtin_prefetch (&lane->tail);
+        __builtin_prefetch (&lane->sums[WEFT_STATE_BLOCKED]);
+      }
+  for (guint i = 0; i < n_threads; i++)
+    if (threads[i] != NULL)
+      {
+        const WeftLane *lane = &lanes[threads[i]->info.lane];
+
+        if (lane->tail != NULL)
+          __builtin_prefetch (lane->tail + lane->tail_length);
+      }
 }
 
 WeftThread

@@ -45,9 +45,12 @@ typedef struct
 {
   guint index;
   GHashTable *threads; /* the latest with each id */
-  GPtrArray *cpus;     /* by number; NULL where there is none */
-  GPtrArray *settled;  /* threads whose state a gap would put in doubt */
-  WeftTime idle_at;    /* when a CPU last had nothing to run */
+  /* Some of those, by the low bits of the id: the table costs four more cache misses. */
+  WeftModelThread **shortcuts;
+  guint n_shortcuts;  /* a power of two */
+  GPtrArray *cpus;    /* by number; NULL where there is none */
+  GPtrArray *settled; /* threads whose state a gap would put in doubt */
+  WeftTime idle_at;   /* when a CPU last had nothing to run */
 } WeftModelMachine;
 
 typedef struct
@@ -75,6 +78,26 @@ const WeftModelCpu *weft_model_find_cpu (const WeftModel *self, guint machine, g
 /* The thread that had `tid` at `time`, or else the first that had it. */
 const WeftModelThread *
 weft_model_find_thread (const WeftModel *self, guint machine, gint64 tid, WeftTime time);
+
+static inline WeftModelThread **
+weft_model_shortcut (const WeftModelMachine *machine, gint64 tid)
+{
+  return &machine->shortcuts[tid & (machine->n_shortcuts - 1)];
+}
+
+/* The latest thread with `tid`, or NULL. */
+static inline WeftModelThread *
+weft_model_find_latest (WeftModelMachine *machine, gint64 tid)
+{
+  WeftModelThread **shortcut = weft_model_shortcut (machine, tid);
+
+  if (*shortcut == NULL || (*shortcut)->info.tid != tid)
+    *shortcut = g_hash_table_lookup (machine->threads, &tid);
+  return *shortcut;
+}
+
+/* Only a hint: fetches what a step of each of these threads will touch. Any may be NULL. */
+void weft_model_prefetch (const WeftModel *self, WeftModelThread *const *threads, guint n_threads);
 
 /* With its name, but without totals. */
 WeftThread weft_model_describe_thread (const WeftModel *self, const WeftModelThread *thread);

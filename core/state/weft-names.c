@@ -6,6 +6,8 @@
 #define PAGE_SIZE 4096
 #define N_PAGES 1024
 #define MAX_NAME_BYTES 1024
+#define MIN_CACHE_ENTRIES 512
+#define MAX_CACHE_ENTRIES 131072
 
 struct _WeftNames
 {
@@ -141,24 +143,45 @@ load_words (guint64 *words, const char *text, gsize length)
     words[0] = (guint8) text[0] << 16 | (guint8) text[length / 2] << 8 | (guint8) text[length - 1];
 }
 
+void
+weft_name_cache_clear (WeftNameCache *self)
+{
+  g_clear_pointer (&self->entries, g_free);
+  self->n_entries = 0;
+}
+
+/* Forgets all entries. */
+static void
+grow_cache (WeftNameCache *self)
+{
+  self->n_entries = MAX (self->n_entries * 4, MIN_CACHE_ENTRIES);
+  g_free (self->entries);
+  self->entries = g_new0 (WeftNameCacheEntry, self->n_entries);
+}
+
 WeftName
 weft_name_cache_intern (WeftNameCache *self, WeftNames *names, const char *text, gsize length)
 {
-  guint64 words[3] = { 0 };
+  guint64 words[3] = { 0 }, hash;
   WeftNameCacheEntry *entry;
+  WeftName name;
 
   if (length == 0 || length > sizeof words)
     return weft_names_intern (names, text, length);
+  if (G_UNLIKELY (self->entries == NULL))
+    grow_cache (self);
 
   load_words (words, text, length);
-  entry = &self->entries[((words[0] + words[1] * 31 + words[2] * 127)
-                              * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15)
-                          >> 48)
-                         % WEFT_NAME_CACHE_SIZE];
-  if (entry->length != length || entry->words[0] != words[0] || entry->words[1] != words[1]
-      || entry->words[2] != words[2])
-    *entry = (WeftNameCacheEntry){ { words[0], words[1], words[2] },
-                                   length,
-                                   weft_names_intern (names, text, length) };
-  return entry->name;
+  hash = words[0] + words[1] * 31 + words[2] * 127;
+  hash = (hash ^ hash >> 32) * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15) >> 40;
+  entry = &self->entries[hash & (self->n_entries - 1)];
+  if (entry->length == length && entry->words[0] == words[0] && entry->words[1] == words[1]
+      && entry->words[2] == words[2])
+    return entry->name;
+
+  name = weft_names_intern (names, text, length);
+  *entry = (WeftNameCacheEntry){ { words[0], words[1], words[2] }, length, name };
+  if (name > self->n_entries / 4 && self->n_entries < MAX_CACHE_ENTRIES)
+    grow_cache (self);
+  return name;
 }

@@ -23,8 +23,6 @@ void weft_names_pack (WeftNames *self, GByteArray *out);
 /* Into names that are still empty. */
 void weft_names_unpack (WeftNames *self, WeftUnpacker *in);
 
-#define WEFT_NAME_CACHE_SIZE 512
-
 typedef struct
 {
   guint64 words[3];
@@ -32,11 +30,14 @@ typedef struct
   WeftName name;
 } WeftNameCacheEntry;
 
-/* Spares one thread the lock for the names that it meets most. Starts out zeroed. */
+/* Spares one thread the lock for the names that it meets most. Starts out zeroed, and grows with
+ * the number of names. */
 typedef struct
 {
-  WeftNameCacheEntry entries[WEFT_NAME_CACHE_SIZE];
+  WeftNameCacheEntry *entries;
+  guint n_entries; /* a power of two, or 0 */
 } WeftNameCache;
 
+void weft_name_cache_clear (WeftNameCache *self);
 WeftName
 weft_name_cache_intern (WeftNameCache *self, WeftNames *names, const char *text, gsize length);

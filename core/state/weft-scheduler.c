@@ -85,7 +85,7 @@ find_thread (const Scene *scene, gint64 tid)
   if (scene->cpu != NULL && scene->cpu->current != NULL && scene->cpu->current->info.tid == tid
       && !scene->cpu->current->is_dead)
     return scene->cpu->current;
-  return g_hash_table_lookup (scene->machine->threads, &tid);
+  return weft_model_find_latest (scene->machine, tid);
 }
 
 static gboolean

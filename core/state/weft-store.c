@@ -11,7 +11,7 @@
 
 /* Most threads are short-lived, so that tails start small and share a budget. */
 #define FIRST_TAIL_BYTES 64
-#define TAIL_BUDGET_BYTES (32 * WEFT_MIB)
+#define TAIL_BUDGET_BYTES (64 * WEFT_MIB)
 #define MAX_HEADER_BYTES                                                                           \
   (WEFT_BLOCK_CHECKSUM_BYTES + (WEFT_STORE_STATES + 2) * WEFT_MAX_VARINT_BYTES)
 #define WRITE_BYTES (WEFT_MIB / 4)

@@ -3,7 +3,7 @@
 #include "weft-scenario.h"
 
 #define FIRST_TID 100
-#define N_THREADS 20
+#define MAX_THREADS 1200
 #define N_CPUS 4
 
 typedef struct
@@ -15,9 +15,10 @@ typedef struct
 
 typedef struct
 {
-  GArray *threads[N_THREADS];
+  guint n_threads;
+  GArray *threads[MAX_THREADS];
   GArray *cpus[N_CPUS];
-  guint switches[N_THREADS];
+  guint switches[MAX_THREADS];
   WeftRange range;
 } Replay;
 
@@ -49,11 +50,11 @@ static void
 replay_events (Replay *replay, const GArray *events)
 {
   int running[N_CPUS] = { 0 }, depth[N_CPUS] = { 0 };
-  gboolean in_syscall[N_THREADS] = { 0 };
+  gboolean in_syscall[MAX_THREADS] = { 0 };
 
   replay->range = (WeftRange){ g_array_index (events, WeftScenarioEvent, 0).time,
                                g_array_index (events, WeftScenarioEvent, events->len - 1).time };
-  for (guint i = 0; i < N_THREADS; i++)
+  for (guint i = 0; i < replay->n_threads; i++)
     change (replay->threads[i] = g_array_new (FALSE, FALSE, sizeof (Change)), replay->range.begin,
             WEFT_STATE_UNKNOWN, 0);
   for (guint i = 0; i < N_CPUS; i++)
@@ -177,13 +178,13 @@ check_index (WeftIndex *index, const Replay *replay)
   g_autoptr (WeftCatalog) catalog = weft_index_dup_catalog (index);
   g_autoptr (GRand) random = g_rand_new_with_seed (7);
 
-  g_assert_cmpuint (catalog->threads->len, ==, N_THREADS);
+  g_assert_cmpuint (catalog->threads->len, ==, replay->n_threads);
   g_assert_cmpuint (catalog->cpus->len, ==, N_CPUS);
-  for (guint i = 0; i < N_THREADS + N_CPUS; i++)
+  for (guint i = 0; i < replay->n_threads + N_CPUS; i++)
     {
-      const WeftThread *thread = i < N_THREADS ? weft_catalog_thread (catalog, i) : NULL;
+      const WeftThread *thread = i < replay->n_threads ? weft_catalog_thread (catalog, i) : NULL;
       WeftLaneKey key = thread != NULL ? weft_lane_key_for_thread (thread)
-                                       : (WeftLaneKey){ WEFT_LANE_CPU, 0, i - N_THREADS };
+                                       : (WeftLaneKey){ WEFT_LANE_CPU, 0, i - replay->n_threads };
       const GArray *lane =
           thread != NULL ? replay->threads[thread->tid - FIRST_TID] : replay->cpus[key.id];
       gint64 sums[WEFT_N_STATES];
@@ -220,7 +221,7 @@ check_preview (WeftScenario *scenario, const Replay *replay)
   g_assert_true (tile->provisional);
   g_assert_cmpuint (tile->bins[0].share[expected->state], ==, 255);
   g_assert_cmpint (tile->bins[0].tid, ==, expected->tid);
-  g_assert_cmpuint (catalog->threads->len, ==, N_THREADS);
+  g_assert_cmpuint (catalog->threads->len, ==, replay->n_threads);
 }
 
 static void
@@ -228,13 +229,14 @@ test_schedule (gconstpointer data)
 {
   guint32 seed = GPOINTER_TO_UINT (data);
   g_autoptr (WeftScenario) scenario =
-      weft_scenario_new (&(WeftScenarioOptions){ N_CPUS, 512 << seed * 3 });
+      weft_scenario_new (&(WeftScenarioOptions){ N_CPUS, 512 << seed % 4 * 3 });
   /* The last two write the cache and read it. */
   const WeftIndexOptions runs[] = { { 1, TRUE }, { 5, TRUE }, { 2, FALSE }, { 2, FALSE } };
-  Replay replay = { 0 };
+  /* Many threads make the tables of ids and names grow. */
+  Replay replay = { .n_threads = seed == 4 ? MAX_THREADS : 20 };
 
   weft_scenario_add_schedule (
-      scenario, &(WeftScenarioSchedule){ seed, N_THREADS, 80000, seed == 2, seed == 1 });
+      scenario, &(WeftScenarioSchedule){ seed, replay.n_threads, 80000, seed == 2, seed == 1 });
   weft_scenario_finish (scenario);
   replay_events (&replay, weft_scenario_get_events (scenario));
 
@@ -246,7 +248,7 @@ test_schedule (gconstpointer data)
 
       check_index (index, &replay);
     }
-  for (guint i = 0; i < N_THREADS; i++)
+  for (guint i = 0; i < replay.n_threads; i++)
     g_array_unref (replay.threads[i]);
   for (guint i = 0; i < N_CPUS; i++)
     g_array_unref (replay.cpus[i]);
@@ -256,7 +258,7 @@ int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
-  for (guint seed = 0; seed < 4; seed++)
+  for (guint seed = 0; seed < 5; seed++)
     {
       g_autofree char *path = g_strdup_printf ("/replay/seed-%u", seed);
 
