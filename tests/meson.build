@@ -8,5 +8,6 @@ if get_option('window')
   subdir('window')
 endif
 subdir('legacy')
+subdir('release')
 subdir('install')
 subdir('fuzz')
