@@ -15,9 +15,12 @@ core_public_deps = [
 ]
 core_private_deps = [
   dependency('gmodule-no-export-2.0'),
+  dependency('icu-i18n'),
+  dependency('icu-uc'),
   dependency('json-c'),
   dependency('libarchive'),
   dependency('libdw'),
+  dependency('libxxhash'),
   dependency('zlib'),
 ]
 
@@ -26,6 +29,8 @@ subdir('schema')
 subdir('trace')
 subdir('decode')
 subdir('formats')
+subdir('scan')
+subdir('store')
 subdir('index')
 subdir('state')
 subdir('rules')
@@ -36,15 +41,14 @@ subdir('export')
 subdir('bookmarks')
 subdir('live')
 
-core_include = [top_include, include_directories('.')]
 core_library = static_library('weft-core', core_sources,
   # Packing a cursor's stores into vectors delays the loads of the next event.
   c_args: cc.get_supported_arguments('-fno-tree-slp-vectorize'),
-  include_directories: core_include,
+  include_directories: top_include,
   dependencies: core_public_deps + core_private_deps,
 )
 core_dep = declare_dependency(
   link_with: core_library,
-  include_directories: core_include,
+  include_directories: top_include,
   dependencies: core_public_deps,
 )

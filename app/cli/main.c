@@ -4,8 +4,8 @@
 #include <signal.h>
 #include <stdio.h>
 
-#include "base/weft-error.h"
-#include "base/weft-locale.h"
+#include "core/base/weft-error.h"
+#include "core/base/weft-locale.h"
 #include "weft-commands.h"
 #include "weft-console.h"
 #include "weft-signals.h"

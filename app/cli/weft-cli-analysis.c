@@ -2,8 +2,8 @@
 
 #include <glib/gi18n.h>
 
-#include "analysis/weft-symbols.h"
-#include "export/weft-report-writer.h"
+#include "core/analysis/tracks/weft-symbols.h"
+#include "core/export/weft-report-writer.h"
 #include "weft-console.h"
 
 static const char *const lane_kinds[] = { "wakeup", "syscall", "irq", "softirq" };

@@ -1,7 +1,7 @@
 /* What the commands that analyse have in common. */
 #pragma once
 
-#include "analysis/weft-instances.h"
+#include "core/analysis/latency/weft-instances.h"
 #include "weft-cli.h"
 
 /* Starts a progress bar, which ends with the command or with weft_console_end_progress(). */

@@ -3,7 +3,7 @@
 
 #include <glib/gi18n.h>
 
-#include "base/weft-error.h"
+#include "core/base/weft-error.h"
 #include "weft-console.h"
 
 #define MAX_JOBS 1024

@@ -2,8 +2,8 @@
 
 #include <glib/gi18n.h>
 
-#include "base/weft-error.h"
-#include "base/weft-text.h"
+#include "core/base/weft-error.h"
+#include "core/base/weft-text.h"
 #include "weft-console.h"
 #include "weft-signals.h"
 

@@ -1,9 +1,9 @@
 /* One run of weft-cli: what was asked for, and what every command needs to answer it. */
 #pragma once
 
-#include "export/weft-export.h"
-#include "live/weft-live.h"
-#include "rules/weft-rules.h"
+#include "core/export/weft-export.h"
+#include "core/live/weft-live.h"
+#include "core/rules/weft-rules.h"
 
 enum
 {

@@ -2,9 +2,9 @@
 
 #include <glib/gi18n.h>
 
-#include "base/weft-limits.h"
-#include "base/weft-text.h"
-#include "bookmarks/weft-bookmarks.h"
+#include "core/base/weft-limits.h"
+#include "core/base/weft-text.h"
+#include "core/bookmarks/weft-bookmarks.h"
 #include "weft-console.h"
 
 #define BOOKMARK_FLAGS (WEFT_COMMAND_RANGE | WEFT_COMMAND_AT | WEFT_COMMAND_TID)

@@ -2,7 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "base/weft-text.h"
+#include "core/base/weft-text.h"
 #include "weft-matches.h"
 
 static const WeftColumn diagnostic_columns[] = {

@@ -3,7 +3,7 @@
 
 #include <glib/gi18n.h>
 
-#include "base/weft-text.h"
+#include "core/base/weft-text.h"
 #include "weft-matches.h"
 
 #define LABEL_WIDTH 13

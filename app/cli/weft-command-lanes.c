@@ -2,8 +2,8 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-#include "analysis/weft-counter.h"
-#include "analysis/weft-rule-lanes.h"
+#include "core/analysis/tracks/weft-counter.h"
+#include "core/analysis/tracks/weft-rule-lanes.h"
 #include "weft-cli-analysis.h"
 #include "weft-commands.h"
 #include "weft-console.h"

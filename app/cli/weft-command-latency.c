@@ -1,10 +1,10 @@
 /* The commands that lead from the worst case to its cause. */
 #include <glib/gi18n.h>
 
-#include "analysis/weft-latency.h"
-#include "analysis/weft-listings.h"
-#include "analysis/weft-ranking.h"
-#include "export/weft-report-writer.h"
+#include "core/analysis/latency/weft-latency.h"
+#include "core/analysis/latency/weft-ranking.h"
+#include "core/analysis/weft-listings.h"
+#include "core/export/weft-report-writer.h"
 #include "weft-cli-analysis.h"
 #include "weft-commands.h"
 #include "weft-console.h"

@@ -3,7 +3,7 @@
 
 #include <glib/gi18n.h>
 
-#include "query/weft-intervals.h"
+#include "core/query/weft-intervals.h"
 #include "weft-console.h"
 #include "weft-matches.h"
 

@@ -1,8 +1,8 @@
 /* Statistics, and the comparison of two ranges or traces. */
 #include <glib/gi18n.h>
 
-#include "analysis/weft-latency.h"
-#include "analysis/weft-statistics.h"
+#include "core/analysis/latency/weft-latency.h"
+#include "core/analysis/weft-statistics.h"
 #include "weft-cli-analysis.h"
 #include "weft-commands.h"
 #include "weft-console.h"

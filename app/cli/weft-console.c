@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "base/weft-text.h"
+#include "core/base/weft-text.h"
 
 #define MAX_WARNINGS 12
 #define BAR_WIDTH 30

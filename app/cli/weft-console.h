@@ -1,7 +1,7 @@
 /* Standard error: messages and the progress bar. All text is made safe for a terminal. */
 #pragma once
 
-#include "index/weft-index.h"
+#include "core/index/weft-index.h"
 
 void weft_console_say (const char *message);
 void weft_console_warn (const char *format, ...) G_GNUC_PRINTF (1, 2);

@@ -2,8 +2,8 @@
 
 #include <glib/gi18n.h>
 
-#include "index/weft-scan.h"
-#include "query/weft-intervals.h"
+#include "core/query/weft-intervals.h"
+#include "core/scan/weft-scan.h"
 #include "weft-console.h"
 
 typedef struct

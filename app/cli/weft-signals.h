@@ -1,7 +1,7 @@
 /* Lets a run that is interrupted clean up after itself. */
 #pragma once
 
-#include "live/weft-live.h"
+#include "core/live/weft-live.h"
 
 /* SIGINT, SIGTERM and SIGHUP cancel `cancellable` from now on. Call it before any thread starts. */
 void weft_signals_watch (GCancellable *cancellable);

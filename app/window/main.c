@@ -1,9 +1,9 @@
 #include <glib/gi18n.h>
 
-#include "base/weft-error.h"
-#include "base/weft-locale.h"
-#include "base/weft-text.h"
 #include "config.h"
+#include "core/base/weft-error.h"
+#include "core/base/weft-locale.h"
+#include "core/base/weft-text.h"
 #include "weft-application.h"
 #include "weft-save-image.h"
 
@@ -25,7 +25,7 @@ add_offsets (WeftRequest *request, GStrv texts, GError **error)
 
       if (!weft_offset_parse (texts[i], &offset, error))
         return FALSE;
-      weft_request_set_offset (request, offset.trace, offset.shift_ns);
+      weft_request_set_offset (request, offset.trace, offset.map);
     }
   return TRUE;
 }

@@ -3,9 +3,9 @@
 #include <glib-unix.h>
 #include <glib/gi18n.h>
 
-#include "base/weft-build-folder.h"
 #include "config.h"
-#include "window/weft-window.h"
+#include "core/base/weft-build-folder.h"
+#include "ui/window/weft-window.h"
 
 struct _WeftApplication
 {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "window/weft-request.h"
+#include "ui/window/weft-request.h"
 
 #define WEFT_TYPE_APPLICATION (weft_application_get_type ())
 G_DECLARE_FINAL_TYPE (WeftApplication, weft_application, WEFT, APPLICATION, AdwApplication)

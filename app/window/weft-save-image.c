@@ -1,16 +1,16 @@
 #include "weft-save-image.h"
 
-#include "analysis/weft-analyses.h"
-#include "timeline/weft-ruler.h"
-#include "timeline/weft-timeline-image.h"
-#include "weft-bookmark-model.h"
+#include "ui/analysis/weft-analyses.h"
+#include "ui/session/weft-bookmark-model.h"
+#include "ui/timeline/weft-ruler.h"
+#include "ui/timeline/weft-timeline-image.h"
 
 #define WIDTH 1600
 /* Lanes come busiest first, and a picture of thousands is of no use. */
 #define MAX_LANES_HEIGHT 2000
 
 static gboolean
-is_settled (WeftSession *session, WeftLaneModel *model)
+is_listed (WeftSession *session, WeftLaneModel *model)
 {
   return !weft_session_is_indexing (session) && !weft_analyses_is_busy (weft_analyses_get (session))
          && !weft_lane_model_is_busy (model)
@@ -27,7 +27,7 @@ draw_session (WeftSession *session, const char *path, GError **error)
   gboolean saved;
   guint n_rows;
 
-  while (!is_settled (session, model))
+  while (!is_listed (session, model))
     g_main_context_iteration (NULL, TRUE);
   /* Reports why indexing failed, if it did. */
   if (!weft_index_build (weft_session_get_index (session), NULL, error)

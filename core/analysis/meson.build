@@ -1,21 +1,8 @@
 core_sources += files(
-  'weft-counter.c',
-  'weft-instances.c',
-  'weft-latency.c',
   'weft-listings.c',
-  'weft-pass.c',
-  'weft-quantiles.c',
-  'weft-ranking.c',
-  'weft-report.c',
-  'weft-rule-lanes.c',
-  'weft-span-names.c',
-  'weft-span-pairs.c',
-  'weft-span-probes.c',
-  'weft-spans.c',
   'weft-statistics.c',
-  'weft-symbols.c',
-  'weft-tracks.c',
-  'weft-wakeups.c',
-  'weft-why-text.c',
-  'weft-why.c',
 )
+subdir('causes')
+subdir('latency')
+subdir('report')
+subdir('tracks')

@@ -1,4 +1,4 @@
-#include "analysis/weft-listings.h"
+#include "core/analysis/weft-listings.h"
 
 #include <glib/gi18n-lib.h>
 

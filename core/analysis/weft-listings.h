@@ -1,9 +1,9 @@
 /* Things that happened one after another, as the rows of reports. Any thread may call these. */
 #pragma once
 
-#include "analysis/weft-instances.h"
-#include "analysis/weft-wakeups.h"
-#include "analysis/weft-why.h"
+#include "core/analysis/causes/weft-wakeups.h"
+#include "core/analysis/causes/weft-why.h"
+#include "core/analysis/latency/weft-instances.h"
 
 /* Columns: start_ns, duration_ns, tid, name, detail, cpu, lossy. */
 WeftReport *weft_listing_new_for_instances (void);

@@ -1,9 +1,9 @@
-#include "analysis/weft-statistics.h"
+#include "core/analysis/weft-statistics.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "analysis/weft-instances.h"
-#include "index/weft-scan.h"
+#include "core/analysis/latency/weft-instances.h"
+#include "core/scan/weft-scan.h"
 
 #define ADDS_UP WEFT_MEASURE_ADDS_UP
 #define MAIN (WEFT_MEASURE_MAIN | WEFT_MEASURE_ADDS_UP)

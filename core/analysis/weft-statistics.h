@@ -1,8 +1,8 @@
 /* Where the time of a range went. Not for the main thread. */
 #pragma once
 
-#include "analysis/weft-progress.h"
-#include "analysis/weft-report.h"
+#include "core/analysis/report/weft-report.h"
+#include "core/base/weft-progress.h"
 
 typedef enum
 {

@@ -3,6 +3,7 @@ core_sources += files(
   'weft-cache-dir.c',
   'weft-diagnostics.c',
   'weft-error.c',
+  'weft-file.c',
   'weft-locale.c',
   'weft-loose-xml-parse.c',
   'weft-loose-xml.c',

@@ -1,4 +1,4 @@
-#include "base/weft-build-folder.h"
+#include "core/base/weft-build-folder.h"
 
 char *
 weft_build_folder_find (const char *name)

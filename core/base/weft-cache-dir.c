@@ -1,4 +1,4 @@
-#include "base/weft-cache-dir.h"
+#include "core/base/weft-cache-dir.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -7,8 +7,8 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "base/weft-error.h"
-#include "base/weft-limits.h"
+#include "core/base/weft-error.h"
+#include "core/base/weft-limits.h"
 
 #define DEFAULT_LIMIT_MIB 20480
 

@@ -1,4 +1,4 @@
-#include "base/weft-diagnostics.h"
+#include "core/base/weft-diagnostics.h"
 
 #include <glib/gi18n-lib.h>
 #include <string.h>

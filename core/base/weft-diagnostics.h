@@ -1,7 +1,7 @@
 /* What was lost, damaged or doubtful in a trace. Any thread may call these functions. */
 #pragma once
 
-#include "base/weft-time.h"
+#include "core/base/weft-time.h"
 
 /* The comments give the unit of `amount`. */
 typedef enum

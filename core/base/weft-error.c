@@ -1,4 +1,4 @@
-#include "base/weft-error.h"
+#include "core/base/weft-error.h"
 
 GQuark
 weft_error_quark (void)

@@ -1,12 +1,12 @@
 #include "config.h"
 
-#include "base/weft-locale.h"
+#include "core/base/weft-locale.h"
 
 #include <glib.h>
 #include <libintl.h>
 #include <locale.h>
 
-#include "base/weft-build-folder.h"
+#include "core/base/weft-build-folder.h"
 
 void
 weft_locale_init (void)

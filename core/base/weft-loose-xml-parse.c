@@ -1,9 +1,9 @@
 #include <glib/gi18n-lib.h>
 #include <string.h>
 
-#include "base/weft-error.h"
-#include "base/weft-limits.h"
-#include "base/weft-loose-xml.h"
+#include "core/base/weft-error.h"
+#include "core/base/weft-limits.h"
+#include "core/base/weft-loose-xml.h"
 
 /* A nested type takes two elements, and the facility and event are around them. */
 #define MAX_DEPTH (2 * WEFT_MAX_NESTING + 8)

@@ -1,4 +1,4 @@
-#include "base/weft-loose-xml.h"
+#include "core/base/weft-loose-xml.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "base/weft-output.h"
+#include "core/base/weft-output.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -7,8 +7,8 @@
 #include <poll.h>
 #include <unistd.h>
 
-#include "base/weft-error.h"
-#include "base/weft-text.h"
+#include "core/base/weft-error.h"
+#include "core/base/weft-text.h"
 
 #define BUFFER_BYTES ((gsize) 256 * 1024)
 #define MAX_LINKS 40

@@ -1,35 +1,14 @@
-#include "base/weft-pack.h"
+#include "core/base/weft-pack.h"
 
 #include <string.h>
+#include <xxhash.h>
 
-#include "base/weft-time.h"
-
-static inline guint64
-mix (guint64 hash, guint64 word)
-{
-  hash = (hash ^ word) * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15);
-  return hash ^ hash >> 32;
-}
+#include "core/base/weft-time.h"
 
 guint32
 weft_checksum (const guint8 *bytes, gsize length)
 {
-  guint64 lanes[4] = { length, 1, 2, 3 };
-  guint64 words[4];
-  guint64 hash = 0;
-
-  /* Four independent chains keep the multiplier busy. */
-  for (; length >= sizeof words; bytes += sizeof words, length -= sizeof words)
-    {
-      memcpy (words, bytes, sizeof words);
-      for (guint i = 0; i < 4; i++)
-        lanes[i] = mix (lanes[i], words[i]);
-    }
-  memset (words, 0, sizeof words);
-  memcpy (words, bytes, length);
-  for (guint i = 0; i < 4; i++)
-    hash = mix (hash, mix (lanes[i], words[i]));
-  return hash;
+  return XXH3_64bits (bytes, length);
 }
 
 void

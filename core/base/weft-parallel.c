@@ -1,4 +1,4 @@
-#include "base/weft-parallel.h"
+#include "core/base/weft-parallel.h"
 
 #define MAX_JOBS 256
 

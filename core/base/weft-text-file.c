@@ -1,78 +1,58 @@
-#include "base/weft-text-file.h"
+#include "core/base/weft-text-file.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gi18n-lib.h>
 #include <sys/stat.h>
+#include <unicode/ucnv.h>
+#include <unicode/ucsdet.h>
 #include <unistd.h>
 
-#include "base/weft-error.h"
-#include "base/weft-limits.h"
+#include "core/base/weft-error.h"
+#include "core/base/weft-limits.h"
 
-/* Without a mark, the zeros around the first characters tell: these files start in ASCII. */
+/* In ICU's percent. Plain ASCII scores less, and reads the same either way. */
+#define MIN_CONFIDENCE 30
+
+/* ICU chooses among the Unicode encodings only. Its guesses at code pages go by letter frequencies,
+ * which take a note in English for Latin-1 even where it is valid UTF-8. */
 static const char *
-find_wide_charset (const guint8 *b, gsize length)
+ask_for_charset (const char *bytes, gsize length)
 {
-  if (length < 4)
-    return length == 2 && b[0] == 0xff && b[1] == 0xfe ? "UTF-16LE" : NULL;
-  if (b[0] != 0 && b[2] == 0 && b[3] == 0 && (b[1] == 0 || (b[0] == 0xff && b[1] == 0xfe)))
-    return "UTF-32LE";
-  if (b[0] == 0 && b[1] == 0 && b[3] != 0)
-    return "UTF-32BE";
-  if ((b[0] == 0xff && b[1] == 0xfe) || (b[0] != 0 && b[1] == 0 && b[3] == 0))
-    return "UTF-16LE";
-  if ((b[0] == 0xfe && b[1] == 0xff) || (b[0] == 0 && b[1] != 0 && b[2] == 0))
-    return "UTF-16BE";
-  return NULL;
-}
+  UErrorCode status = U_ZERO_ERROR;
+  UCharsetDetector *detector = ucsdet_open (&status);
+  UEnumeration *names = ucsdet_getAllDetectableCharsets (detector, &status);
+  const UCharsetMatch *match;
+  const char *name;
 
-static gunichar
-from_windows_1252 (guint8 byte)
-{
-  static const guint16 from_0x80[32] = {
-    0x20ac, 0x81,   0x201a, 0x192,  0x201e, 0x2026, 0x2020, 0x2021, 0x2c6,  0x2030, 0x160,
-    0x2039, 0x152,  0x8d,   0x17d,  0x8f,   0x90,   0x2018, 0x2019, 0x201c, 0x201d, 0x2022,
-    0x2013, 0x2014, 0x2dc,  0x2122, 0x161,  0x203a, 0x153,  0x9d,   0x17e,  0x178,
-  };
-
-  return byte < 0xa0 ? from_0x80[byte - 0x80] : byte;
+  while ((name = uenum_next (names, NULL, &status)) != NULL)
+    ucsdet_setDetectableCharset (detector, name, (UBool) g_str_has_prefix (name, "UTF"), &status);
+  ucsdet_setText (detector, bytes, (int) length, &status);
+  match = ucsdet_detect (detector, &status);
+  name = match != NULL && ucsdet_getConfidence (match, &status) >= MIN_CONFIDENCE
+             ? g_intern_string (ucsdet_getName (match, &status))
+             : "windows-1252";
+  uenum_close (names);
+  ucsdet_close (detector);
+  return name;
 }
 
 GString *
 weft_text_decode (const void *bytes, gsize length)
 {
-  const char *charset = find_wide_charset (bytes, length);
-  gsize narrow_length = 0;
-  g_autofree char *narrow = charset != NULL ? g_convert (bytes, (gssize) length, "UTF-8", charset,
-                                                         NULL, &narrow_length, NULL)
-                                            : NULL;
-  const char *at = narrow != NULL ? narrow : bytes;
-  const char *end = at + (narrow != NULL ? narrow_length : length);
-  GString *text = g_string_sized_new (end - at);
+  GString *text = g_string_sized_new (3 * length + 3);
+  UErrorCode status = U_ZERO_ERROR;
+  int n_bytes = ucnv_convert ("UTF-8", ask_for_charset (bytes, length), text->str,
+                              (int) (3 * length + 3), bytes, (int) length, &status);
+  const char *end = text->str + n_bytes;
+  char *out = text->str;
 
-  if (end - at >= 3 && memcmp (at, "\xef\xbb\xbf", 3) == 0)
-    at += 3;
-
-  while (at < end)
-    {
-      gunichar c;
-
-      if (*at == '\r')
-        {
-          g_string_append_c (text, '\n');
-          at += at + 1 < end && at[1] == '\n' ? 2 : 1;
-        }
-      else if ((guint8) *at < 0x80)
-        g_string_append_c (text, *at++);
-      else if (g_unichar_validate (c = g_utf8_get_char_validated (at, end - at)))
-        {
-          g_string_append_unichar (text, c);
-          at = g_utf8_next_char (at);
-        }
-      else
-        g_string_append_unichar (text, from_windows_1252 (*at++));
-    }
-  return text;
+  for (const char *in = out + (g_str_has_prefix (out, "\xef\xbb\xbf") ? 3 : 0); in < end; in++)
+    if (*in != '\r')
+      *out++ = *in;
+    else if (in[1] != '\n')
+      *out++ = '\n';
+  return g_string_set_size (text, out - text->str);
 }
 
 static GString *

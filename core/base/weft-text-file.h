@@ -4,7 +4,7 @@
 #include <glib.h>
 
 /* Gives valid UTF-8 without a byte order mark, in which lines end with a line feed. Takes UTF-8,
- * UTF-16 and UTF-32; a byte that is none of these is read as Windows-1252. Zero bytes stay. */
+ * UTF-16, UTF-32 and Windows-1252. Zero bytes stay. */
 GString *weft_text_decode (const void *bytes, gsize length);
 
 /* The decoded content of a regular file of at most WEFT_MAX_METADATA_BYTES. A missing one gives

@@ -1,8 +1,8 @@
-#include "base/weft-text.h"
+#include "core/base/weft-text.h"
 
 #include <math.h>
 
-#include "base/weft-time.h"
+#include "core/base/weft-time.h"
 
 #define REPLACEMENT_CHARACTER "\xef\xbf\xbd"
 

@@ -1,10 +1,10 @@
 /* The reading half of weft-time-text.h. Each scan_*() moves `*p` only past what it accepts. */
-#include "base/weft-time-text.h"
+#include "core/base/weft-time-text.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "base/weft-error.h"
-#include "base/weft-text.h"
+#include "core/base/weft-error.h"
+#include "core/base/weft-text.h"
 
 #define NS_PER_HOUR (3600 * WEFT_NS_PER_SECOND)
 /* Longer text is a pasted line, whose time is near its start. */

@@ -1,8 +1,8 @@
-#include "base/weft-time-text.h"
+#include "core/base/weft-time-text.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "base/weft-text.h"
+#include "core/base/weft-text.h"
 
 #define NS_PER_MINUTE (60 * WEFT_NS_PER_SECOND)
 

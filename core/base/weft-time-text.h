@@ -2,7 +2,7 @@
  * thread may call these functions. Parsing fails with WEFT_ERROR_USAGE. */
 #pragma once
 
-#include "base/weft-time.h"
+#include "core/base/weft-time.h"
 
 /* What times are relative to: see weft_trace_time_base(). */
 typedef struct

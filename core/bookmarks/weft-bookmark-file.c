@@ -1,4 +1,4 @@
-#include "bookmarks/weft-bookmark-file.h"
+#include "core/bookmarks/weft-bookmark-file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,10 +8,10 @@
 #include <sys/file.h>
 #include <unistd.h>
 
-#include "base/weft-error.h"
-#include "base/weft-limits.h"
-#include "base/weft-text-file.h"
-#include "trace/weft-file.h"
+#include "core/base/weft-error.h"
+#include "core/base/weft-file.h"
+#include "core/base/weft-limits.h"
+#include "core/base/weft-text-file.h"
 
 #define ID_ATTRIBUTE "weft_id"
 #define REMOVAL_ELEMENT "weft_removed"

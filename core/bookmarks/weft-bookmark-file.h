@@ -1,7 +1,7 @@
 /* One bookmarks file, as it was when read. Private to the store. */
 #pragma once
 
-#include "base/weft-loose-xml.h"
+#include "core/base/weft-loose-xml.h"
 
 /* An element of the file that has an id. */
 typedef struct

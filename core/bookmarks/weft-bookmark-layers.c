@@ -1,4 +1,4 @@
-#include "bookmarks/weft-bookmark-layers.h"
+#include "core/bookmarks/weft-bookmark-layers.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -63,7 +63,7 @@ resolve (const char *path)
 static void
 offer_source (Folder *folder, const WeftSource *source)
 {
-  if (folder->source == NULL || ABS (source->shift_ns) < ABS (folder->source->shift_ns))
+  if (folder->source == NULL || ABS (source->map.offset_ns) < ABS (folder->source->map.offset_ns))
     folder->source = source;
 }
 

@@ -1,7 +1,7 @@
 /* Which files hold the bookmarks of a trace. Private to the store. */
 #pragma once
 
-#include "bookmarks/weft-bookmarks.h"
+#include "core/bookmarks/weft-bookmarks.h"
 
 /* A file that may exist. Where two have a bookmark of the same id, the later layer counts. */
 typedef struct

@@ -1,4 +1,4 @@
-#include "bookmarks/weft-bookmark-list.h"
+#include "core/bookmarks/weft-bookmark-list.h"
 
 WeftBookmark *
 weft_bookmark_copy (const WeftBookmark *self)

@@ -1,12 +1,12 @@
-#include "bookmarks/weft-bookmarks.h"
+#include "core/bookmarks/weft-bookmarks.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "base/weft-error.h"
-#include "bookmarks/weft-bookmark-file.h"
-#include "bookmarks/weft-bookmark-layers.h"
-#include "bookmarks/weft-bookmark-list.h"
-#include "bookmarks/weft-location.h"
+#include "core/base/weft-error.h"
+#include "core/bookmarks/weft-bookmark-file.h"
+#include "core/bookmarks/weft-bookmark-layers.h"
+#include "core/bookmarks/weft-bookmark-list.h"
+#include "core/bookmarks/weft-location.h"
 
 /* A bookmark together with where it came from. */
 typedef struct

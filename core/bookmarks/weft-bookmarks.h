@@ -5,7 +5,7 @@
  * is then, so that several writers lose nothing of each other's. */
 #pragma once
 
-#include "trace/weft-trace.h"
+#include "core/trace/weft-trace.h"
 
 typedef struct
 {

@@ -1,7 +1,7 @@
-#include "bookmarks/weft-location.h"
+#include "core/bookmarks/weft-location.h"
 
-#include "base/weft-limits.h"
-#include "base/weft-text.h"
+#include "core/base/weft-limits.h"
+#include "core/base/weft-text.h"
 
 typedef enum
 {
@@ -17,7 +17,7 @@ static const char *const cycle_attributes[N_ENDS] = { "cycle", "start_cycle", "e
 /* How the numbers of one location become times. */
 typedef struct
 {
-  gint64 shift_ns;
+  WeftClockMap map;
   gboolean in_cycles;
   const WeftStream *counter; /* NULL unless in cycles */
 } Scale;
@@ -45,7 +45,7 @@ find_counter (const WeftTrace *trace, const WeftSource *source, int cpu)
 static Scale
 make_scale (const WeftTrace *trace, const WeftSource *source, int cpu, gboolean in_cycles)
 {
-  return (Scale){ source != NULL ? source->shift_ns : 0, in_cycles,
+  return (Scale){ source != NULL ? source->map : (WeftClockMap){ 0 }, in_cycles,
                   in_cycles ? find_counter (trace, source, cpu) : NULL };
 }
 
@@ -56,7 +56,7 @@ cycles_to_time (const Scale *scale, guint64 cycles)
   WeftTime time = class->convert_cycles != NULL ? class->convert_cycles (scale->counter, cycles)
                                                 : weft_clock_to_time (class->clock, cycles);
 
-  return weft_time_clamp ((__int128) time + scale->shift_ns);
+  return weft_clock_map_to_axis (&scale->map, time);
 }
 
 /* The first cycle that is not before `time`. */
@@ -100,9 +100,9 @@ parse_seconds (const Scale *scale, const char *text)
     for (gint64 unit = WEFT_NS_PER_SECOND / 10; g_ascii_isdigit (*++text); unit /= 10, n_digits++)
       ns += (*text - '0') * unit;
 
-  ns = (is_negative ? -ns : ns) + scale->shift_ns;
+  ns = is_negative ? -ns : ns;
   return n_digits > 0 && text[strspn (text, " \t\n")] == '\0' && ns == weft_time_clamp (ns)
-             ? (WeftTime) ns
+             ? weft_clock_map_to_axis (&scale->map, ns)
              : WEFT_TIME_NONE;
 }
 
@@ -171,7 +171,7 @@ write_end (WeftXml *location, const Scale *scale, End end, WeftTime time)
   if (scale->in_cycles)
     weft_text_append_unsigned (text, time_to_cycles (scale, time));
   else
-    weft_text_append_seconds (text, weft_time_clamp ((__int128) time - scale->shift_ns));
+    weft_text_append_seconds (text, weft_clock_map_from_axis (&scale->map, time));
   weft_xml_set (location, (scale->in_cycles ? cycle_attributes : time_attributes)[end], text->str);
 }
 

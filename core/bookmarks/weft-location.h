@@ -4,8 +4,8 @@
  * `source` says whose offset and counter apply. It may be NULL. */
 #pragma once
 
-#include "base/weft-loose-xml.h"
-#include "bookmarks/weft-bookmarks.h"
+#include "core/base/weft-loose-xml.h"
+#include "core/bookmarks/weft-bookmarks.h"
 
 /* Fills in all but the id and the note, with strings that belong to `location`. Returns FALSE if it
  * has no usable position. */

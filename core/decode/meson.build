@@ -1,10 +1,8 @@
 core_sources += files(
   'weft-compiler.c',
-  'weft-cursor.c',
   'weft-decoder.c',
-  'weft-event.c',
   'weft-program.c',
+  'weft-read-buffer.c',
   'weft-value-reader.c',
   'weft-value.c',
-  'weft-window.c',
 )

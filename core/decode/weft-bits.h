@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "decode/weft-decoder.h"
+#include "core/decode/weft-decoder.h"
 
 /* Every buffer has this many bytes after its data, so that a read needs no care near the end. */
 #define WEFT_BITS_SLACK 16

@@ -1,5 +1,5 @@
-#include "decode/weft-bits.h"
-#include "decode/weft-program.h"
+#include "core/decode/weft-bits.h"
+#include "core/decode/weft-program.h"
 
 /* Longer arrays get an operation of their own, which counts their values against the limit. */
 #define MAX_INLINE_VALUES 4096

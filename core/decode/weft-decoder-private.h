@@ -1,7 +1,7 @@
 /* What a schema compiles to. Private to the decoder. */
 #pragma once
 
-#include "decode/weft-program.h"
+#include "core/decode/weft-program.h"
 
 typedef struct
 {

@@ -1,9 +1,9 @@
-#include "decode/weft-decoder-private.h"
+#include "core/decode/weft-decoder-private.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "base/weft-limits.h"
-#include "decode/weft-bits.h"
+#include "core/base/weft-limits.h"
+#include "core/decode/weft-bits.h"
 
 #define FIRST_HEADER_BYTES 256
 

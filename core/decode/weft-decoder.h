@@ -1,8 +1,14 @@
 /* A schema, compiled. It never changes, and any thread may use it. */
 #pragma once
 
-#include "decode/weft-value.h"
-#include "trace/weft-trace.h"
+#include "core/base/weft-file.h"
+#include "core/decode/weft-value.h"
+#include "core/schema/weft-schema.h"
+
+/* The places within an event that finding it notes, so that its fields can be read directly. */
+#define WEFT_EVENT_MARKS 8
+
+typedef struct _WeftDecoder WeftDecoder;
 
 WeftDecoder *weft_decoder_new (WeftSchema *schema);
 WeftDecoder *weft_decoder_ref (WeftDecoder *self);

@@ -1,95 +1,95 @@
-#include "decode/weft-program.h"
+#include "core/decode/weft-program.h"
 
-#include "base/weft-limits.h"
-#include "decode/weft-bits.h"
+#include "core/base/weft-limits.h"
+#include "core/decode/weft-bits.h"
 
 static void
-take_value (WeftMachine *machine, const WeftType *type, guint64 value, guint bits)
+take_value (WeftProgramState *state, const WeftType *type, guint64 value, guint bits)
 {
-  machine->registers[type->reg] = value;
+  state->registers[type->reg] = value;
   if (type->roles & WEFT_ROLE_BIT (WEFT_ROLE_EVENT_ID))
     {
-      machine->id = value;
-      machine->has_id = TRUE;
+      state->id = value;
+      state->has_id = TRUE;
     }
   if (type->roles & WEFT_ROLE_BIT (WEFT_ROLE_CLOCK))
     {
-      guint64 clock = weft_clock_extend (machine->clock, value, bits);
+      guint64 clock = weft_clock_extend (state->clock, value, bits);
 
-      if (machine->free_clock && clock - machine->clock > weft_free_clock_max_step (bits)
+      if (state->free_clock && clock - state->clock > weft_free_clock_max_step (bits)
           && clock >> bits != 0)
         clock -= G_GUINT64_CONSTANT (1) << bits;
-      machine->clock = clock;
+      state->clock = clock;
     }
 }
 
 static guint64
-length_of (const WeftType *type, const WeftMachine *machine)
+length_of (const WeftType *type, const WeftProgramState *state)
 {
-  return type->source != NULL ? machine->registers[type->source->reg] : type->length;
+  return type->source != NULL ? state->registers[type->source->reg] : type->length;
 }
 
 static WeftDecodeStatus
-count_values (WeftMachine *machine, guint64 n_values)
+count_values (WeftProgramState *state, guint64 n_values)
 {
-  machine->n_values += n_values;
-  return machine->n_values > WEFT_MAX_EVENT_VALUES ? WEFT_DECODE_TOO_LARGE : WEFT_DECODE_OK;
+  state->n_values += n_values;
+  return state->n_values > WEFT_MAX_EVENT_VALUES ? WEFT_DECODE_TOO_LARGE : WEFT_DECODE_OK;
 }
 
 static WeftDecodeStatus
-run_leb128 (const WeftOp *op, WeftMachine *machine)
+run_leb128 (const WeftOp *op, WeftProgramState *state)
 {
   guint64 value;
   guint bits;
-  WeftDecodeStatus status = weft_bits_read_leb128 (
-      machine->data, &machine->position, machine->limit, op->type->is_signed, &value, &bits);
+  WeftDecodeStatus status = weft_bits_read_leb128 (state->data, &state->position, state->limit,
+                                                   op->type->is_signed, &value, &bits);
 
   if (status == WEFT_DECODE_OK)
-    take_value (machine, op->type, value, bits);
+    take_value (state, op->type, value, bits);
   return status;
 }
 
 static WeftDecodeStatus
-run_string (const WeftOp *op, WeftMachine *machine)
+run_string (const WeftOp *op, WeftProgramState *state)
 {
   guint unit = weft_encoding_unit_bytes (op->type->encoding);
-  gsize length = weft_bits_find_terminator (machine->data + machine->position / 8,
-                                            (machine->limit - machine->position) / 8, unit);
+  gsize length = weft_bits_find_terminator (state->data + state->position / 8,
+                                            (state->limit - state->position) / 8, unit);
 
-  machine->position += (length + unit) * 8;
-  return machine->position > machine->limit ? WEFT_DECODE_SHORT : WEFT_DECODE_OK;
+  state->position += (length + unit) * 8;
+  return state->position > state->limit ? WEFT_DECODE_SHORT : WEFT_DECODE_OK;
 }
 
 static WeftDecodeStatus
-run_repeat (const WeftOp *op, WeftMachine *machine)
+run_repeat (const WeftOp *op, WeftProgramState *state)
 {
-  guint64 length = length_of (op->type, machine);
+  guint64 length = length_of (op->type, state);
 
   if (length == 0)
     return WEFT_DECODE_OK;
 
-  machine->position = weft_bits_align (machine->position, op->align) + op->bits
-                      + weft_bits_multiply (length - 1, weft_bits_align (op->bits, op->align));
-  if (machine->position > machine->limit)
+  state->position = weft_bits_align (state->position, op->align) + op->bits
+                    + weft_bits_multiply (length - 1, weft_bits_align (op->bits, op->align));
+  if (state->position > state->limit)
     return WEFT_DECODE_SHORT;
-  return count_values (machine, weft_bits_multiply (length, op->n_values));
+  return count_values (state, weft_bits_multiply (length, op->n_values));
 }
 
 static WeftDecodeStatus
-run_loop (const WeftOp *op, WeftMachine *machine)
+run_loop (const WeftOp *op, WeftProgramState *state)
 {
   WeftDecodeStatus status = WEFT_DECODE_OK;
 
-  for (guint64 left = length_of (op->type, machine); left > 0 && status == WEFT_DECODE_OK; left--)
-    if ((status = weft_program_run (op + 1, machine)) == WEFT_DECODE_OK)
-      status = count_values (machine, MAX (op->span / 4, 1));
+  for (guint64 left = length_of (op->type, state); left > 0 && status == WEFT_DECODE_OK; left--)
+    if ((status = weft_program_run (op + 1, state)) == WEFT_DECODE_OK)
+      status = count_values (state, MAX (op->span / 4, 1));
   return status;
 }
 
 static WeftDecodeStatus
-run_select (const WeftOp *op, WeftMachine *machine)
+run_select (const WeftOp *op, WeftProgramState *state)
 {
-  int chosen = weft_type_select (op->type, length_of (op->type, machine));
+  int chosen = weft_type_select (op->type, length_of (op->type, state));
   const WeftOp *option = op + 1;
 
   if (chosen < 0)
@@ -97,11 +97,11 @@ run_select (const WeftOp *op, WeftMachine *machine)
 
   while (chosen-- > 0)
     option += option->span;
-  return weft_program_run (option + 1, machine);
+  return weft_program_run (option + 1, state);
 }
 
 WeftDecodeStatus
-weft_program_run (const WeftOp *program, WeftMachine *machine)
+weft_program_run (const WeftOp *program, WeftProgramState *state)
 {
   WeftDecodeStatus status = WEFT_DECODE_OK;
   guint64 run_start = 0;
@@ -111,36 +111,36 @@ weft_program_run (const WeftOp *program, WeftMachine *machine)
     switch (op->code)
       {
       case WEFT_OP_RUN:
-        run_start = machine->marks[op->mark] = weft_bits_align (machine->position, op->align);
-        machine->position = run_start + op->bits;
-        if (machine->position > machine->limit)
+        run_start = state->marks[op->mark] = weft_bits_align (state->position, op->align);
+        state->position = run_start + op->bits;
+        if (state->position > state->limit)
           return WEFT_DECODE_SHORT;
         break;
       case WEFT_OP_LOAD:
-        take_value (machine, op->type,
-                    weft_bits_read_integer (machine->data, run_start + op->bits, op->type),
+        take_value (state, op->type,
+                    weft_bits_read_integer (state->data, run_start + op->bits, op->type),
                     op->type->bits);
         break;
       case WEFT_OP_FIT_UNIT:
-        machine->position = weft_bits_fit_unit (machine->position, op->type);
+        state->position = weft_bits_fit_unit (state->position, op->type);
         break;
       case WEFT_OP_LEB128:
-        status = run_leb128 (op, machine);
+        status = run_leb128 (op, state);
         break;
       case WEFT_OP_STRING:
-        status = run_string (op, machine);
+        status = run_string (op, state);
         break;
       case WEFT_OP_REPEAT:
-        status = run_repeat (op, machine);
+        status = run_repeat (op, state);
         break;
       case WEFT_OP_LOOP:
-        status = run_loop (op, machine);
+        status = run_loop (op, state);
         break;
       case WEFT_OP_SELECT:
-        status = run_select (op, machine);
+        status = run_select (op, state);
         break;
       case WEFT_OP_CALL:
-        status = weft_program_run (op->callee, machine);
+        status = weft_program_run (op->callee, state);
         break;
       default:
         g_assert_not_reached ();

@@ -2,7 +2,7 @@
  * fields is one bounds check and one step. Private to the decoder. */
 #pragma once
 
-#include "decode/weft-event.h"
+#include "core/decode/weft-decoder.h"
 
 typedef enum
 {
@@ -82,9 +82,9 @@ typedef struct
   gboolean has_id;
   guint64 id;
   guint64 n_values;
-} WeftMachine;
+} WeftProgramState;
 
-WeftDecodeStatus weft_program_run (const WeftOp *program, WeftMachine *machine);
+WeftDecodeStatus weft_program_run (const WeftOp *program, WeftProgramState *state);
 
 /* The least step of a free clock's timestamp that is taken for a step back and not for a wrap. */
 static inline guint64

@@ -1,8 +1,8 @@
 #include <math.h>
 
-#include "base/weft-limits.h"
-#include "decode/weft-bits.h"
-#include "decode/weft-decoder-private.h"
+#include "core/base/weft-limits.h"
+#include "core/decode/weft-bits.h"
+#include "core/decode/weft-decoder-private.h"
 
 /* Programs count values loosely, so this only stops what they could not see coming. */
 #define MAX_VALUES (2 * WEFT_MAX_EVENT_VALUES)

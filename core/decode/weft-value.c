@@ -1,8 +1,8 @@
-#include "decode/weft-decoder-private.h"
+#include "core/decode/weft-decoder-private.h"
 
 #include <string.h>
 
-#include "base/weft-text.h"
+#include "core/base/weft-text.h"
 
 const WeftValue *
 weft_value_find_member (const WeftValue *value, const char *name)

@@ -1,7 +1,7 @@
 /* Decoded fields, as a flat tree: a container is followed by its children. */
 #pragma once
 
-#include "schema/weft-type.h"
+#include "core/schema/weft-type.h"
 
 /* A variant or a present optional appears as its content, under its own name. A value whose type
  * is an optional is an absent one. */

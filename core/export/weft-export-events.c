@@ -1,9 +1,9 @@
 /* Workers format whole lines, and the scan's consumer only writes them. */
-#include "export/weft-export.h"
+#include "core/export/weft-export.h"
 
-#include "base/weft-text.h"
-#include "export/weft-line-format.h"
-#include "index/weft-scan.h"
+#include "core/base/weft-text.h"
+#include "core/export/weft-line-format.h"
+#include "core/scan/weft-scan.h"
 
 /* With a limit below this, reading far ahead would be mostly waste. */
 #define FEW_ROWS 100000

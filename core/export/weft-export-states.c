@@ -1,6 +1,6 @@
-#include "export/weft-export.h"
+#include "core/export/weft-export.h"
 
-#include "query/weft-intervals.h"
+#include "core/query/weft-intervals.h"
 
 typedef struct
 {

@@ -3,8 +3,8 @@
  * the caller to finish. */
 #pragma once
 
-#include "export/weft-table.h"
-#include "filter/weft-filter.h"
+#include "core/export/weft-table.h"
+#include "core/filter/weft-filter.h"
 
 /* Called now and then, on any thread but on one at a time. */
 typedef void (*WeftExportProgressFunc) (double fraction, guint64 n_rows, gpointer data);

@@ -1,10 +1,10 @@
-#include "export/weft-line-format.h"
+#include "core/export/weft-line-format.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "base/weft-error.h"
-#include "export/weft-value-text.h"
-#include "filter/weft-field-path.h"
+#include "core/base/weft-error.h"
+#include "core/export/weft-value-text.h"
+#include "core/filter/weft-field-path.h"
 
 typedef enum
 {
@@ -137,13 +137,16 @@ find_only_type (const WeftTrace *trace, const WeftFilter *filter)
 
 /* `seen` has the scoped name of each member that has a column already. */
 static void
-add_member_cells (WeftLineFormat *self, const WeftType *type, WeftScope scope, GHashTable *seen)
+add_member_cells (WeftLineFormat *self,
+                  const WeftType *type,
+                  WeftFieldScope scope,
+                  GHashTable *seen)
 {
   for (guint i = 0; i < weft_type_n_members (type); i++)
     {
       const char *name = weft_type_member (type, i)->name;
       g_autofree char *scoped =
-          g_strconcat (scope == WEFT_SCOPE_PAYLOAD ? "fields." : "context.", name, NULL);
+          g_strconcat (scope == WEFT_FIELD_SCOPE_PAYLOAD ? "fields." : "context.", name, NULL);
       g_autofree char *in_payload = g_strconcat ("fields.", name, NULL);
       g_autofree char *path = NULL;
       gboolean clashes;
@@ -152,8 +155,8 @@ add_member_cells (WeftLineFormat *self, const WeftType *type, WeftScope scope, G
         continue;
       clashes = g_strv_contains (weft_export_default_columns, name)
                 || g_hash_table_contains (seen, in_payload);
-      path = scope == WEFT_SCOPE_PAYLOAD ? weft_field_path_for_member (name)
-                                         : weft_field_path_for_context_member (name);
+      path = scope == WEFT_FIELD_SCOPE_PAYLOAD ? weft_field_path_for_member (name)
+                                               : weft_field_path_for_context_member (name);
       add_cell (self, CELL_PATH, clashes ? scoped : name, weft_field_path_parse (path, NULL));
       g_hash_table_add (seen, g_steal_pointer (&scoped));
     }
@@ -179,9 +182,9 @@ add_default_cells (WeftLineFormat *self, const WeftTrace *trace, const WeftFilte
     {
       const WeftEventClass *class = g_ptr_array_index (classes, i);
 
-      add_member_cells (self, class->payload, WEFT_SCOPE_PAYLOAD, seen);
-      add_member_cells (self, class->stream_class->event_context, WEFT_SCOPE_CONTEXT, seen);
-      add_member_cells (self, class->context, WEFT_SCOPE_CONTEXT, seen);
+      add_member_cells (self, class->payload, WEFT_FIELD_SCOPE_PAYLOAD, seen);
+      add_member_cells (self, class->stream_class->event_context, WEFT_FIELD_SCOPE_CONTEXT, seen);
+      add_member_cells (self, class->context, WEFT_FIELD_SCOPE_CONTEXT, seen);
     }
 }
 

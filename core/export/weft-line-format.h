@@ -1,7 +1,7 @@
 /* Turns an event into one line of an export. Private to the export; any thread may use one. */
 #pragma once
 
-#include "export/weft-export.h"
+#include "core/export/weft-export.h"
 
 typedef struct _WeftLineFormat WeftLineFormat;
 

@@ -1,4 +1,4 @@
-#include "export/weft-report-writer.h"
+#include "core/export/weft-report-writer.h"
 
 struct _WeftReportWriter
 {

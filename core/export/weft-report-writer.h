@@ -1,8 +1,8 @@
 /* Writes the result of an analysis as text, CSV or JSON Lines. For one thread at a time. */
 #pragma once
 
-#include "analysis/weft-report.h"
-#include "export/weft-table.h"
+#include "core/analysis/report/weft-report.h"
+#include "core/export/weft-table.h"
 
 typedef struct _WeftReportWriter WeftReportWriter;
 

@@ -1,8 +1,8 @@
-#include "export/weft-table.h"
+#include "core/export/weft-table.h"
 
 #include <math.h>
 
-#include "base/weft-text.h"
+#include "core/base/weft-text.h"
 
 /* Text is held back for this many rows to find the columns' widths; later rows can only widen. */
 #define MEASURED_ROWS 2000

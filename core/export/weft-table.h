@@ -10,8 +10,8 @@
  */
 #pragma once
 
-#include "base/weft-output.h"
-#include "base/weft-time-text.h"
+#include "core/base/weft-output.h"
+#include "core/base/weft-time-text.h"
 
 typedef enum
 {

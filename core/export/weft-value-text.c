@@ -1,8 +1,8 @@
-#include "export/weft-value-text.h"
+#include "core/export/weft-value-text.h"
 
 #include <math.h>
 
-#include "export/weft-table.h"
+#include "core/export/weft-table.h"
 
 static inline void
 append_decimal (GString *out, const WeftValue *value)

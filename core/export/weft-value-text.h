@@ -1,8 +1,8 @@
 /* Decoded values as valid UTF-8, on one line except in CSV. Any thread may call these. */
 #pragma once
 
-#include "base/weft-text.h"
-#include "decode/weft-value.h"
+#include "core/base/weft-text.h"
+#include "core/decode/weft-value.h"
 
 /* For people: integers in their declared base, enums by label, `{ a=1, b="x" }` and `[1, 2]`. Text
  * is quoted only within a container. */

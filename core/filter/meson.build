@@ -7,4 +7,7 @@ core_sources += files(
   'weft-filter.c',
   'weft-literal.c',
 )
-core_sources += [flex.process('weft-filter-lexer.l'), bison.process('weft-filter-parser.y')]
+core_sources += [
+  bison.process('weft-filter-parser.y'),
+  flex.process('weft-filter-lexer.l'),
+]

@@ -1,9 +1,9 @@
-#include "filter/weft-comparison.h"
+#include "core/filter/weft-comparison.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "base/weft-text.h"
-#include "base/weft-time-text.h"
+#include "core/base/weft-text.h"
+#include "core/base/weft-time-text.h"
 
 /* "Unequal to a list" is "equal to none of it", so only equality is tested for both. */
 static inline WeftRelation
@@ -210,7 +210,7 @@ check_pairing (const WeftNode *node,
                const WeftTrace *trace)
 {
   static const WeftType text_type = { WEFT_TYPE_STRING }, number_type = { WEFT_TYPE_INTEGER };
-  gboolean is_text = node->subject <= WEFT_SUBJECT_CHANNEL || node->subject == WEFT_SUBJECT_COMM;
+  gboolean is_text = node->subject <= WEFT_NAME_CHANNEL || node->subject == WEFT_NAME_COMM;
   Pairing pairing = { node, literal };
 
   if (node->path == NULL
@@ -244,7 +244,7 @@ bind_value (const WeftNode *node, WeftLiteral *literal, WeftSyntax *syntax, cons
 
   if (node->relation == WEFT_MATCHES && !weft_literal_prepare_regex (literal, &error))
     return weft_syntax_fail (syntax, literal->offset, "%s", error->message);
-  if (node->subject == WEFT_SUBJECT_TIME && node->mask == NULL)
+  if (node->subject == WEFT_NAME_TIME && node->mask == NULL)
     {
       if (!weft_time_parse (literal->source, weft_trace_time_base (trace), &time, &error))
         return weft_syntax_fail (syntax, literal->offset, "%s", error->message);
@@ -263,8 +263,8 @@ weft_node_bind (WeftNode *node, WeftSyntax *syntax, const WeftTrace *trace)
   if (node->kind != WEFT_NODE_TEST)
     return TRUE;
 
-  node->subject = weft_subject_from_name (node->name->source);
-  if (node->subject == WEFT_SUBJECT_FIELD
+  node->subject = weft_filter_name_parse (node->name->source);
+  if (node->subject == WEFT_NAME_FIELD
       && ((node->path = weft_field_path_parse (node->name->source, &error)) == NULL
           || !weft_field_path_check (node->path, node->name->source, trace, &error)))
     return weft_syntax_fail (syntax, node->name->offset, "%s", error->message);

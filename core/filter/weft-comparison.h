@@ -1,7 +1,7 @@
 /* The meaning of one comparison or search in a filter. Private to the filter. */
 #pragma once
 
-#include "filter/weft-filter-syntax.h"
+#include "core/filter/weft-filter-syntax.h"
 
 /* Resolves the node's name and prepares its values; or sets the syntax's mistake. */
 gboolean weft_node_bind (WeftNode *node, WeftSyntax *syntax, const WeftTrace *trace);

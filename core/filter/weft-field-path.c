@@ -1,10 +1,10 @@
-#include "filter/weft-field-path.h"
+#include "core/filter/weft-field-path.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "base/weft-error.h"
-#include "base/weft-text.h"
-#include "filter/weft-filter-syntax.h"
+#include "core/base/weft-error.h"
+#include "core/base/weft-text.h"
+#include "core/filter/weft-filter-syntax.h"
 
 #define MAX_SUGGESTED_BYTES 128
 
@@ -66,12 +66,12 @@ weft_field_path_parse (const char *text, GError **error)
   g_autoptr (WeftFieldPath) self = g_new (WeftFieldPath, 1);
   const char *p = text;
 
-  self->scope = g_str_has_prefix (p, "fields.")    ? WEFT_SCOPE_PAYLOAD
-                : g_str_has_prefix (p, "context.") ? WEFT_SCOPE_CONTEXT
-                                                   : WEFT_SCOPE_ANY;
+  self->scope = g_str_has_prefix (p, "fields.")    ? WEFT_FIELD_SCOPE_PAYLOAD
+                : g_str_has_prefix (p, "context.") ? WEFT_FIELD_SCOPE_CONTEXT
+                                                   : WEFT_FIELD_SCOPE_ANY;
   self->steps = g_array_new (FALSE, FALSE, sizeof (WeftPathStep));
   g_array_set_clear_func (self->steps, clear_step);
-  if (self->scope != WEFT_SCOPE_ANY)
+  if (self->scope != WEFT_FIELD_SCOPE_ANY)
     p = strchr (p, '.') + 1;
   do
     {
@@ -103,9 +103,9 @@ weft_field_path_resolve (const WeftFieldPath *self, const WeftFields *fields)
 {
   const WeftValue *value = NULL;
 
-  if (self->scope & WEFT_SCOPE_PAYLOAD)
+  if (self->scope & WEFT_FIELD_SCOPE_PAYLOAD)
     value = weft_value_find_member (fields->payload, get_step (self, 0)->name);
-  if (value == NULL && (self->scope & WEFT_SCOPE_CONTEXT))
+  if (value == NULL && (self->scope & WEFT_FIELD_SCOPE_CONTEXT))
     value = weft_value_find_member (fields->context, get_step (self, 0)->name);
 
   for (guint i = 1; i < self->steps->len && value != NULL; i++)
@@ -159,9 +159,9 @@ weft_field_path_any_type (const WeftFieldPath *self,
                           WeftTypeFunc func,
                           gconstpointer data)
 {
-  return ((self->scope & WEFT_SCOPE_PAYLOAD)
+  return ((self->scope & WEFT_FIELD_SCOPE_PAYLOAD)
           && any_type_below (self, 0, class->payload, func, data))
-         || ((self->scope & WEFT_SCOPE_CONTEXT)
+         || ((self->scope & WEFT_FIELD_SCOPE_CONTEXT)
              && (any_type_below (self, 0, class->stream_class->event_context, func, data)
                  || any_type_below (self, 0, class->context, func, data)));
 }
@@ -258,8 +258,8 @@ weft_field_path_check (const WeftFieldPath *self,
     return TRUE;
 
   paths = weft_field_path_list (trace);
-  if (self->scope == WEFT_SCOPE_ANY)
-    find_nearest (get_step (self, 0)->name, weft_subject_names, &nearest, &least);
+  if (self->scope == WEFT_FIELD_SCOPE_ANY)
+    find_nearest (get_step (self, 0)->name, weft_filter_names, &nearest, &least);
   find_nearest (get_step (self, 0)->name, (const char *const *) paths, &nearest, &least);
   shown = weft_text_line (text, -1);
   suggestion = nearest != NULL ? weft_text_line (nearest, -1) : NULL;
@@ -297,7 +297,7 @@ is_reserved (const char *name)
                                        "context", "time_ns", "elapsed_s", NULL };
   g_autofree char *lower = g_ascii_strdown (name, -1);
 
-  return weft_subject_from_name (name) != WEFT_SUBJECT_FIELD || g_strv_contains (words, lower);
+  return weft_filter_name_parse (name) != WEFT_NAME_FIELD || g_strv_contains (words, lower);
 }
 
 static char *

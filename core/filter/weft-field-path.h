@@ -2,7 +2,7 @@
  * that is no identifier goes in backquotes. A path never changes, and any thread may use it. */
 #pragma once
 
-#include "decode/weft-event.h"
+#include "core/trace/weft-event.h"
 
 typedef struct
 {
@@ -12,7 +12,7 @@ typedef struct
 
 typedef struct
 {
-  WeftScope scope;
+  WeftFieldScope scope;
   GArray *steps; /* WeftPathStep; the first has a name */
 } WeftFieldPath;
 

@@ -1,8 +1,8 @@
 /* The half of weft-filter-text.h that builds clauses. */
-#include "filter/weft-filter-text.h"
+#include "core/filter/weft-filter-text.h"
 
-#include "base/weft-text.h"
-#include "filter/weft-comparison.h"
+#include "core/base/weft-text.h"
+#include "core/filter/weft-comparison.h"
 
 /* A container stands for this many of its values at most, to keep the filter readable. */
 #define MAX_CLAUSES 32

@@ -1,9 +1,9 @@
 /* The half of weft-filter-text.h that completes words. It works on unfinished text, which the
  * parser would reject, and so finds words by itself. */
-#include "filter/weft-filter-text.h"
+#include "core/filter/weft-filter-text.h"
 
-#include "base/weft-text.h"
-#include "filter/weft-filter-syntax.h"
+#include "core/base/weft-text.h"
+#include "core/filter/weft-filter-syntax.h"
 
 #define SPACES " \t\r\n"
 #define RELATIONS "<>=!~"
@@ -117,17 +117,16 @@ offer_labels (const WeftType *type, gconstpointer place)
 static void
 offer_values (const Place *place, const WeftTrace *trace)
 {
-  WeftSubject subject = weft_subject_from_name (place->subject);
+  WeftFilterName subject = weft_filter_name_parse (place->subject);
   g_autoptr (WeftFieldPath) path = NULL;
 
-  if (subject == WEFT_SUBJECT_EVENT)
+  if (subject == WEFT_NAME_EVENT)
     offer_events (place, trace);
-  for (guint i = 0; subject == WEFT_SUBJECT_TRACE && i < trace->sources->len; i++)
+  for (guint i = 0; subject == WEFT_NAME_TRACE && i < trace->sources->len; i++)
     offer (place, WEFT_COMPLETION_VALUE, weft_trace_source (trace, i)->name);
-  for (guint i = 0; subject == WEFT_SUBJECT_CHANNEL && i < trace->streams->len; i++)
+  for (guint i = 0; subject == WEFT_NAME_CHANNEL && i < trace->streams->len; i++)
     offer (place, WEFT_COMPLETION_VALUE, weft_trace_stream (trace, i)->channel);
-  if (subject == WEFT_SUBJECT_FIELD
-      && (path = weft_field_path_parse (place->subject, NULL)) != NULL)
+  if (subject == WEFT_NAME_FIELD && (path = weft_field_path_parse (place->subject, NULL)) != NULL)
     weft_field_path_any_type_in_trace (path, trace, offer_labels, place);
 }
 
@@ -139,8 +138,8 @@ offer_names (const Place *place, const WeftTrace *trace)
                       : g_str_has_prefix (place->typed, "context.") ? "context."
                                                                     : "";
 
-  for (guint i = 0; weft_subject_names[i] != NULL; i++)
-    offer (place, WEFT_COMPLETION_BUILTIN, weft_subject_names[i]);
+  for (guint i = 0; weft_filter_names[i] != NULL; i++)
+    offer (place, WEFT_COMPLETION_BUILTIN, weft_filter_names[i]);
   for (guint i = 0; paths[i] != NULL; i++)
     {
       g_autofree char *text =

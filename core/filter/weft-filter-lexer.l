@@ -2,7 +2,7 @@
 %top{
 #include <glib/gi18n-lib.h>
 
-#include "filter/weft-filter-syntax.h"
+#include "core/filter/weft-filter-syntax.h"
 #include "weft-filter-parser.h"
 
 #define YYSTYPE WEFT_FILTER_YYSTYPE

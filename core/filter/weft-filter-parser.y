@@ -10,13 +10,13 @@
 %parse-param {WeftSyntax *syntax}
 
 %code requires {
-#include "filter/weft-filter-syntax.h"
+#include "core/filter/weft-filter-syntax.h"
 }
 
 %code {
 #include <glib/gi18n-lib.h>
 
-#include "base/weft-limits.h"
+#include "core/base/weft-limits.h"
 
 #define YYMAXDEPTH (8 * WEFT_MAX_NESTING)
 #define COMBINE(result, kind, first, second) \

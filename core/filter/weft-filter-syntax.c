@@ -1,19 +1,19 @@
-#include "filter/weft-filter-syntax.h"
+#include "core/filter/weft-filter-syntax.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "base/weft-limits.h"
-#include "base/weft-text.h"
+#include "core/base/weft-limits.h"
+#include "core/base/weft-text.h"
 
-const char *const weft_subject_names[] = { "event", "trace", "channel", "cpu", "time",
-                                           "tid",   "pid",   "comm",    NULL };
+const char *const weft_filter_names[] = { "event", "trace", "channel", "cpu", "time",
+                                          "tid",   "pid",   "comm",    NULL };
 
-WeftSubject
-weft_subject_from_name (const char *name)
+WeftFilterName
+weft_filter_name_parse (const char *name)
 {
-  WeftSubject subject = 0;
+  WeftFilterName subject = 0;
 
-  while (subject < WEFT_SUBJECT_FIELD && !g_str_equal (name, weft_subject_names[subject]))
+  while (subject < WEFT_NAME_FIELD && !g_str_equal (name, weft_filter_names[subject]))
     subject++;
   return subject;
 }

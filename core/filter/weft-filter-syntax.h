@@ -1,25 +1,25 @@
 /* A filter as it was written, before any trace gives it meaning. Private to the filter. */
 #pragma once
 
-#include "filter/weft-field-path.h"
-#include "filter/weft-literal.h"
+#include "core/filter/weft-field-path.h"
+#include "core/filter/weft-literal.h"
 
 typedef enum
 {
-  WEFT_SUBJECT_EVENT,
-  WEFT_SUBJECT_TRACE,
-  WEFT_SUBJECT_CHANNEL,
-  WEFT_SUBJECT_CPU,
-  WEFT_SUBJECT_TIME,
-  WEFT_SUBJECT_TID,
-  WEFT_SUBJECT_PID,
-  WEFT_SUBJECT_COMM,
-  WEFT_SUBJECT_FIELD,
-} WeftSubject;
+  WEFT_NAME_EVENT,
+  WEFT_NAME_TRACE,
+  WEFT_NAME_CHANNEL,
+  WEFT_NAME_CPU,
+  WEFT_NAME_TIME,
+  WEFT_NAME_TID,
+  WEFT_NAME_PID,
+  WEFT_NAME_COMM,
+  WEFT_NAME_FIELD,
+} WeftFilterName;
 
-/* The built-in names, by WeftSubject; NULL for a field. */
-extern const char *const weft_subject_names[];
-WeftSubject weft_subject_from_name (const char *name);
+/* The built-in names, by WeftFilterName; NULL for a field. */
+extern const char *const weft_filter_names[];
+WeftFilterName weft_filter_name_parse (const char *name);
 
 typedef enum
 {
@@ -41,7 +41,7 @@ typedef struct
   GPtrArray *values; /* WeftLiteral; a mask without any tests for a set bit */
 
   /* Set when the filter is bound to a trace. */
-  WeftSubject subject;
+  WeftFilterName subject;
   WeftFieldPath *path;
 } WeftNode;
 

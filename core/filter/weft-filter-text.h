@@ -1,7 +1,7 @@
 /* Helps to write filters. Any thread may call these functions; they never wait. */
 #pragma once
 
-#include "filter/weft-field-path.h"
+#include "core/filter/weft-field-path.h"
 
 typedef enum
 {

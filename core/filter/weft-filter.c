@@ -1,9 +1,9 @@
 /* A filter is compiled once for each event class. All that the class decides (its name, its trace,
  * the fields that it lacks) is folded away, so that most events cost one look into a table. */
-#include "filter/weft-filter.h"
+#include "core/filter/weft-filter.h"
 
-#include "base/weft-error.h"
-#include "filter/weft-comparison.h"
+#include "core/base/weft-error.h"
+#include "core/filter/weft-comparison.h"
 
 #define N_BUCKETS 256
 
@@ -99,12 +99,11 @@ choose_leaf_plan (Plan *plan, const WeftSource *source, const WeftEventClass *cl
 
   if (node->kind == WEFT_NODE_SEARCH)
     return choose_search_plan (node, class);
-  if (node->subject == WEFT_SUBJECT_EVENT)
+  if (node->subject == WEFT_NAME_EVENT)
     return constant (weft_node_test_text (node, class->name, strlen (class->name)));
-  if (node->subject == WEFT_SUBJECT_TRACE)
+  if (node->subject == WEFT_NAME_TRACE)
     return constant (weft_node_test_text (node, source->name, strlen (source->name)));
-  return node->subject == WEFT_SUBJECT_FIELD ? choose_field_plan (plan, source, class)
-                                             : PLAN_BUILTIN;
+  return node->subject == WEFT_NAME_FIELD ? choose_field_plan (plan, source, class) : PLAN_BUILTIN;
 }
 
 static PlanKind compile_node (GArray *plans,
@@ -217,19 +216,19 @@ test_builtin (const WeftNode *node, WeftInspector *inspector, const WeftEvent *e
 
   switch (node->subject)
     {
-    case WEFT_SUBJECT_CHANNEL:
+    case WEFT_NAME_CHANNEL:
       return weft_node_test_text (node, event->stream->channel, strlen (event->stream->channel));
-    case WEFT_SUBJECT_TIME:
+    case WEFT_NAME_TIME:
       return weft_node_test_integer (node, NULL,
                                      event->time != WEFT_TIME_NONE ? event->time : event->order);
-    case WEFT_SUBJECT_CPU:
-    case WEFT_SUBJECT_PID:
-      number = node->subject == WEFT_SUBJECT_CPU ? weft_inspector_get_cpu (inspector, event)
-                                                 : weft_inspector_get_pid (inspector, event);
+    case WEFT_NAME_CPU:
+    case WEFT_NAME_PID:
+      number = node->subject == WEFT_NAME_CPU ? weft_inspector_get_cpu (inspector, event)
+                                              : weft_inspector_get_pid (inspector, event);
       return number >= 0 && weft_node_test_integer (node, NULL, number);
     default:
       runner = weft_inspector_get_runner (inspector, event);
-      if (node->subject == WEFT_SUBJECT_TID)
+      if (node->subject == WEFT_NAME_TID)
         return runner->known && weft_node_test_integer (node, NULL, runner->tid);
       return runner->comm[0] != '\0'
              && weft_node_test_text (node, runner->comm, strlen (runner->comm));
@@ -297,9 +296,9 @@ can_give (const Plan *plan, const WeftStream *stream, gboolean outcome)
           return !needs_all;
       return needs_all;
     }
-  if (plan->kind == PLAN_BUILTIN && plan->node->subject == WEFT_SUBJECT_CHANNEL)
+  if (plan->kind == PLAN_BUILTIN && plan->node->subject == WEFT_NAME_CHANNEL)
     return weft_node_test_text (plan->node, stream->channel, strlen (stream->channel)) == outcome;
-  if (plan->kind == PLAN_BUILTIN && plan->node->subject == WEFT_SUBJECT_CPU && stream->cpu >= 0)
+  if (plan->kind == PLAN_BUILTIN && plan->node->subject == WEFT_NAME_CPU && stream->cpu >= 0)
     return weft_node_test_integer (plan->node, NULL, stream->cpu) == outcome;
   return TRUE;
 }
@@ -340,7 +339,7 @@ weft_filter_new (WeftTrace *trace, const char *text, guint *error_column, GError
       WeftNode *node = g_ptr_array_index (syntax->nodes, i);
 
       weft_node_bind (node, syntax, trace);
-      self->needs_index |= node->subject == WEFT_SUBJECT_PID;
+      self->needs_index |= node->subject == WEFT_NAME_PID;
     }
   if (syntax->mistake == NULL)
     return g_steal_pointer (&self);

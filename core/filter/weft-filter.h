@@ -2,7 +2,7 @@
  * may use it. It also works on the successors of a growing trace. */
 #pragma once
 
-#include "index/weft-inspector.h"
+#include "core/index/weft-inspector.h"
 
 typedef struct _WeftFilter WeftFilter;
 

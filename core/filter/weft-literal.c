@@ -1,9 +1,9 @@
-#include "filter/weft-literal.h"
+#include "core/filter/weft-literal.h"
 
 #include <math.h>
 
-#include "base/weft-text.h"
-#include "base/weft-time-text.h"
+#include "core/base/weft-text.h"
+#include "core/base/weft-time-text.h"
 
 enum
 {

@@ -1,7 +1,7 @@
 /* What a front end provides, and what it builds a trace with. */
 #pragma once
 
-#include "formats/weft-open.h"
+#include "core/formats/weft-open-options.h"
 
 typedef struct _WeftLoader WeftLoader;
 
@@ -45,6 +45,6 @@ WeftSource *weft_loader_add_source (WeftLoader *self, WeftSchema *schema, const 
 /* Takes `stream`, whose packets are in order. Their times, like those of the loader's diagnostics,
  * are the clock's: the loader applies the user's offsets, and makes `begin` monotonic. */
 void weft_loader_add_stream (WeftLoader *self, WeftStream *stream);
-/* Takes what the next opening of a growing trace finds as `previous->memo`. Only one front end,
- * CTF, keeps any. */
-void weft_loader_keep_memo (WeftLoader *self, gpointer memo, GDestroyNotify free_memo);
+/* Takes what the next opening of a growing trace finds as `previous->carry_over`. Only one front
+ * end, CTF, keeps any. */
+void weft_loader_carry_over (WeftLoader *self, gpointer carry_over, GDestroyNotify free_carry_over);

@@ -1,9 +1,9 @@
 #include <glib/gi18n-lib.h>
 
-#include "base/weft-error.h"
-#include "base/weft-limits.h"
-#include "decode/weft-decoder.h"
-#include "formats/weft-discover.h"
+#include "core/base/weft-error.h"
+#include "core/base/weft-limits.h"
+#include "core/decode/weft-decoder.h"
+#include "core/formats/weft-format.h"
 
 char *
 weft_loader_display_name (const WeftLoader *self, const char *path)
@@ -87,8 +87,8 @@ weft_loader_add_stream (WeftLoader *self, WeftStream *stream)
 }
 
 void
-weft_loader_keep_memo (WeftLoader *self, gpointer memo, GDestroyNotify free_memo)
+weft_loader_carry_over (WeftLoader *self, gpointer carry_over, GDestroyNotify free_carry_over)
 {
-  self->trace->memo = memo;
-  self->trace->free_memo = free_memo;
+  self->trace->carry_over = carry_over;
+  self->trace->free_carry_over = free_carry_over;
 }

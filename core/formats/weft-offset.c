@@ -1,10 +1,9 @@
-#include "formats/weft-offset.h"
+#include "core/formats/weft-offset.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "base/weft-error.h"
-#include "base/weft-time-text.h"
-#include "formats/weft-discover.h"
+#include "core/base/weft-error.h"
+#include "core/base/weft-time-text.h"
 
 gboolean
 weft_offset_parse (char *text, WeftOffset *offset, GError **error)
@@ -19,7 +18,8 @@ weft_offset_parse (char *text, WeftOffset *offset, GError **error)
     }
   *equals = '\0';
   offset->trace = text;
-  return weft_duration_parse (equals + 1, &offset->shift_ns, error);
+  offset->map = (WeftClockMap){ 0 };
+  return weft_duration_parse (equals + 1, &offset->map.offset_ns, error);
 }
 
 static gboolean

@@ -1,7 +1,7 @@
 /* Which traces the user's offsets are for. Private to the formats; for any thread. */
 #pragma once
 
-#include "formats/weft-open.h"
+#include "core/formats/weft-open-options.h"
 
 /* Whether `offset` names the source's folder, a folder above it, or the start of its name. */
 gboolean weft_offset_covers_source (const WeftOffset *offset,

@@ -8,6 +8,4 @@ core_sources += files(
   'weft-index.c',
   'weft-inspector.c',
   'weft-lanes.c',
-  'weft-merge.c',
-  'weft-scan.c',
 )

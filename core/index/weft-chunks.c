@@ -1,4 +1,4 @@
-#include "index/weft-chunks.h"
+#include "core/index/weft-chunks.h"
 
 struct _WeftChunks
 {

@@ -2,9 +2,9 @@
  * stream, in the order of their first rows. One thread appends, while any may read. */
 #pragma once
 
-#include "base/weft-pack.h"
-#include "index/weft-scan-job.h"
-#include "state/weft-fact.h"
+#include "core/base/weft-pack.h"
+#include "core/scan/weft-scan-job.h"
+#include "core/state/weft-fact.h"
 
 #define WEFT_CHUNK_ROWS 1024
 

@@ -1,7 +1,7 @@
-#include "index/weft-extractor.h"
+#include "core/index/weft-extractor.h"
 
-#include "rules/weft-rule-reader.h"
-#include "state/weft-switch-finder.h"
+#include "core/rules/weft-rule-reader.h"
+#include "core/state/weft-switch-finder.h"
 
 struct _WeftExtractor
 {
@@ -42,7 +42,7 @@ find_cpu_owners (WeftIndex *index, const WeftTrace *trace)
         *rival = FALSE;
       else
         {
-          owns_cpu[i] = !dialect->switches_roam;
+          owns_cpu[i] = !dialect->mixes_cpus;
           g_hash_table_insert (first, cpu, &owns_cpu[i]);
         }
     }
@@ -148,7 +148,7 @@ emit_resume (WeftExtractor *self, guint packet)
   const WeftRunner *runner;
   WeftFact *fact;
 
-  if (!stream_dialect (self)->has_switches || self->dialect->switches_roam
+  if (!stream_dialect (self)->has_switches || self->dialect->mixes_cpus
       || id.order > self->job->range.end)
     return;
 
@@ -176,7 +176,7 @@ emit_start (WeftExtractor *self, guint packet)
   emit_resume (self, packet);
 }
 
-/* What the other CPUs settle during a gap is in doubt too, so that its end is marked as well. */
+/* What the other CPUs show during a gap is in doubt too, so that its end is marked as well. */
 static void
 emit_gap (guint packet, WeftTime order, gpointer data)
 {

@@ -2,7 +2,7 @@
  * extractor is for one worker. */
 #pragma once
 
-#include "index/weft-index-private.h"
+#include "core/index/weft-index-private.h"
 
 typedef struct _WeftExtractor WeftExtractor;
 

@@ -7,10 +7,10 @@
 #include <sys/sendfile.h>
 #include <unistd.h>
 
-#include "base/weft-cache-dir.h"
-#include "base/weft-limits.h"
 #include "config.h"
-#include "index/weft-index-private.h"
+#include "core/base/weft-cache-dir.h"
+#include "core/base/weft-limits.h"
+#include "core/index/weft-index-private.h"
 
 /* Raise it whenever the same trace would give another file. */
 #define CACHE_VERSION 1
@@ -119,7 +119,7 @@ digest_stream (GChecksum *digest, const WeftStream *stream)
 {
   digest_number (digest, stream->source->index);
   digest_number (digest, stream->source->machine);
-  digest_number (digest, stream->shift_ns);
+  g_checksum_update (digest, (const guchar *) &stream->map, sizeof stream->map);
   digest_number (digest, stream->packets->len);
   if (stream->packets->len > 0)
     digest_number (digest, weft_checksum ((const guint8 *) stream->packets->data,

@@ -1,4 +1,4 @@
-#include "index/weft-index-private.h"
+#include "core/index/weft-index-private.h"
 
 static void
 count_event_types (WeftIndexData *data, const WeftTrace *trace, GArray *all)

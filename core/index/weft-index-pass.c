@@ -1,8 +1,8 @@
 /* One pass over a trace: extractors work in parallel, and their facts are folded in time order. */
-#include "index/weft-extractor.h"
-#include "rules/weft-rule-facts.h"
-#include "rules/weft-rule-reader.h"
-#include "state/weft-scheduler.h"
+#include "core/index/weft-extractor.h"
+#include "core/rules/weft-rule-facts.h"
+#include "core/rules/weft-rule-reader.h"
+#include "core/state/weft-scheduler.h"
 
 /* Fewer threads than this stay in the processor's cache by themselves. */
 #define MANY_THREADS 1024
@@ -42,7 +42,7 @@ static void
 prepare_rules (Pass *pass, WeftRules *rules)
 {
   if (pass->data->rules == NULL)
-    pass->data->rules = weft_rule_machine_new (rules);
+    pass->data->rules = weft_rule_engine_new (rules);
   for (guint i = 0; i < pass->trace->sources->len; i++)
     pass->scheduled_by_rules[i] = weft_rules_schedule (rules, weft_trace_source (pass->trace, i));
 }
@@ -126,7 +126,7 @@ publish (WeftTime frontier, double fraction, gpointer data)
 
 /* Nothing is known of a CPU until its stream starts. */
 static void
-darken_late_cpus (const Pass *pass)
+start_late_cpus_in_gap (const Pass *pass)
 {
   for (guint i = 0; i < pass->trace->streams->len; i++)
     {
@@ -135,7 +135,7 @@ darken_late_cpus (const Pass *pass)
       if (stream->cpu >= 0
           && weft_dialect_starts_late (weft_index_get_dialect (pass->index, stream->source), stream,
                                        pass->range.begin))
-        weft_model_get_cpu (pass->data->model, pass->machines[i], stream->cpu)->is_dark = TRUE;
+        weft_model_get_cpu (pass->data->model, pass->machines[i], stream->cpu)->is_in_gap = TRUE;
     }
 }
 
@@ -183,7 +183,7 @@ weft_index_run_pass (WeftIndex *self,
     machines[i] =
         weft_model_get_machine (self->data->model, weft_trace_stream (trace, i)->source->machine);
   if (weft_chunks_get_n_rows (self->data->chunks) == 0)
-    darken_late_cpus (&pass);
+    start_late_cpus_in_gap (&pass);
   weft_store_unlock (self->data->store);
 
   if (!weft_scan_run (&scan, cancellable, error))

@@ -1,10 +1,10 @@
 /* A preview is an index of just the part of a trace that the user looks at, for as long as the real
  * one has not come that far. What happened before it is unknown to it. */
-#include "base/weft-limits.h"
-#include "index/weft-index-private.h"
+#include "core/base/weft-limits.h"
+#include "core/index/weft-index-private.h"
 
 #define MAX_PREVIEW_BYTES (64 * WEFT_MIB)
-/* Some of the trace on either side: it settles states, and serves the next request. */
+/* Some of the trace on either side: it makes states known, and serves the next request. */
 #define MARGIN_BYTES (2 * WEFT_MIB)
 #define MAX_PREVIEWS 12
 

@@ -1,11 +1,11 @@
 /* The inside of an index, for the code that builds, caches and queries it. */
 #pragma once
 
-#include "index/weft-chunks.h"
-#include "index/weft-index.h"
-#include "rules/weft-rule-machine.h"
-#include "state/weft-dialect.h"
-#include "state/weft-model.h"
+#include "core/index/weft-chunks.h"
+#include "core/index/weft-index.h"
+#include "core/rules/weft-rule-engine.h"
+#include "core/state/weft-dialect.h"
+#include "core/state/weft-model.h"
 
 /* The result of a pass. */
 typedef struct
@@ -15,8 +15,8 @@ typedef struct
   WeftDiagnostics *diagnostics; /* from decoding */
   /* These two need the store's lock. */
   WeftModel *model;
-  GPtrArray *counts;      /* for each source, a GArray with a guint64 for each event class */
-  WeftRuleMachine *rules; /* the builder's; or NULL */
+  GPtrArray *counts;     /* for each source, a GArray with a guint64 for each event class */
+  WeftRuleEngine *rules; /* the builder's; or NULL */
 } WeftIndexData;
 
 struct _WeftIndex

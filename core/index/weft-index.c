@@ -1,10 +1,10 @@
-#include "index/weft-index-private.h"
+#include "core/index/weft-index-private.h"
 
 #include <glib/gi18n-lib.h>
 #include <glib/gstdio.h>
 
-#include "base/weft-error.h"
-#include "base/weft-parallel.h"
+#include "core/base/weft-error.h"
+#include "core/base/weft-parallel.h"
 
 WeftIndexData *
 weft_index_data_new (WeftStore *store, WeftNames *names, WeftTime begin)
@@ -22,7 +22,7 @@ weft_index_data_new (WeftStore *store, WeftNames *names, WeftTime begin)
 void
 weft_index_data_free (WeftIndexData *data)
 {
-  g_clear_pointer (&data->rules, weft_rule_machine_free);
+  g_clear_pointer (&data->rules, weft_rule_engine_free);
   g_ptr_array_unref (data->counts);
   weft_model_free (data->model);
   weft_diagnostics_unref (data->diagnostics);

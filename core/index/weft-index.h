@@ -7,8 +7,8 @@
 
 #include <gio/gio.h>
 
-#include "state/weft-catalog.h"
-#include "trace/weft-trace.h"
+#include "core/state/weft-catalog.h"
+#include "core/trace/weft-trace.h"
 
 typedef struct _WeftIndex WeftIndex;
 typedef struct _WeftRules WeftRules;

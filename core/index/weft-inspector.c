@@ -1,6 +1,6 @@
-#include "index/weft-inspector.h"
+#include "core/index/weft-inspector.h"
 
-#include "index/weft-lanes.h"
+#include "core/index/weft-lanes.h"
 
 /* Each has a read buffer. Wide traces have more CPUs than that is worth keeping for. */
 #define MAX_FINDERS 512
@@ -62,7 +62,7 @@ weft_inspector_needs_index (WeftIndex *index)
     {
       const WeftDialect *dialect = weft_index_get_dialect (index, weft_trace_source (trace, i));
 
-      if (dialect->switches_lack_names || dialect->switches_roam)
+      if (dialect->switches_lack_names || dialect->mixes_cpus)
         return TRUE;
     }
   return index->options.rules != NULL;
@@ -118,7 +118,7 @@ new_finders (const WeftInspector *self, guint machine, int cpu)
       if (stream->source->machine != machine || MAX (stream->cpu, 0) != cpu)
         continue;
       dialect = weft_index_get_dialect (self->index, stream->source);
-      if (dialect->streams[stream->class->index].has_switches && !dialect->switches_roam)
+      if (dialect->streams[stream->class->index].has_switches && !dialect->mixes_cpus)
         g_ptr_array_add (finders, weft_switch_finder_new (stream, dialect));
     }
   return finders;
@@ -207,8 +207,8 @@ ask_scheduler (WeftInspector *self, const WeftEvent *event, WeftRunner *runner)
     return TRUE;
   if ((cpu = weft_dialect_default_cpu (self->dialect, cpu)) < 0)
     return FALSE;
-  return self->dialect->switches_roam ? ask_cpu_lane (self, event, cpu, runner)
-                                      : ask_switches (self, event, cpu, runner);
+  return self->dialect->mixes_cpus ? ask_cpu_lane (self, event, cpu, runner)
+                                   : ask_switches (self, event, cpu, runner);
 }
 
 static void

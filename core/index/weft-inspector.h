@@ -2,9 +2,9 @@
  * is for one thread at a time, and is fastest when a stream's events come in order. */
 #pragma once
 
-#include "decode/weft-event.h"
-#include "index/weft-index.h"
-#include "state/weft-switch-finder.h"
+#include "core/index/weft-index.h"
+#include "core/state/weft-switch-finder.h"
+#include "core/trace/weft-event.h"
 
 typedef struct _WeftInspector WeftInspector;
 

@@ -1,4 +1,4 @@
-#include "index/weft-lanes.h"
+#include "core/index/weft-lanes.h"
 
 static gboolean
 find_lane (const WeftModel *model, const WeftLaneKey *key, guint32 *lane, WeftThreadId *id)

@@ -1,8 +1,8 @@
 /* From a lane's key to its steps. Private to the core, and not for the main thread. */
 #pragma once
 
-#include "index/weft-index-private.h"
-#include "index/weft-lane-key.h"
+#include "core/index/weft-index-private.h"
+#include "core/state/weft-lane-key.h"
 
 /* NULL if the index has no such lane. Sets `thread`, which may be NULL, for a thread's. */
 WeftLaneReader *

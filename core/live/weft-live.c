@@ -1,11 +1,11 @@
-#include "live/weft-live.h"
+#include "core/live/weft-live.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "base/weft-error.h"
-#include "formats/weft-discover.h"
-#include "live/weft-receivers.h"
-#include "live/weft-watch.h"
+#include "core/base/weft-error.h"
+#include "core/formats/open/weft-discover.h"
+#include "core/live/weft-receivers.h"
+#include "core/live/weft-watch.h"
 
 #define POLL_US 100000
 #define RECEIVING_US (3 * G_USEC_PER_SEC)

@@ -13,7 +13,7 @@
  * open already, start again from weft_live_new(). */
 #pragma once
 
-#include "formats/weft-open.h"
+#include "core/formats/open/weft-open.h"
 
 typedef enum
 {

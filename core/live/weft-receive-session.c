@@ -1,11 +1,11 @@
 /* Polls a relay in rounds, and lays out its session in the spool as the relay does on its disk. */
-#include "live/weft-receivers.h"
+#include "core/live/weft-receivers.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "base/weft-error.h"
-#include "base/weft-limits.h"
-#include "base/weft-text.h"
+#include "core/base/weft-error.h"
+#include "core/base/weft-limits.h"
+#include "core/base/weft-text.h"
 
 #define IDLE_US 50000
 #define PACKETS_PER_TURN 4

@@ -1,4 +1,4 @@
-#include "live/weft-receivers.h"
+#include "core/live/weft-receivers.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -6,8 +6,8 @@
 #include <termios.h>
 #include <unistd.h>
 
-#include "base/weft-error.h"
-#include "base/weft-limits.h"
+#include "core/base/weft-error.h"
+#include "core/base/weft-limits.h"
 
 #define CHUNK_BYTES ((gsize) 256 * 1024)
 

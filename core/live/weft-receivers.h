@@ -2,8 +2,8 @@
  * live traces. */
 #pragma once
 
-#include "live/weft-relay.h"
-#include "live/weft-spool.h"
+#include "core/live/weft-relay.h"
+#include "core/live/weft-spool.h"
 
 gboolean
 weft_receive_session (WeftSpool *spool, WeftRelay *relay, const WeftRelayUrl *url, GError **error);

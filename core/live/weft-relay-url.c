@@ -1,9 +1,9 @@
-#include "live/weft-relay.h"
+#include "core/live/weft-relay.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "base/weft-error.h"
-#include "base/weft-text.h"
+#include "core/base/weft-error.h"
+#include "core/base/weft-text.h"
 
 #define IPV6_SCHEME "net6://"
 

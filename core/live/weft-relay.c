@@ -1,13 +1,13 @@
 /* All integers on the wire are big-endian, and records have no padding. */
-#include "live/weft-relay.h"
+#include "core/live/weft-relay.h"
 
 #include <glib/gi18n-lib.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
 
-#include "base/weft-error.h"
-#include "base/weft-limits.h"
-#include "base/weft-text.h"
+#include "core/base/weft-error.h"
+#include "core/base/weft-limits.h"
+#include "core/base/weft-text.h"
 
 #define DEFAULT_PORT 5344
 #define TIMEOUT_SECONDS 10

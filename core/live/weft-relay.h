@@ -3,7 +3,7 @@
  * WEFT_ERROR_NETWORK; after one, the connection is of no more use. */
 #pragma once
 
-#include "live/weft-live.h"
+#include "core/live/weft-live.h"
 
 typedef struct
 {

@@ -1,4 +1,4 @@
-#include "live/weft-spool.h"
+#include "core/live/weft-spool.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -6,13 +6,13 @@
 #include <glib/gstdio.h>
 #include <unistd.h>
 
-#include "base/weft-cache-dir.h"
-#include "base/weft-error.h"
-#include "base/weft-limits.h"
-#include "base/weft-output.h"
-#include "formats/ctf/weft-ctf.h"
-#include "live/weft-live.h"
-#include "trace/weft-file.h"
+#include "core/base/weft-cache-dir.h"
+#include "core/base/weft-error.h"
+#include "core/base/weft-file.h"
+#include "core/base/weft-limits.h"
+#include "core/base/weft-output.h"
+#include "core/formats/ctf/weft-ctf.h"
+#include "core/live/weft-live.h"
 
 #define MAX_NAME_BYTES 100
 #define MAX_DEPTH 8

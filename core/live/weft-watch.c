@@ -1,9 +1,9 @@
-#include "live/weft-watch.h"
+#include "core/live/weft-watch.h"
 
 #include <glib/gstdio.h>
 
-#include "formats/ctf/weft-ctf.h"
-#include "live/weft-spool.h"
+#include "core/formats/ctf/weft-ctf.h"
+#include "core/live/weft-spool.h"
 
 /* A file that has not changed for this long no longer holds the others back. */
 #define QUIET_US (3 * G_USEC_PER_SEC)
@@ -149,9 +149,8 @@ horizon_of_bounds (const WeftWatch *self, const WeftTrace *trace, const GArray *
         continue;
       if (class == NULL || class->clock == NULL)
         return WEFT_TIME_MIN;
-      horizon =
-          MIN (horizon, weft_time_clamp ((__int128) weft_clock_to_time (class->clock, bound->cycles)
-                                         + source->shift_ns));
+      horizon = MIN (horizon, weft_clock_map_to_axis (
+                                  &source->map, weft_clock_to_time (class->clock, bound->cycles)));
     }
   return horizon;
 }

@@ -2,7 +2,7 @@
  * when a growing trace is complete. Private to live traces; for one thread at a time. */
 #pragma once
 
-#include "trace/weft-trace.h"
+#include "core/trace/weft-trace.h"
 
 typedef struct _WeftWatch WeftWatch;
 

@@ -1,8 +1,8 @@
-#include "query/weft-activity.h"
+#include "core/query/weft-activity.h"
 
-#include "base/weft-limits.h"
-#include "index/weft-index-private.h"
-#include "query/weft-rows-private.h"
+#include "core/base/weft-limits.h"
+#include "core/index/weft-index-private.h"
+#include "core/query/weft-rows-private.h"
 
 /* How much is decoded for exact marks: of the trace, or of a filter's counted matches. */
 #define MAX_EXACT_BYTES (8 * WEFT_MIB)

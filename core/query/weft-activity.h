@@ -2,8 +2,8 @@
  * is not for the main thread; the result never changes and may go to any thread. */
 #pragma once
 
-#include "query/weft-rows.h"
-#include "query/weft-tiles.h"
+#include "core/query/weft-rows.h"
+#include "core/query/weft-tiles.h"
 
 typedef enum
 {

@@ -1,6 +1,6 @@
-#include "query/weft-intervals.h"
+#include "core/query/weft-intervals.h"
 
-#include "index/weft-lanes.h"
+#include "core/index/weft-lanes.h"
 
 struct _WeftIntervals
 {

@@ -1,8 +1,8 @@
 /* The states of threads and CPUs as intervals. Not for the main thread. */
 #pragma once
 
-#include "index/weft-index.h"
-#include "index/weft-lane-key.h"
+#include "core/index/weft-index.h"
+#include "core/state/weft-lane-key.h"
 
 typedef struct
 {

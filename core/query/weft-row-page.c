@@ -1,5 +1,5 @@
 /* Fetching rows: through the chunks as far as they have been counted, and by scanning beyond. */
-#include "query/weft-rows-private.h"
+#include "core/query/weft-rows-private.h"
 
 /* The first stretch that a search backwards tries; each further one is four times as long. */
 #define FIRST_LOOK_BACK_BYTES 65536

@@ -1,4 +1,4 @@
-#include "query/weft-rows-private.h"
+#include "core/query/weft-rows-private.h"
 
 typedef struct
 {

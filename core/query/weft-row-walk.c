@@ -1,6 +1,6 @@
-#include "query/weft-row-walk.h"
+#include "core/query/weft-row-walk.h"
 
-#include "index/weft-merge.h"
+#include "core/scan/weft-merge.h"
 
 #define WINDOW_BYTES 16384
 

@@ -1,8 +1,8 @@
 /* Goes through the rows of some chunks in order. Private to the queries; for one thread. */
 #pragma once
 
-#include "filter/weft-filter.h"
-#include "index/weft-chunks.h"
+#include "core/filter/weft-filter.h"
+#include "core/index/weft-chunks.h"
 
 typedef struct _WeftRowWalk WeftRowWalk;
 

@@ -1,8 +1,8 @@
 /* The inside of a row list. Private to the queries. */
 #pragma once
 
-#include "query/weft-row-walk.h"
-#include "query/weft-rows.h"
+#include "core/query/weft-row-walk.h"
+#include "core/query/weft-rows.h"
 
 struct _WeftRowList
 {

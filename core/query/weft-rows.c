@@ -1,6 +1,6 @@
-#include "query/weft-rows-private.h"
+#include "core/query/weft-rows-private.h"
 
-#include "index/weft-index-private.h"
+#include "core/index/weft-index-private.h"
 
 WeftRowList *
 weft_row_list_new (WeftIndex *index, WeftFilter *filter)

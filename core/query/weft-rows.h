@@ -2,7 +2,7 @@
  * kept for each row. Unless it says otherwise, a function is for any thread but the main one. */
 #pragma once
 
-#include "filter/weft-filter.h"
+#include "core/filter/weft-filter.h"
 
 typedef struct
 {

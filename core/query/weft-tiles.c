@@ -1,6 +1,6 @@
-#include "query/weft-tiles.h"
+#include "core/query/weft-tiles.h"
 
-#include "index/weft-lanes.h"
+#include "core/index/weft-lanes.h"
 
 /* An interval gets a label from this many bins on. */
 #define LABEL_BINS 4

@@ -2,7 +2,7 @@
  * Computing is not for the main thread; the results never change and may go to any thread. */
 #pragma once
 
-#include "query/weft-intervals.h"
+#include "core/query/weft-intervals.h"
 
 /* Bin I lasts from `begin` + I * `bin_ns` until the next. */
 typedef struct

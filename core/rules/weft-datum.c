@@ -1,8 +1,8 @@
-#include "rules/weft-datum.h"
+#include "core/rules/weft-datum.h"
 
 #include <math.h>
 
-#include "base/weft-text.h"
+#include "core/base/weft-text.h"
 
 static WeftDatum
 from_integer (const WeftValue *value)

@@ -1,7 +1,7 @@
 /* What rules compute with, and what spans are keyed by: a whole number, a text, or nothing. */
 #pragma once
 
-#include "decode/weft-value.h"
+#include "core/decode/weft-value.h"
 
 typedef enum
 {

@@ -1,6 +1,6 @@
-#include "rules/weft-rule-facts.h"
+#include "core/rules/weft-rule-facts.h"
 
-#include "state/weft-scheduler.h"
+#include "core/state/weft-scheduler.h"
 
 #define FLAGS (WEFT_FACT_FIRMWARE | WEFT_FACT_BY_RULES)
 /* A thread that is known by a text gets an id that no small number or address will have. */
@@ -100,7 +100,7 @@ assign (const WeftAssignment *assignment, gpointer data)
 }
 
 void
-weft_rule_facts_apply (WeftRuleMachine *rules,
+weft_rule_facts_apply (WeftRuleEngine *rules,
                        const guint8 *readings,
                        WeftModel *model,
                        WeftModelMachine *machine,
@@ -108,6 +108,6 @@ weft_rule_facts_apply (WeftRuleMachine *rules,
 {
   Event event = { model, machine, time, -1 };
 
-  weft_rule_machine_run (rules, readings, assign, &event);
+  weft_rule_engine_run (rules, readings, assign, &event);
   release_switch (&event);
 }

@@ -1,11 +1,11 @@
 /* Feeds the model of threads and CPUs from rules. */
 #pragma once
 
-#include "rules/weft-rule-machine.h"
-#include "state/weft-model.h"
+#include "core/rules/weft-rule-engine.h"
+#include "core/state/weft-model.h"
 
 /* Runs the rules of one event, as weft_scheduler_apply() takes one fact. */
-void weft_rule_facts_apply (WeftRuleMachine *rules,
+void weft_rule_facts_apply (WeftRuleEngine *rules,
                             const guint8 *readings,
                             WeftModel *model,
                             WeftModelMachine *machine,

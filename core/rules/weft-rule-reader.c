@@ -1,6 +1,6 @@
-#include "rules/weft-rule-reader.h"
+#include "core/rules/weft-rule-reader.h"
 
-#include "rules/weft-rules-syntax.h"
+#include "core/rules/weft-rules-syntax.h"
 
 #define MAX_TEXT_BYTES 256
 

@@ -2,8 +2,8 @@
  * reader is for one worker, and one trace. */
 #pragma once
 
-#include "decode/weft-event.h"
-#include "rules/weft-rules.h"
+#include "core/rules/weft-rules.h"
+#include "core/trace/weft-event.h"
 
 #define WEFT_END_OF_RULES G_MAXUINT32
 

@@ -2,7 +2,7 @@
 %top{
 #include <glib/gi18n-lib.h>
 
-#include "rules/weft-rules-syntax.h"
+#include "core/rules/weft-rules-syntax.h"
 #include "weft-rules-parser.h"
 
 #define YYSTYPE WEFT_RULES_YYSTYPE

@@ -10,13 +10,13 @@
 %parse-param {WeftRulesParser *parser}
 
 %code requires {
-#include "rules/weft-rules-syntax.h"
+#include "core/rules/weft-rules-syntax.h"
 }
 
 %code {
 #include <glib/gi18n-lib.h>
 
-#include "base/weft-text.h"
+#include "core/base/weft-text.h"
 
 #define CHECK(done) if (!(done)) YYABORT
 #define TERM(result, ...) \

@@ -1,7 +1,7 @@
 /* Rules as they are parsed. Private to the rules. */
 #pragma once
 
-#include "rules/weft-rules.h"
+#include "core/rules/weft-rules.h"
 
 /* In one rule, which bounds how deep they nest. */
 #define WEFT_MAX_RULE_TERMS 256

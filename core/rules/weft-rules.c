@@ -1,10 +1,10 @@
 #include <errno.h>
 #include <glib/gi18n-lib.h>
 
-#include "base/weft-error.h"
-#include "base/weft-text-file.h"
-#include "rules/weft-rules-syntax.h"
-#include "trace/weft-info.h"
+#include "core/base/weft-error.h"
+#include "core/base/weft-text-file.h"
+#include "core/rules/weft-rules-syntax.h"
+#include "core/trace/weft-info.h"
 
 static const char *const part_names[] = { "begin", "end", "key", "label" };
 

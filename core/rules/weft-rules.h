@@ -2,8 +2,8 @@
  * once they are read, and any thread may use them. */
 #pragma once
 
-#include "rules/weft-datum.h"
-#include "trace/weft-trace.h"
+#include "core/rules/weft-datum.h"
+#include "core/trace/weft-trace.h"
 
 #define WEFT_RULES_FILE_NAME "states.rules"
 

@@ -1,10 +1,10 @@
-#include "schema/weft-schema.h"
+#include "core/schema/weft-schema.h"
 
 #include <glib/gi18n-lib.h>
 #include <string.h>
 
-#include "base/weft-error.h"
-#include "base/weft-limits.h"
+#include "core/base/weft-error.h"
+#include "core/base/weft-limits.h"
 
 static void
 type_free (gpointer data)
@@ -160,11 +160,11 @@ weft_schema_add_env (WeftSchema *self, const char *key, const char *value)
 
 /* Returns FALSE if the type nests too deeply. */
 static gboolean
-settle_alignment (WeftType *type, guint depth)
+resolve_alignment (WeftType *type, guint depth)
 {
   if (type == NULL)
     return TRUE;
-  if (depth > WEFT_MAX_NESTING || !settle_alignment (type->element, depth + 1))
+  if (depth > WEFT_MAX_NESTING || !resolve_alignment (type->element, depth + 1))
     return FALSE;
 
   if (type->prefix != NULL)
@@ -175,7 +175,7 @@ settle_alignment (WeftType *type, guint depth)
     {
       WeftType *member = weft_type_member (type, i)->type;
 
-      if (!settle_alignment (member, depth + 1))
+      if (!resolve_alignment (member, depth + 1))
         return FALSE;
       if (type->kind == WEFT_TYPE_STRUCT)
         type->align = MAX (type->align, member->align);
@@ -184,23 +184,23 @@ settle_alignment (WeftType *type, guint depth)
 }
 
 static gboolean
-settle_alignments (WeftSchema *self)
+resolve_alignments (WeftSchema *self)
 {
-  gboolean shallow = settle_alignment (self->packet_header, 0);
+  gboolean shallow = resolve_alignment (self->packet_header, 0);
 
   for (guint i = 0; shallow && i < self->stream_classes->len; i++)
     {
       WeftStreamClass *class = g_ptr_array_index (self->stream_classes, i);
 
-      shallow = settle_alignment (class->packet_context, 0)
-                && settle_alignment (class->event_header, 0)
-                && settle_alignment (class->event_context, 0);
+      shallow = resolve_alignment (class->packet_context, 0)
+                && resolve_alignment (class->event_header, 0)
+                && resolve_alignment (class->event_context, 0);
     }
   for (guint i = 0; shallow && i < self->event_classes->len; i++)
     {
       WeftEventClass *class = g_ptr_array_index (self->event_classes, i);
 
-      shallow = settle_alignment (class->context, 0) && settle_alignment (class->payload, 0);
+      shallow = resolve_alignment (class->context, 0) && resolve_alignment (class->payload, 0);
     }
   return shallow;
 }
@@ -234,7 +234,7 @@ assign_registers (WeftSchema *self)
 gboolean
 weft_schema_seal (WeftSchema *self, GError **error)
 {
-  if (!settle_alignments (self))
+  if (!resolve_alignments (self))
     {
       g_set_error (error, WEFT_ERROR, WEFT_ERROR_LIMIT,
                    _ ("types nest deeper than the limit of %d levels"), WEFT_MAX_NESTING);

@@ -4,8 +4,8 @@
  * thread may read it. The schema owns all that it points to. */
 #pragma once
 
-#include "base/weft-time.h"
-#include "schema/weft-type.h"
+#include "core/base/weft-time.h"
+#include "core/schema/weft-type.h"
 
 typedef struct _WeftSchema WeftSchema;
 typedef struct _WeftStreamClass WeftStreamClass;
@@ -109,7 +109,7 @@ WeftEventClass *weft_schema_add_event_class (WeftSchema *self,
                                              guint64 id,
                                              const char *name);
 void weft_schema_add_env (WeftSchema *self, const char *key, const char *value);
-/* Settles alignments and registers, and enforces WEFT_MAX_NESTING. */
+/* Resolves alignments and registers, and enforces WEFT_MAX_NESTING. */
 gboolean weft_schema_seal (WeftSchema *self, GError **error);
 
 /* These give NULL if there is none. */

@@ -1,4 +1,4 @@
-#include "schema/weft-type.h"
+#include "core/schema/weft-type.h"
 
 void
 weft_type_add_label (WeftType *type, const char *name, WeftBounds bounds)

@@ -1,4 +1,4 @@
-#include "state/weft-catalog.h"
+#include "core/state/weft-catalog.h"
 
 WeftCatalog *
 weft_catalog_new (void)

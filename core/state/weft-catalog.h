@@ -2,7 +2,7 @@
  * may read it. Its strings are valid UTF-8 and belong to the index. */
 #pragma once
 
-#include "base/weft-diagnostics.h"
+#include "core/base/weft-diagnostics.h"
 
 /* A thread's place in `threads`, which is the same in later catalogs of the same index. */
 typedef guint32 WeftThreadId;

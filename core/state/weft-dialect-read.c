@@ -1,7 +1,7 @@
 /* Turns an event's fields into a fact. */
 #include <string.h>
 
-#include "state/weft-dialect.h"
+#include "core/state/weft-dialect.h"
 
 /* Linux cuts the names of threads to this. */
 #define COMM_LENGTH 15

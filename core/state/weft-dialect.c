@@ -1,4 +1,4 @@
-#include "state/weft-dialect.h"
+#include "core/state/weft-dialect.h"
 
 #include <string.h>
 
@@ -29,7 +29,7 @@ match_event (const char *patterns, const char *name, char **wild)
 static WeftField
 find_any (const WeftDialect *self,
           const WeftEventClass *class,
-          WeftScope scope,
+          WeftFieldScope scope,
           const char *first,
           const char *second)
 {
@@ -60,7 +60,7 @@ resolve_fields (const WeftDialect *self, const WeftEventClass *class, WeftReadin
 
       if (name == NULL)
         continue;
-      fields[slot] = weft_decoder_find_field (self->decoder, class, WEFT_SCOPE_PAYLOAD, name);
+      fields[slot] = weft_decoder_find_field (self->decoder, class, WEFT_FIELD_SCOPE_PAYLOAD, name);
       if (required && !is_integer (&fields[slot]))
         return FALSE;
       any |= fields[slot].type != NULL;
@@ -94,20 +94,23 @@ static WeftOrigin *
 resolve_origin (const WeftDialect *self, const WeftEventClass *class)
 {
   WeftOrigin origin = {
-    .tid = find_any (self, class, WEFT_SCOPE_CONTEXT, "tid", "vtid"),
-    .pid = find_any (self, class, WEFT_SCOPE_CONTEXT, "pid", "vpid"),
-    .comm = weft_decoder_find_field (self->decoder, class, WEFT_SCOPE_CONTEXT, "procname"),
-    .cpu = find_any (self, class, WEFT_SCOPE_CONTEXT, "cpu_id", "cpu"),
+    .tid = find_any (self, class, WEFT_FIELD_SCOPE_CONTEXT, "tid", "vtid"),
+    .pid = find_any (self, class, WEFT_FIELD_SCOPE_CONTEXT, "pid", "vpid"),
+    .comm = weft_decoder_find_field (self->decoder, class, WEFT_FIELD_SCOPE_CONTEXT, "procname"),
+    .cpu = find_any (self, class, WEFT_FIELD_SCOPE_CONTEXT, "cpu_id", "cpu"),
   };
 
   /* perf keeps its context at the start of the payload. */
   if (origin.tid.type == NULL)
     {
-      origin.tid = weft_decoder_find_field (self->decoder, class, WEFT_SCOPE_PAYLOAD, "perf_tid");
-      origin.pid = weft_decoder_find_field (self->decoder, class, WEFT_SCOPE_PAYLOAD, "perf_pid");
+      origin.tid =
+          weft_decoder_find_field (self->decoder, class, WEFT_FIELD_SCOPE_PAYLOAD, "perf_tid");
+      origin.pid =
+          weft_decoder_find_field (self->decoder, class, WEFT_FIELD_SCOPE_PAYLOAD, "perf_pid");
     }
   if (origin.cpu.type == NULL)
-    origin.cpu = weft_decoder_find_field (self->decoder, class, WEFT_SCOPE_PAYLOAD, "perf_cpu");
+    origin.cpu =
+        weft_decoder_find_field (self->decoder, class, WEFT_FIELD_SCOPE_PAYLOAD, "perf_cpu");
 
   if (!is_integer (&origin.tid))
     origin.tid.type = NULL;
@@ -138,7 +141,7 @@ resolve_class (WeftDialect *self, const WeftEventClass *class)
     {
       stream->has_switches = TRUE;
       self->switches_lack_names |= event->reading->fields[WEFT_SLOT_COMM].type == NULL;
-      self->switches_roam |= event->origin != NULL && event->origin->cpu.type != NULL;
+      self->mixes_cpus |= event->origin != NULL && event->origin->cpu.type != NULL;
     }
 }
 

@@ -2,8 +2,8 @@
  * fields are. Any thread may use it. */
 #pragma once
 
-#include "decode/weft-event.h"
-#include "state/weft-tracers.h"
+#include "core/state/weft-tracers.h"
+#include "core/trace/weft-event.h"
 
 typedef struct _WeftReading WeftReading;
 
@@ -49,7 +49,7 @@ typedef struct
   WeftStreamDialect *streams;
   gboolean parks_at_64; /* Linux 4.14 and later, where that state no longer means dead */
   gboolean switches_lack_names;
-  gboolean switches_roam; /* one stream has the switches of several CPUs */
+  gboolean mixes_cpus; /* one stream has the switches of several CPUs */
 } WeftDialect;
 
 /* `names` must outlive it. */

@@ -2,8 +2,8 @@
  * extract facts in any order; the scheduler model takes them in time order. */
 #pragma once
 
-#include "state/weft-catalog.h"
-#include "state/weft-names.h"
+#include "core/state/weft-catalog.h"
+#include "core/store/weft-names.h"
 
 typedef enum
 {

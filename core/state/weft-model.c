@@ -1,6 +1,6 @@
-#include "state/weft-model.h"
+#include "core/state/weft-model.h"
 
-#include "state/weft-store-private.h"
+#include "core/store/weft-store-private.h"
 
 #define MIN_SHORTCUTS 64
 
@@ -14,7 +14,7 @@ machine_free (gpointer data)
   g_hash_table_unref (machine->threads);
   g_free (machine->shortcuts);
   g_ptr_array_unref (machine->cpus);
-  g_ptr_array_unref (machine->settled);
+  g_ptr_array_unref (machine->known);
   g_free (machine);
 }
 
@@ -52,7 +52,7 @@ weft_model_get_machine (WeftModel *self, guint index)
       machine->n_shortcuts = MIN_SHORTCUTS;
       machine->shortcuts = g_new0 (WeftModelThread *, MIN_SHORTCUTS);
       machine->cpus = g_ptr_array_new_with_free_func (g_free);
-      machine->settled = g_ptr_array_new ();
+      machine->known = g_ptr_array_new ();
       g_ptr_array_add (self->machines, machine);
     }
   return g_ptr_array_index (self->machines, index);
@@ -155,12 +155,12 @@ weft_model_find_thread (const WeftModel *self, guint machine, gint64 tid, WeftTi
 void
 weft_model_prefetch (const WeftModel *self, WeftModelThread *const *threads, guint n_threads)
 {
-  const WeftLane *lanes = (const WeftLane *) self->store->lanes->data;
+  const WeftStoreLane *lanes = (const WeftStoreLane *) self->store->lanes->data;
 
   for (guint i = 0; i < n_threads; i++)
     if (threads[i] != NULL)
       {
-        const WeftLane *lane = &lanes[threads[i]->info.lane];
+        const WeftStoreLane *lane = &lanes[threads[i]->info.lane];
 
         __builtin_prefetch (&threads[i]->info.tid);
         __builtin_prefetch (&threads[i]->since);
@@ -170,7 +170,7 @@ weft_model_prefetch (const WeftModel *self, WeftModelThread *const *threads, gui
   for (guint i = 0; i < n_threads; i++)
     if (threads[i] != NULL)
       {
-        const WeftLane *lane = &lanes[threads[i]->info.lane];
+        const WeftStoreLane *lane = &lanes[threads[i]->info.lane];
 
         if (lane->tail != NULL)
           __builtin_prefetch (lane->tail + lane->tail_length);

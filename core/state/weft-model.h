@@ -2,8 +2,8 @@
  * Everything here needs the store's lock. */
 #pragma once
 
-#include "state/weft-fact.h"
-#include "state/weft-store.h"
+#include "core/state/weft-fact.h"
+#include "core/store/weft-store.h"
 
 #define WEFT_MAX_IRQ_DEPTH 8
 
@@ -18,7 +18,7 @@ typedef struct
   guint8 is_exiting : 1;
   guint8 is_dead : 1;
   guint8 will_sleep : 1;
-  guint8 is_settled : 1; /* it is in the machine's list of that name */
+  guint8 is_listed : 1; /* it is in the machine's list of that name */
   guint16 cpu;
   gint16 priority;
   guint64 extra;  /* of its latest step */
@@ -30,7 +30,7 @@ typedef struct
   WeftCpu info;
   WeftModelThread *current; /* NULL if it is idle, or nobody is known */
   gboolean is_known;
-  gboolean is_dark; /* its events are missing just now */
+  gboolean is_in_gap; /* its events are missing just now */
 
   WeftTime unknown_since;
   guint irq_depth;
@@ -47,10 +47,10 @@ typedef struct
   GHashTable *threads; /* the latest with each id */
   /* Some of those, by the low bits of the id: the table costs four more cache misses. */
   WeftModelThread **shortcuts;
-  guint n_shortcuts;  /* a power of two */
-  GPtrArray *cpus;    /* by number; NULL where there is none */
-  GPtrArray *settled; /* threads whose state a gap would put in doubt */
-  WeftTime idle_at;   /* when a CPU last had nothing to run */
+  guint n_shortcuts; /* a power of two */
+  GPtrArray *cpus;   /* by number; NULL where there is none */
+  GPtrArray *known;  /* threads whose state a gap would put in doubt */
+  WeftTime idle_at;  /* when a CPU last had nothing to run */
 } WeftModelMachine;
 
 typedef struct

@@ -1,6 +1,6 @@
-#include "state/weft-scheduler.h"
+#include "core/state/weft-scheduler.h"
 
-#include "state/weft-store-private.h"
+#include "core/store/weft-store-private.h"
 
 /* Where and when a fact holds. */
 typedef struct
@@ -28,10 +28,10 @@ append_state (const Scene *scene,
 
   if (state == WEFT_STATE_UNKNOWN || state == WEFT_STATE_ABSENT)
     thread->syscall = 0;
-  else if (!thread->is_settled)
+  else if (!thread->is_listed)
     {
-      thread->is_settled = TRUE;
-      g_ptr_array_add (scene->machine->settled, thread);
+      thread->is_listed = TRUE;
+      g_ptr_array_add (scene->machine->known, thread);
     }
   thread->state = state;
   thread->since = time;
@@ -132,7 +132,7 @@ append_cpu (const Scene *scene, WeftTime time, WeftState state, WeftModelThread 
 
   cpu->current = thread;
   cpu->is_known = state != WEFT_STATE_UNKNOWN;
-  cpu->is_dark &= !cpu->is_known;
+  cpu->is_in_gap &= !cpu->is_known;
   cpu->info.has_states |= cpu->is_known;
   if (state == WEFT_STATE_IDLE)
     scene->machine->idle_at = time;
@@ -248,7 +248,7 @@ switch_out (const Scene *scene, const WeftFact *fact)
 
 /* Some tracers report wake-ups but not sleeps. What ends the wait then shows what it was. */
 static void
-settle_wait (const Scene *scene, WeftModelThread *thread, WeftState state)
+classify_wait (const Scene *scene, WeftModelThread *thread, WeftState state)
 {
   if (thread->state == WEFT_STATE_OFF_CPU && scene->is_firmware && !scene->by_rules)
     append_state (scene, thread, thread->since, state, 0);
@@ -266,10 +266,10 @@ switch_in (const Scene *scene, const WeftFactThread *said)
   if (thread != NULL)
     {
       /* The kernel would not have idled while it could run. */
-      settle_wait (scene, thread,
-                   scene->machine->idle_at >= thread->since && !is_idle (scene, thread)
-                       ? WEFT_STATE_BLOCKED
-                       : WEFT_STATE_PREEMPTED);
+      classify_wait (scene, thread,
+                     scene->machine->idle_at >= thread->since && !is_idle (scene, thread)
+                         ? WEFT_STATE_BLOCKED
+                         : WEFT_STATE_PREEMPTED);
       thread->info.switches++;
     }
   occupy_cpu (scene, scene->time, thread);
@@ -280,7 +280,7 @@ resume (const Scene *scene, const WeftFact *fact)
 {
   WeftModelThread *thread;
 
-  scene->cpu->is_dark = FALSE;
+  scene->cpu->is_in_gap = FALSE;
   if (scene->cpu->is_known)
     return;
 
@@ -294,7 +294,7 @@ resume (const Scene *scene, const WeftFact *fact)
 static void
 forget (const Scene *scene)
 {
-  GPtrArray *settled = scene->machine->settled;
+  GPtrArray *known = scene->machine->known;
   guint kept = 0;
 
   if (scene->cpu != NULL)
@@ -304,23 +304,23 @@ forget (const Scene *scene)
       if (scene->cpu->is_known)
         append_cpu (scene, scene->time, WEFT_STATE_UNKNOWN, NULL);
       scene->cpu->unknown_since = scene->time;
-      scene->cpu->is_dark = TRUE;
+      scene->cpu->is_in_gap = TRUE;
     }
 
-  for (guint i = 0; i < settled->len; i++)
+  for (guint i = 0; i < known->len; i++)
     {
-      WeftModelThread *thread = g_ptr_array_index (settled, i);
+      WeftModelThread *thread = g_ptr_array_index (known, i);
 
       if (weft_state_is_running (thread->state))
-        settled->pdata[kept++] = thread;
+        known->pdata[kept++] = thread;
       else
         {
-          thread->is_settled = FALSE;
+          thread->is_listed = FALSE;
           if (thread->state != WEFT_STATE_UNKNOWN && !thread->is_dead)
             set_state (scene, thread, WEFT_STATE_UNKNOWN);
         }
     }
-  g_ptr_array_set_size (settled, (int) kept);
+  g_ptr_array_set_size (known, (int) kept);
 }
 
 static guint64
@@ -337,12 +337,12 @@ find_waker (const WeftModelCpu *cpu)
 
 /* Where a thread's switch cannot be seen, its wait would seem far longer than it was. */
 static gboolean
-is_target_dark (const Scene *scene, const WeftFact *fact)
+is_target_in_gap (const Scene *scene, const WeftFact *fact)
 {
   const WeftModelCpu *target =
       weft_model_find_cpu (scene->model, scene->machine->index, fact->target_cpu);
 
-  return target != NULL && target->is_dark && target != scene->cpu;
+  return target != NULL && target->is_in_gap && target != scene->cpu;
 }
 
 static void
@@ -357,11 +357,11 @@ wake (const Scene *scene, const WeftFact *fact)
   if (weft_state_is_running (thread->state) || weft_state_is_runnable (thread->state))
     return;
 
-  settle_wait (scene, thread, WEFT_STATE_BLOCKED);
+  classify_wait (scene, thread, WEFT_STATE_BLOCKED);
   if (fact->target_cpu != WEFT_FACT_NO_CPU)
     thread->cpu = fact->target_cpu;
 
-  if (is_target_dark (scene, fact))
+  if (is_target_in_gap (scene, fact))
     set_state (scene, thread, WEFT_STATE_UNKNOWN);
   else
     append_state (scene, thread, scene->time, WEFT_STATE_WOKEN, find_waker (scene->cpu));
@@ -371,7 +371,7 @@ static void
 migrate (const Scene *scene, const WeftFact *fact)
 {
   WeftModelThread *thread =
-      is_target_dark (scene, fact) ? find_thread (scene, fact->thread.tid) : NULL;
+      is_target_in_gap (scene, fact) ? find_thread (scene, fact->thread.tid) : NULL;
 
   if (thread != NULL && !thread->is_dead && !weft_state_is_running (thread->state))
     set_state (scene, thread, WEFT_STATE_UNKNOWN);

@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "state/weft-model.h"
+#include "core/state/weft-model.h"
 
 /* Facts come in time order, from a thread that holds the store's lock. `head` is that of a whole
  * WeftFact unless its kind is brief. */

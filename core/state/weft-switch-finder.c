@@ -1,6 +1,6 @@
-#include "state/weft-switch-finder.h"
+#include "core/state/weft-switch-finder.h"
 
-#include "decode/weft-cursor-private.h"
+#include "core/trace/weft-cursor-private.h"
 
 #define WINDOW_BYTES 16384
 /* A packet's hint: it has neither switch nor gap. Stores race, but all store the same. */

@@ -3,8 +3,8 @@
  * at a time; fastest when asked in order. */
 #pragma once
 
-#include "decode/weft-cursor.h"
-#include "state/weft-dialect.h"
+#include "core/state/weft-dialect.h"
+#include "core/trace/weft-cursor.h"
 
 #define WEFT_COMM_SIZE 64
 

@@ -1,4 +1,4 @@
-#include "state/weft-tracers.h"
+#include "core/state/weft-tracers.h"
 
 #define TID [WEFT_SLOT_TID]
 #define PID [WEFT_SLOT_PID]

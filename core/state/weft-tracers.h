@@ -1,8 +1,8 @@
 /* What each tracer calls the events and fields that states are made of. */
 #pragma once
 
-#include "schema/weft-schema.h"
-#include "state/weft-fact.h"
+#include "core/schema/weft-schema.h"
+#include "core/state/weft-fact.h"
 
 typedef enum
 {

@@ -1,5 +1,6 @@
 core_sources += files(
-  'weft-file.c',
+  'weft-cursor.c',
+  'weft-event.c',
   'weft-info.c',
   'weft-trace.c',
 )

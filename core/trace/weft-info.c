@@ -1,4 +1,4 @@
-#include "trace/weft-info.h"
+#include "core/trace/weft-info.h"
 
 /* As from SESSION/ust/uid/0/64-bit. */
 #define MAX_LEVELS_TO_SESSION 4

@@ -1,7 +1,7 @@
 /* Files that users keep in `info` beside a trace. */
 #pragma once
 
-#include "trace/weft-trace.h"
+#include "core/trace/weft-trace.h"
 
 /* The places where `name` may be, most specific to what was opened first: beside each path that the
  * user gave, beside each trace within them, and in the session folder above. They need not exist.

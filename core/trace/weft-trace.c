@@ -1,9 +1,8 @@
-#include "trace/weft-trace.h"
+#include "core/trace/weft-trace.h"
 
 #include <unistd.h>
 
-#include "base/weft-cache-dir.h"
-#include "decode/weft-decoder.h"
+#include "core/base/weft-cache-dir.h"
 
 static void
 root_free (gpointer data)
@@ -57,8 +56,8 @@ trace_clear (gpointer data)
 {
   WeftTrace *self = data;
 
-  if (self->memo != NULL)
-    self->free_memo (self->memo);
+  if (self->carry_over != NULL)
+    self->free_carry_over (self->carry_over);
   g_free (self->title);
   g_ptr_array_unref (self->streams);
   g_ptr_array_unref (self->sources);
@@ -100,6 +99,19 @@ weft_trace_estimate_bytes (const WeftTrace *self, WeftRange range)
   for (guint i = 0; i < self->streams->len; i++)
     bytes += weft_stream_estimate_bytes (weft_trace_stream (self, i), range);
   return bytes;
+}
+
+WeftClockMap
+weft_trace_align_source (const WeftTrace *self, const WeftSource *source)
+{
+  WeftTime first = G_MAXINT64;
+
+  for (guint i = 0; i < self->sources->len; i++)
+    if (i != source->index && weft_trace_source (self, i)->range.begin != WEFT_TIME_NONE)
+      first = MIN (first, weft_trace_source (self, i)->range.begin);
+  return first != G_MAXINT64 && source->range.begin != WEFT_TIME_NONE
+             ? weft_clock_map_shift (source->map, first - source->range.begin)
+             : source->map;
 }
 
 WeftStream *
@@ -154,7 +166,32 @@ weft_stream_place (const WeftStream *self, guint packet, guint64 bit, WeftRange 
   const WeftFile *file = g_ptr_array_index (self->files, entry->file);
 
   /* Expanded bits have no place in the file. */
-  if (entry->flags & WEFT_PACKET_PACKED)
+  if (entry->flags & WEFT_PACKET_CODED)
     bit = 0;
   return (WeftPlace){ file->name, (gint64) (entry->offset + bit / 8), range, self->cpu };
+}
+
+char *
+weft_root_get_title (const WeftRoot *root)
+{
+  char *title = g_filename_display_basename (root->path);
+  char *extension = g_strrstr (title, ".tar.");
+
+  if (extension == NULL)
+    extension = strrchr (title, '.');
+  if (root->is_archive && extension != NULL && extension > title)
+    *extension = '\0';
+  return title;
+}
+
+const char *
+weft_root_get_relative (const WeftRoot *root, const char *path)
+{
+  gsize length = strlen (root->folder);
+
+  if (strncmp (path, root->folder, length) != 0)
+    return NULL;
+  if (path[length] == G_DIR_SEPARATOR)
+    return path + length + 1;
+  return path[length] == '\0' || length == 1 ? path + length : NULL;
 }

@@ -4,9 +4,11 @@
  * by opening its successor, in which sources, streams and packets keep their indexes. */
 #pragma once
 
-#include "base/weft-diagnostics.h"
-#include "schema/weft-schema.h"
-#include "trace/weft-file.h"
+#include "core/base/weft-clock-map.h"
+#include "core/base/weft-diagnostics.h"
+#include "core/base/weft-file.h"
+#include "core/decode/weft-decoder.h"
+#include "core/schema/weft-schema.h"
 
 typedef enum
 {
@@ -21,8 +23,8 @@ typedef enum
   WEFT_PACKET_HAS_END = 1 << 3,
   /* The clock has no other anchor than the events, so a small step back is not taken for a wrap. */
   WEFT_PACKET_FREE_CLOCK = 1 << 4,
-  /* Compressed or checksummed: read through the stream's `unpack`. */
-  WEFT_PACKET_PACKED = 1 << 5,
+  /* Compressed or checksummed: read through the stream's `expand`. */
+  WEFT_PACKET_CODED = 1 << 5,
   /* Its size was given in bytes: what is left of the last one after an event is padding. */
   WEFT_PACKET_WHOLE_BYTES = 1 << 6,
 } WeftPacketFlags;
@@ -41,7 +43,6 @@ typedef struct
 } WeftPacket;
 
 typedef struct _WeftStream WeftStream;
-typedef struct _WeftDecoder WeftDecoder;
 
 /* One trace in the tracer's sense, with all its rotation chunks and snapshots. */
 typedef struct
@@ -52,13 +53,14 @@ typedef struct
   WeftSchema *schema;
   WeftDecoder *decoder;
   guint machine;          /* sources of one machine share CPUs and thread ids */
-  gint64 shift_ns;        /* the user's offset; already part of all times */
+  WeftClockMap map;       /* the user's; already applied to all times */
+  WeftRange range;        /* from its first event to its last; WEFT_RANGE_NONE if it has none */
   guint first_event_type; /* plus an event class's index: its number within this trace */
 } WeftSource;
 
 /* Checks and expands a packet. Returns it from its `offset` on, so that `first_bit` still holds,
  * and sets `end_bit`; or NULL if it is unusable. `diagnostics` may be NULL. Runs on any thread. */
-typedef GByteArray *(*WeftUnpackFunc) (const WeftStream *stream,
+typedef GByteArray *(*WeftExpandFunc) (const WeftStream *stream,
                                        guint packet,
                                        guint64 *end_bit,
                                        WeftDiagnostics *diagnostics);
@@ -74,12 +76,12 @@ struct _WeftStream
   guint64 instance; /* tells apart the streams that share a file, a class and a CPU */
   GPtrArray *files; /* WeftFile */
   GArray *packets;  /* WeftPacket, in time order */
-  WeftUnpackFunc unpack;
-  gpointer format_data; /* the front end's, for `unpack` and the class's `read_header` */
+  WeftExpandFunc expand;
+  gpointer format_data; /* the front end's, for `expand` and the class's `read_header` */
   GDestroyNotify free_format_data;
-  /* Added to the times of events. A stream whose class has no clock counts events instead of
+  /* Applied to the times of events. A stream whose class has no clock counts events instead of
    * nanoseconds, and this puts it at the start of the others. */
-  gint64 shift_ns;
+  WeftClockMap map;
   /* Private: what searches for scheduler switches have learnt about each packet. */
   guint8 *switch_hints;
 };
@@ -96,6 +98,12 @@ typedef struct
   char *temporary_folder; /* removed with the trace; or NULL */
   int hold_fd;
 } WeftRoot;
+
+/* UTF-8, without an archive's extension. */
+char *weft_root_get_title (const WeftRoot *root);
+/* The part of `path` below the root's folder: "" for that folder itself, NULL if it is elsewhere.
+ */
+const char *weft_root_get_relative (const WeftRoot *root, const char *path);
 
 typedef struct
 {
@@ -114,9 +122,9 @@ typedef struct
   guint64 n_bytes;              /* of events */
   WeftDiagnostics *diagnostics; /* found while opening; decoding finds more */
 
-  /* Private: see weft_loader_keep_memo(). */
-  gpointer memo;
-  GDestroyNotify free_memo;
+  /* Private: see weft_loader_carry_over(). */
+  gpointer carry_over;
+  GDestroyNotify free_carry_over;
 } WeftTrace;
 
 WeftTrace *weft_trace_new (void);
@@ -125,6 +133,9 @@ void weft_trace_unref (WeftTrace *self);
 
 /* The bytes of the packets that overlap `range`, pro rata. */
 guint64 weft_trace_estimate_bytes (const WeftTrace *self, WeftRange range);
+
+/* The map under which the first event of `source` coincides with the first of the others. */
+WeftClockMap weft_trace_align_source (const WeftTrace *self, const WeftSource *source);
 
 WeftStream *
 weft_stream_new (const WeftSource *source, const WeftStreamClass *class, const char *name);

@@ -1,13 +1,13 @@
 /* Holds the analyses against a naive replay of random schedules, and against small stories. */
 #include <math.h>
 
-#include "analysis/weft-counter.h"
-#include "analysis/weft-latency.h"
-#include "analysis/weft-quantiles.h"
-#include "analysis/weft-ranking.h"
-#include "analysis/weft-statistics.h"
-#include "analysis/weft-wakeups.h"
-#include "analysis/weft-why.h"
+#include "core/analysis/causes/weft-wakeups.h"
+#include "core/analysis/causes/weft-why.h"
+#include "core/analysis/latency/weft-latency.h"
+#include "core/analysis/latency/weft-quantiles.h"
+#include "core/analysis/latency/weft-ranking.h"
+#include "core/analysis/tracks/weft-counter.h"
+#include "core/analysis/weft-statistics.h"
 #include "weft-scenario.h"
 
 #define N_CPUS 3

@@ -4,10 +4,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/weft-cache-dir.h"
-#include "base/weft-error.h"
-#include "bookmarks/weft-bookmarks.h"
-#include "formats/weft-open.h"
+#include "core/base/weft-cache-dir.h"
+#include "core/base/weft-error.h"
+#include "core/bookmarks/weft-bookmarks.h"
+#include "core/formats/open/weft-open.h"
 #include "weft-scenario.h"
 
 #define SECOND WEFT_NS_PER_SECOND
@@ -41,11 +41,11 @@ tear_down (char **folder, gconstpointer unused)
 }
 
 static WeftBookmarks *
-open_with (const char *path, gint64 shift_ns, WeftBookmarksFlags flags)
+open_with (const char *path, gint64 offset_ns, WeftBookmarksFlags flags)
 {
   WeftOpenOptions options = { .jobs = 1,
-                              .offsets = &(WeftOffset){ path, shift_ns },
-                              .n_offsets = shift_ns != 0 };
+                              .offsets = &(WeftOffset){ path, { offset_ns } },
+                              .n_offsets = offset_ns != 0 };
   g_autoptr (GError) error = NULL;
   g_autoptr (WeftTrace) trace =
       weft_trace_open ((const char *[]){ path, NULL }, &options, NULL, &error);

@@ -6,10 +6,10 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "base/weft-cache-dir.h"
-#include "base/weft-error.h"
-#include "index/weft-index-private.h"
-#include "query/weft-intervals.h"
+#include "core/base/weft-cache-dir.h"
+#include "core/base/weft-error.h"
+#include "core/index/weft-index-private.h"
+#include "core/query/weft-intervals.h"
 #include "weft-scenario.h"
 
 static const WeftIndexOptions cached = { .jobs = 1 };

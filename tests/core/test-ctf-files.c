@@ -2,9 +2,9 @@
 #include <glib/gstdio.h>
 #include <unistd.h>
 
-#include "base/weft-cache-dir.h"
-#include "decode/weft-cursor.h"
-#include "formats/weft-open.h"
+#include "core/base/weft-cache-dir.h"
+#include "core/formats/open/weft-open.h"
+#include "core/trace/weft-cursor.h"
 #include "weft-scenario.h"
 
 #define N_CPUS 3

@@ -1,6 +1,6 @@
 /* The cursor: its short way against its general one, any window size, and going on from anywhere.
  */
-#include "decode/weft-cursor-private.h"
+#include "core/trace/weft-cursor-private.h"
 #include "weft-scenario.h"
 
 static WeftScenario *
@@ -33,7 +33,7 @@ assert_fields_agree (const WeftEvent *event, WeftFields *fields)
     {
       const WeftValue *value = weft_value_get_child (fields->payload, i);
       WeftField field = weft_decoder_find_field (event->stream->source->decoder, event->class,
-                                                 WEFT_SCOPE_ANY, value->name);
+                                                 WEFT_FIELD_SCOPE_ANY, value->name);
       gsize length;
       const char *text = weft_event_read_text (event, &field, &length);
 

@@ -1,7 +1,7 @@
 /* What the window asks of filters and exports. tests/cli has the language itself. */
-#include "decode/weft-cursor.h"
-#include "export/weft-export.h"
-#include "filter/weft-filter-text.h"
+#include "core/export/weft-export.h"
+#include "core/filter/weft-filter-text.h"
+#include "core/trace/weft-cursor.h"
 #include "weft-scenario.h"
 
 static const char *const texts[] = { "plain", "pl*", "pl?in", "a\"b\\", "two\nlines", "\xff",

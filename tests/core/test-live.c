@@ -1,10 +1,10 @@
 /* An index that follows a growing folder must end up as one that was built at once. */
 #include <glib/gstdio.h>
 
-#include "base/weft-cache-dir.h"
-#include "export/weft-export.h"
-#include "live/weft-live.h"
-#include "query/weft-rows.h"
+#include "core/base/weft-cache-dir.h"
+#include "core/export/weft-export.h"
+#include "core/live/weft-live.h"
+#include "core/query/weft-rows.h"
 #include "weft-scenario.h"
 
 #define N_STEPS 12

@@ -1,5 +1,5 @@
 /* States, sums and tiles on random schedules, against a naive replay. */
-#include "query/weft-tiles.h"
+#include "core/query/weft-tiles.h"
 #include "weft-scenario.h"
 
 #define FIRST_TID 100

@@ -1,7 +1,7 @@
 /* Row lists and activity, against the events that were written: with one worker and several, and
  * before, during and after indexing. */
-#include "index/weft-index-private.h"
-#include "query/weft-activity.h"
+#include "core/index/weft-index-private.h"
+#include "core/query/weft-activity.h"
 #include "weft-scenario.h"
 
 typedef enum

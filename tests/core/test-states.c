@@ -1,5 +1,5 @@
 /* The rules for states at the edges: starts, forks, exits, reused ids and losses. */
-#include "query/weft-intervals.h"
+#include "core/query/weft-intervals.h"
 #include "weft-scenario.h"
 
 #define SWITCH(time, cpu, from, state, to)                                                         \

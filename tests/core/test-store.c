@@ -1,5 +1,5 @@
 /* The store, against plain arrays. */
-#include "state/weft-store.h"
+#include "core/store/weft-store.h"
 
 #define N_LANES 5
 

@@ -1,7 +1,7 @@
 #include <math.h>
 
-#include "base/weft-text.h"
-#include "base/weft-time-text.h"
+#include "core/base/weft-text.h"
+#include "core/base/weft-time-text.h"
 
 #define BEGIN G_GINT64_CONSTANT (1798176111120143404)
 #define MOMENT G_GINT64_CONSTANT (1798176113021881082)

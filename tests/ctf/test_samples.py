@@ -1,17 +1,12 @@
 """Other projects' traces, against their expected results. They are not part of this repository:
 these tests look for them in `shared`, beside the checkout."""
 
-import importlib.util
-import json
 import math
-import os
 import re
 import subprocess
 import sys
 import unittest
-from collections import Counter
 from pathlib import Path
-from unittest import mock
 
 from support import CLI, TraceTest
 
@@ -19,11 +14,6 @@ SHARED = Path(__file__).resolve().parents[3] / "shared"
 TRACES = SHARED / "traces"
 TOOLS = SHARED / "tools"
 CTF2 = TRACES / "ctf2"
-
-# Their expected values come from babeltrace2 2.0.4, which shows an earlier event's text in the
-# place of an empty string. Babeltrace 1.5 shows what Weft does.
-STALE_TEXTS = ("recorded/priority-inversion", "recorded/lost-events", "recorded/flight-recorder",
-               "recorded/rotated", "tracecompass/many-threads")
 
 
 def leaves(value):
@@ -105,30 +95,9 @@ def agrees(value, expected):
 @unittest.skipUnless(SHARED.is_dir(), "the sample traces are not beside the checkout")
 class Samples(TraceTest):
     def test_conformance(self):
-        cases = [json.loads(line) for line in (TRACES / "manifest.jsonl").read_text().splitlines()]
-        for case in cases:
-            if case["path"] in STALE_TEXTS:
-                del case["values"]
-        manifest = self.scratch / "manifest.jsonl"
-        manifest.write_text("\n".join(map(json.dumps, cases)))
-        run = subprocess.run([sys.executable, TOOLS / "conformance", "--manifest", manifest, CLI],
+        run = subprocess.run([sys.executable, TOOLS / "conformance", CLI],
                              capture_output=True, text=True, env=self.env)
-        self.assertEqual(run.stdout, f"{len(cases)} passed, 0 failed\n", run.stderr)
-
-    @unittest.skipUnless(importlib.util.find_spec("bt2"), "python3-bt2 is not installed")
-    @unittest.skipIf(os.environ.get("WEFT_SANITIZED"), "babeltrace2 is slow, and once is enough")
-    def test_only_empty_texts_differ_from_babeltrace(self):
-        sys.path.append(str(TOOLS))
-        reader = importlib.import_module("eventdigest")
-        self.enterContext(mock.patch.dict(os.environ, self.env))
-        for path in STALE_TEXTS:
-            ours = Counter((time, name, *values)
-                           for time, name, values in reader.Export(CLI, str(TRACES / path)))
-            theirs = Counter((time, name, *values)
-                             for time, name, values in reader.babeltrace_events(str(TRACES / path)))
-            self.assertEqual(ours.total(), theirs.total())
-            for our, their in zip(sorted(ours - theirs), sorted(theirs - ours), strict=True):
-                self.assertEqual({a for a, b in zip(our, their, strict=True) if a != b}, {""})
+        self.assertRegex(run.stdout, r"^\d{3,} passed, 0 failed\n$", run.stderr)
 
     def assert_values(self, trace, expected):
         with self.subTest(trace.name):

@@ -1,5 +1,5 @@
 /* Replays each target's seeds, and every input that once made it fail. */
-#include "base/weft-cache-dir.h"
+#include "core/base/weft-cache-dir.h"
 #include "weft-fuzz.h"
 
 static void

@@ -1,13 +1,13 @@
 #include <glib/gstdio.h>
 
-#include "base/weft-time-text.h"
-#include "bookmarks/weft-bookmarks.h"
-#include "filter/weft-filter-text.h"
-#include "formats/ctf/weft-ctf-metadata.h"
-#include "index/weft-index-private.h"
-#include "live/weft-receivers.h"
-#include "query/weft-rows.h"
-#include "rules/weft-rules.h"
+#include "core/base/weft-time-text.h"
+#include "core/bookmarks/weft-bookmarks.h"
+#include "core/filter/weft-filter-text.h"
+#include "core/formats/ctf/weft-ctf-metadata.h"
+#include "core/index/weft-index-private.h"
+#include "core/live/weft-receivers.h"
+#include "core/query/weft-rows.h"
+#include "core/rules/weft-rules.h"
 #include "weft-fuzz.h"
 
 static void

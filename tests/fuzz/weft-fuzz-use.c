@@ -1,9 +1,9 @@
 #include <glib/gstdio.h>
 
-#include "base/weft-cache-dir.h"
-#include "export/weft-export.h"
-#include "formats/weft-open.h"
-#include "query/weft-activity.h"
+#include "core/base/weft-cache-dir.h"
+#include "core/export/weft-export.h"
+#include "core/formats/open/weft-open.h"
+#include "core/query/weft-activity.h"
 #include "weft-fuzz.h"
 #include "weft-scenario.h"
 

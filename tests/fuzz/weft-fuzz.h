@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "index/weft-index.h"
+#include "core/index/weft-index.h"
 
 typedef struct
 {

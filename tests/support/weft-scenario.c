@@ -3,8 +3,8 @@
 #include <glib/gstdio.h>
 #include <stdio.h>
 
-#include "base/weft-cache-dir.h"
-#include "formats/weft-open.h"
+#include "core/base/weft-cache-dir.h"
+#include "core/formats/open/weft-open.h"
 
 #define PACKET_HEADER_BYTES 68
 #define COMM_BYTES 16

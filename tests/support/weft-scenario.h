@@ -2,7 +2,7 @@
  * nanoseconds since the epoch and must not fall on any one CPU. Any failure aborts. */
 #pragma once
 
-#include "index/weft-index.h"
+#include "core/index/weft-index.h"
 
 /* A switch's `prev_state`, as Linux 6 has it. */
 typedef enum

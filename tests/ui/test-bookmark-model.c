@@ -1,6 +1,6 @@
 #include <glib/gstdio.h>
 
-#include "weft-bookmark-model.h"
+#include "ui/session/weft-bookmark-model.h"
 #include "weft-scenario.h"
 
 #define WAIT_UNTIL(condition)                                                                      \

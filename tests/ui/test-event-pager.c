@@ -1,5 +1,5 @@
 /* Holds the event list's paging against the plain list of what was written. */
-#include "events/weft-event-pager.h"
+#include "ui/events/weft-event-pager.h"
 #include "weft-scenario.h"
 
 #define N_VISIBLE 12

@@ -1,4 +1,4 @@
-#include "events/weft-row-scroll.h"
+#include "ui/events/weft-row-scroll.h"
 
 static void
 test_rows_beyond_32_bits (void)

@@ -1,5 +1,5 @@
-#include "panels/weft-type-tree.h"
-#include "query/weft-rows.h"
+#include "core/query/weft-rows.h"
+#include "ui/panels/weft-type-tree.h"
 #include "weft-scenario.h"
 
 static WeftTypeNode *

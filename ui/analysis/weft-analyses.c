@@ -1,13 +1,13 @@
-#include "analysis/weft-analyses.h"
+#include "ui/analysis/weft-analyses.h"
 
 #include <glib/gi18n.h>
 
-#include "analysis/weft-rule-lanes.h"
-#include "analysis/weft-track-lanes.h"
-#include "base/weft-error.h"
-#include "formats/weft-open.h"
-#include "weft-job.h"
-#include "weft-view-actions.h"
+#include "core/analysis/tracks/weft-rule-lanes.h"
+#include "core/base/weft-error.h"
+#include "core/formats/open/weft-open.h"
+#include "ui/analysis/weft-track-lanes.h"
+#include "ui/session/weft-job.h"
+#include "ui/widgets/weft-view-actions.h"
 
 struct _WeftAnalyses
 {

@@ -4,8 +4,8 @@
  * Signals: "spans-changed", "baseline-changed". */
 #pragma once
 
-#include "analysis/weft-spans.h"
-#include "weft-session.h"
+#include "core/analysis/tracks/weft-spans.h"
+#include "ui/session/weft-session.h"
 
 #define WEFT_TYPE_ANALYSES (weft_analyses_get_type ())
 G_DECLARE_FINAL_TYPE (WeftAnalyses, weft_analyses, WEFT, ANALYSES, GObject)

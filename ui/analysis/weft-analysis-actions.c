@@ -1,17 +1,17 @@
-#include "analysis/weft-analysis-actions.h"
+#include "ui/analysis/weft-analysis-actions.h"
 
 #include <glib/gi18n.h>
 
-#include "analysis/weft-analyses.h"
-#include "analysis/weft-counter-lane.h"
-#include "analysis/weft-span-dialog.h"
-#include "analysis/weft-symbols.h"
-#include "analysis/weft-wakeup-arrows.h"
-#include "analysis/weft-wakeups.h"
-#include "base/weft-text.h"
-#include "weft-file-chooser.h"
-#include "weft-job.h"
-#include "weft-view-actions.h"
+#include "core/analysis/causes/weft-wakeups.h"
+#include "core/analysis/tracks/weft-symbols.h"
+#include "core/base/weft-text.h"
+#include "ui/analysis/weft-analyses.h"
+#include "ui/analysis/weft-counter-lane.h"
+#include "ui/analysis/weft-span-dialog.h"
+#include "ui/analysis/weft-wakeup-arrows.h"
+#include "ui/session/weft-job.h"
+#include "ui/widgets/weft-file-chooser.h"
+#include "ui/widgets/weft-view-actions.h"
 
 typedef struct
 {

@@ -1,14 +1,14 @@
-#include "analysis/weft-analysis-page.h"
+#include "ui/analysis/weft-analysis-page.h"
 
 #include <glib/gi18n.h>
 
-#include "analysis/weft-analyses.h"
-#include "analysis/weft-report-export.h"
-#include "base/weft-text.h"
-#include "weft-commands.h"
-#include "weft-file-chooser.h"
-#include "weft-job.h"
-#include "weft-view-actions.h"
+#include "core/base/weft-text.h"
+#include "ui/analysis/weft-analyses.h"
+#include "ui/analysis/weft-report-export.h"
+#include "ui/session/weft-commands.h"
+#include "ui/session/weft-job.h"
+#include "ui/widgets/weft-file-chooser.h"
+#include "ui/widgets/weft-view-actions.h"
 
 /* A table that comes sooner replaces the last one without a progress bar between them. */
 #define TICK_MS 200

@@ -2,8 +2,8 @@
  * exporting, and the states in which there is no table. A page only works while it is in sight. */
 #pragma once
 
-#include "analysis/weft-inquiry.h"
-#include "weft-session.h"
+#include "ui/analysis/weft-inquiry.h"
+#include "ui/session/weft-session.h"
 
 /* The events that kinds of tables need, as `lttng enable-event` takes them. */
 #define WEFT_RECORD_SCHEDULER "-k 'sched_*'"

@@ -1,8 +1,8 @@
-#include "analysis/weft-bar-lane.h"
+#include "ui/analysis/weft-bar-lane.h"
 
 #include <glib/gi18n.h>
 
-#include "base/weft-text.h"
+#include "core/base/weft-text.h"
 
 #define MAX_ROWS 24
 #define ROW_HEIGHT 17

@@ -1,8 +1,8 @@
 /* A lane of named bars, in a row for each of its tracks. */
 #pragma once
 
-#include "analysis/weft-tracks.h"
-#include "timeline/weft-lane.h"
+#include "core/analysis/tracks/weft-tracks.h"
+#include "ui/timeline/weft-lane.h"
 
 #define WEFT_TYPE_BAR_LANE (weft_bar_lane_get_type ())
 G_DECLARE_FINAL_TYPE (WeftBarLane, weft_bar_lane, WEFT, BAR_LANE, WeftLane)

@@ -1,13 +1,13 @@
-#include "analysis/weft-counter-lane.h"
+#include "ui/analysis/weft-counter-lane.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
 
-#include "analysis/weft-counter.h"
-#include "base/weft-text.h"
-#include "filter/weft-filter-text.h"
-#include "weft-job.h"
-#include "weft-view-actions.h"
+#include "core/analysis/tracks/weft-counter.h"
+#include "core/base/weft-text.h"
+#include "core/filter/weft-filter-text.h"
+#include "ui/session/weft-job.h"
+#include "ui/widgets/weft-view-actions.h"
 
 #define HEIGHT 56
 #define MARGIN 4
@@ -47,7 +47,7 @@ static void
 paint_tile (WeftCanvas *canvas, gconstpointer tile, const WeftGrid *grid, gpointer self)
 {
   const WeftCounterBin *bins = tile;
-  WeftColumn column = { 0 };
+  WeftPixelColumn column = { 0 };
 
   while (bins != NULL && weft_canvas_next_column (canvas, grid, &column))
     {

@@ -1,7 +1,7 @@
 /* A lane that plots a numeric field. */
 #pragma once
 
-#include "timeline/weft-lane.h"
+#include "ui/timeline/weft-lane.h"
 
 #define WEFT_TYPE_COUNTER_LANE (weft_counter_lane_get_type ())
 G_DECLARE_FINAL_TYPE (WeftCounterLane, weft_counter_lane, WEFT, COUNTER_LANE, WeftLane)

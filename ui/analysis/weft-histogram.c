@@ -1,9 +1,9 @@
-#include "analysis/weft-histogram.h"
+#include "ui/analysis/weft-histogram.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
 
-#include "weft-describe.h"
+#include "ui/session/weft-describe.h"
 
 #define BAR_HEIGHT 40
 #define MIN_BARS 9

@@ -3,8 +3,8 @@
  * Signal "bar-chosen" (guint bar). */
 #pragma once
 
-#include "analysis/weft-latency.h"
-#include "weft-session.h"
+#include "core/analysis/latency/weft-latency.h"
+#include "ui/session/weft-session.h"
 
 #define WEFT_TYPE_HISTOGRAM (weft_histogram_get_type ())
 G_DECLARE_FINAL_TYPE (WeftHistogram, weft_histogram, WEFT, HISTOGRAM, GtkBox)

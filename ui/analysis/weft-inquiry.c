@@ -1,4 +1,4 @@
-#include "analysis/weft-inquiry.h"
+#include "ui/analysis/weft-inquiry.h"
 
 #define N_WORST 200
 

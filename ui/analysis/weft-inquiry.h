@@ -1,8 +1,8 @@
 /* One table that a page wants, and after its job the answer. */
 #pragma once
 
-#include "analysis/weft-latency.h"
-#include "analysis/weft-statistics.h"
+#include "core/analysis/latency/weft-latency.h"
+#include "core/analysis/weft-statistics.h"
 
 /* It owns the index, and the query's spans and group. */
 typedef struct

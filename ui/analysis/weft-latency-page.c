@@ -1,14 +1,14 @@
-#include "analysis/weft-latency-page.h"
+#include "ui/analysis/weft-latency-page.h"
 
 #include <glib/gi18n.h>
 
-#include "analysis/weft-analyses.h"
-#include "analysis/weft-histogram.h"
-#include "analysis/weft-report-export.h"
-#include "analysis/weft-report-view.h"
-#include "base/weft-text.h"
-#include "weft-job.h"
-#include "weft-view-actions.h"
+#include "core/base/weft-text.h"
+#include "ui/analysis/weft-analyses.h"
+#include "ui/analysis/weft-histogram.h"
+#include "ui/analysis/weft-report-export.h"
+#include "ui/analysis/weft-report-view.h"
+#include "ui/session/weft-job.h"
+#include "ui/widgets/weft-view-actions.h"
 
 struct _WeftLatencyPage
 {

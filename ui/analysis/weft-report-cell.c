@@ -1,11 +1,11 @@
-#include "analysis/weft-report-cell.h"
+#include "ui/analysis/weft-report-cell.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
 
-#include "base/weft-text.h"
-#include "weft-describe.h"
-#include "weft-palette.h"
+#include "core/base/weft-text.h"
+#include "ui/session/weft-describe.h"
+#include "ui/widgets/weft-palette.h"
 
 #define MAX_CHARS_WITHOUT_TOOLTIP 20
 

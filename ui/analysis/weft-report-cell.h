@@ -1,8 +1,8 @@
 /* One cell of a report: its text, over a bar that sets it against the rest of its column. */
 #pragma once
 
-#include "analysis/weft-report.h"
-#include "weft-session.h"
+#include "core/analysis/report/weft-report.h"
+#include "ui/session/weft-session.h"
 
 #define WEFT_TYPE_REPORT_CELL (weft_report_cell_get_type ())
 G_DECLARE_FINAL_TYPE (WeftReportCellView, weft_report_cell, WEFT, REPORT_CELL, AdwBin)

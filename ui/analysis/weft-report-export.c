@@ -1,9 +1,9 @@
-#include "analysis/weft-report-export.h"
+#include "ui/analysis/weft-report-export.h"
 
 #include <glib/gi18n.h>
 
-#include "export/weft-report-writer.h"
-#include "weft-file-chooser.h"
+#include "core/export/weft-report-writer.h"
+#include "ui/widgets/weft-file-chooser.h"
 
 typedef struct
 {

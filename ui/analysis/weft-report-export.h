@@ -1,8 +1,8 @@
 /* Saves the result of an analysis. */
 #pragma once
 
-#include "analysis/weft-report.h"
-#include "weft-session.h"
+#include "core/analysis/report/weft-report.h"
+#include "ui/session/weft-session.h"
 
 /* Asks where, and writes in the background: CSV, or JSON Lines if the file's name says so. `view`
  * is in a window, and `name` is the file's, without extension. */

@@ -1,9 +1,9 @@
-#include "analysis/weft-report-view.h"
+#include "ui/analysis/weft-report-view.h"
 
 #include <glib/gi18n.h>
 
-#include "analysis/weft-report-cell.h"
-#include "weft-view-actions.h"
+#include "ui/analysis/weft-report-cell.h"
+#include "ui/widgets/weft-view-actions.h"
 
 #define PIXELS_PER_CHAR 7
 #define MAX_COLUMN_CHARS 26

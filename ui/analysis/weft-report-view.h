@@ -3,8 +3,8 @@
  * Signal "row-chosen" (const WeftReportRow *). */
 #pragma once
 
-#include "analysis/weft-report.h"
-#include "weft-session.h"
+#include "core/analysis/report/weft-report.h"
+#include "ui/session/weft-session.h"
 
 #define WEFT_TYPE_REPORT_VIEW (weft_report_view_get_type ())
 G_DECLARE_FINAL_TYPE (WeftReportView, weft_report_view, WEFT, REPORT_VIEW, AdwBin)

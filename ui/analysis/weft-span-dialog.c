@@ -1,8 +1,8 @@
-#include "analysis/weft-span-dialog.h"
+#include "ui/analysis/weft-span-dialog.h"
 
 #include <glib/gi18n.h>
 
-#include "analysis/weft-analyses.h"
+#include "ui/analysis/weft-analyses.h"
 
 struct _WeftSpanDialog
 {

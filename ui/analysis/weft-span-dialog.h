@@ -1,7 +1,7 @@
 /* Lets the user define a kind of spans with two filters and a key field. */
 #pragma once
 
-#include "weft-session.h"
+#include "ui/session/weft-session.h"
 
 #define WEFT_TYPE_SPAN_DIALOG (weft_span_dialog_get_type ())
 G_DECLARE_FINAL_TYPE (WeftSpanDialog, weft_span_dialog, WEFT, SPAN_DIALOG, AdwWindow)

@@ -1,9 +1,9 @@
-#include "analysis/weft-statistics-page.h"
+#include "ui/analysis/weft-statistics-page.h"
 
 #include <glib/gi18n.h>
 
-#include "analysis/weft-report-view.h"
-#include "weft-view-actions.h"
+#include "ui/analysis/weft-report-view.h"
+#include "ui/widgets/weft-view-actions.h"
 
 struct _WeftStatisticsPage
 {

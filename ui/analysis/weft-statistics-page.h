@@ -1,7 +1,7 @@
 /* Where the time of the selection or the whole trace went. */
 #pragma once
 
-#include "analysis/weft-analysis-page.h"
+#include "ui/analysis/weft-analysis-page.h"
 
 #define WEFT_TYPE_STATISTICS_PAGE (weft_statistics_page_get_type ())
 G_DECLARE_FINAL_TYPE (WeftStatisticsPage,

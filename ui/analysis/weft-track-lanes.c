@@ -1,9 +1,9 @@
-#include "analysis/weft-track-lanes.h"
+#include "ui/analysis/weft-track-lanes.h"
 
 #include <glib/gi18n.h>
 
-#include "analysis/weft-bar-lane.h"
-#include "weft-job.h"
+#include "ui/analysis/weft-bar-lane.h"
+#include "ui/session/weft-job.h"
 
 struct _WeftTrackLanes
 {

@@ -2,8 +2,8 @@
  * for each thread or path that they have. For the main thread. */
 #pragma once
 
-#include "analysis/weft-tracks.h"
-#include "weft-session.h"
+#include "core/analysis/tracks/weft-tracks.h"
+#include "ui/session/weft-session.h"
 
 typedef struct _WeftTrackLanes WeftTrackLanes;
 

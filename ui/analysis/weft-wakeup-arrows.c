@@ -1,8 +1,8 @@
-#include "analysis/weft-wakeup-arrows.h"
+#include "ui/analysis/weft-wakeup-arrows.h"
 
-#include "analysis/weft-wakeups.h"
-#include "base/weft-limits.h"
-#include "timeline/weft-lane.h"
+#include "core/analysis/causes/weft-wakeups.h"
+#include "core/base/weft-limits.h"
+#include "ui/timeline/weft-lane.h"
 
 /* For one tile. */
 #define MAX_ARROWS 40

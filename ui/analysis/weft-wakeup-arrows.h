@@ -1,7 +1,7 @@
 /* Arrows for the wake-ups to and from one thread, wherever they are few enough to tell apart. */
 #pragma once
 
-#include "timeline/weft-overlay.h"
+#include "ui/timeline/weft-overlay.h"
 
 #define WEFT_TYPE_WAKEUP_ARROWS (weft_wakeup_arrows_get_type ())
 G_DECLARE_FINAL_TYPE (WeftWakeupArrows, weft_wakeup_arrows, WEFT, WAKEUP_ARROWS, WeftOverlay)

@@ -1,13 +1,13 @@
-#include "analysis/weft-why-view.h"
+#include "ui/analysis/weft-why-view.h"
 
 #include <glib/gi18n.h>
 
-#include "analysis/weft-listings.h"
-#include "analysis/weft-report-export.h"
-#include "panels/weft-fact-row.h"
-#include "weft-describe.h"
-#include "weft-job.h"
-#include "weft-view-actions.h"
+#include "core/analysis/weft-listings.h"
+#include "ui/analysis/weft-report-export.h"
+#include "ui/session/weft-describe.h"
+#include "ui/session/weft-job.h"
+#include "ui/widgets/weft-fact-row.h"
+#include "ui/widgets/weft-view-actions.h"
 
 #define MAX_STEPS 20000
 #define MAX_ROWS 12

@@ -2,7 +2,7 @@
  * its path on the timeline. It hides itself when there is no such wait. */
 #pragma once
 
-#include "weft-session.h"
+#include "ui/session/weft-session.h"
 
 #define WEFT_TYPE_WHY_VIEW (weft_why_view_get_type ())
 G_DECLARE_FINAL_TYPE (WeftWhyView, weft_why_view, WEFT, WHY_VIEW, GtkBox)

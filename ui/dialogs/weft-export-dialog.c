@@ -1,12 +1,12 @@
-#include "dialogs/weft-export-dialog.h"
+#include "ui/dialogs/weft-export-dialog.h"
 
 #include <glib/gi18n.h>
 
-#include "base/weft-text.h"
-#include "dialogs/weft-export-form.h"
-#include "weft-describe.h"
-#include "weft-job.h"
-#include "weft-view-actions.h"
+#include "core/base/weft-text.h"
+#include "ui/dialogs/weft-export-form.h"
+#include "ui/session/weft-describe.h"
+#include "ui/session/weft-job.h"
+#include "ui/widgets/weft-view-actions.h"
 
 #define PROGRESS_INTERVAL_MS 100
 

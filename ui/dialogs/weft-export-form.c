@@ -1,11 +1,11 @@
-#include "dialogs/weft-export-form.h"
+#include "ui/dialogs/weft-export-form.h"
 
 #include <glib/gi18n.h>
 
-#include "base/weft-text.h"
-#include "weft-bookmark-model.h"
-#include "weft-describe.h"
-#include "weft-file-chooser.h"
+#include "core/base/weft-text.h"
+#include "ui/session/weft-bookmark-model.h"
+#include "ui/session/weft-describe.h"
+#include "ui/widgets/weft-file-chooser.h"
 
 #define N_FORMATS 3
 #define MAX_OFFERED_BOOKMARKS 200

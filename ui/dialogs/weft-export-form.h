@@ -3,8 +3,8 @@
  * Signals: "changed"; "activated" when Enter is pressed in the file name. */
 #pragma once
 
-#include "dialogs/weft-export-request.h"
-#include "weft-session.h"
+#include "ui/dialogs/weft-export-request.h"
+#include "ui/session/weft-session.h"
 
 #define WEFT_TYPE_EXPORT_FORM (weft_export_form_get_type ())
 G_DECLARE_FINAL_TYPE (WeftExportForm, weft_export_form, WEFT, EXPORT_FORM, GtkBox)

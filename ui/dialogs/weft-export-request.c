@@ -1,4 +1,4 @@
-#include "dialogs/weft-export-request.h"
+#include "ui/dialogs/weft-export-request.h"
 
 WeftExportRequest *
 weft_export_request_new (void)

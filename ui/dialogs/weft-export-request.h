@@ -2,9 +2,9 @@
  * WeftJob's work, with a request as their input. */
 #pragma once
 
-#include "export/weft-export.h"
-#include "query/weft-intervals.h"
-#include "query/weft-rows.h"
+#include "core/export/weft-export.h"
+#include "core/query/weft-intervals.h"
+#include "core/query/weft-rows.h"
 
 typedef enum
 {

@@ -1,12 +1,12 @@
-#include "events/weft-event-column.h"
+#include "ui/events/weft-event-column.h"
 
 #include <glib/gi18n.h>
 
-#include "base/weft-text.h"
-#include "events/weft-event-lines.h"
-#include "export/weft-value-text.h"
-#include "filter/weft-filter-text.h"
-#include "weft-describe.h"
+#include "core/base/weft-text.h"
+#include "core/export/weft-value-text.h"
+#include "core/filter/weft-filter-text.h"
+#include "ui/events/weft-event-lines.h"
+#include "ui/session/weft-describe.h"
 
 static const struct
 {

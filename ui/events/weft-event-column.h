@@ -1,9 +1,9 @@
 /* A column of the event list, and what it shows of a row. Any thread may read a column. */
 #pragma once
 
-#include "base/weft-time-text.h"
-#include "filter/weft-field-path.h"
-#include "query/weft-rows.h"
+#include "core/base/weft-time-text.h"
+#include "core/filter/weft-field-path.h"
+#include "core/query/weft-rows.h"
 
 typedef enum
 {

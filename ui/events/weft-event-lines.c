@@ -1,9 +1,9 @@
-#include "events/weft-event-lines.h"
+#include "ui/events/weft-event-lines.h"
 
 #include <glib/gi18n.h>
 
-#include "base/weft-text.h"
-#include "weft-describe.h"
+#include "core/base/weft-text.h"
+#include "ui/session/weft-describe.h"
 
 static void
 line_clear (gpointer data)

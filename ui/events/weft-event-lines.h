@@ -1,8 +1,8 @@
 /* What the event list shows, line by line: a page of rows, with losses and bookmarks in between. */
 #pragma once
 
-#include "bookmarks/weft-bookmarks.h"
-#include "query/weft-rows.h"
+#include "core/bookmarks/weft-bookmarks.h"
+#include "core/query/weft-rows.h"
 
 typedef enum
 {

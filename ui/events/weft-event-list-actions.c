@@ -1,12 +1,12 @@
 /* The event list's actions and menus. It offers the window those named events.*. */
 #include <glib/gi18n.h>
 
-#include "events/weft-event-list-private.h"
-#include "filter/weft-filter-text.h"
-#include "weft-commands.h"
-#include "weft-describe.h"
-#include "weft-menu.h"
-#include "weft-view-actions.h"
+#include "core/filter/weft-filter-text.h"
+#include "ui/events/weft-event-list-private.h"
+#include "ui/session/weft-commands.h"
+#include "ui/session/weft-describe.h"
+#include "ui/widgets/weft-menu.h"
+#include "ui/widgets/weft-view-actions.h"
 
 #define MAX_COPIED_ROWS 100000
 #define COPY_BATCH 2000

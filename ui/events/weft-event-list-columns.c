@@ -1,8 +1,8 @@
 /* Which columns the event list has, and how wide they are. */
 #include <math.h>
 
-#include "events/weft-event-list-private.h"
-#include "weft-view-actions.h"
+#include "ui/events/weft-event-list-private.h"
+#include "ui/widgets/weft-view-actions.h"
 
 #define EDGE_REACH 5
 /* Text columns leave room for the last one: each takes at most this share of the list's width, and

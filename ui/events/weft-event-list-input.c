@@ -1,8 +1,8 @@
 /* The event list's keys, clicks and wheel. */
 #include <math.h>
 
-#include "events/weft-event-list-private.h"
-#include "weft-commands.h"
+#include "ui/events/weft-event-list-private.h"
+#include "ui/session/weft-commands.h"
 
 #define WHEEL_LINES 3
 

@@ -1,7 +1,7 @@
 /* Draws the event list. */
-#include "events/weft-event-list-private.h"
-#include "weft-describe.h"
-#include "weft-palette.h"
+#include "ui/events/weft-event-list-private.h"
+#include "ui/session/weft-describe.h"
+#include "ui/widgets/weft-palette.h"
 
 /* No more of a cell is laid out; the Details panel has the rest. */
 #define MAX_CELL_CHARACTERS 400

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "events/weft-event-column.h"
-#include "events/weft-event-list.h"
-#include "weft-job.h"
+#include "ui/events/weft-event-column.h"
+#include "ui/events/weft-event-list.h"
+#include "ui/session/weft-job.h"
 
 #define WEFT_CELL_PADDING 6
 #define WEFT_MIN_COLUMN_WIDTH 28

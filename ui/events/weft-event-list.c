@@ -1,8 +1,8 @@
 #include <glib/gi18n.h>
 
-#include "events/weft-event-list-private.h"
-#include "weft-palette.h"
-#include "weft-view-actions.h"
+#include "ui/events/weft-event-list-private.h"
+#include "ui/widgets/weft-palette.h"
+#include "ui/widgets/weft-view-actions.h"
 
 #define LINE_PADDING 5
 

@@ -1,7 +1,7 @@
 /* A table of any number of events. It draws only the visible lines, and follows the selection. */
 #pragma once
 
-#include "events/weft-event-pager.h"
+#include "ui/events/weft-event-pager.h"
 
 #define WEFT_TYPE_EVENT_LIST (weft_event_list_get_type ())
 G_DECLARE_FINAL_TYPE (WeftEventList, weft_event_list, WEFT, EVENT_LIST, GtkWidget)

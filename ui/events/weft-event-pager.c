@@ -1,9 +1,9 @@
-#include "events/weft-event-pager.h"
+#include "ui/events/weft-event-pager.h"
 
-#include "weft-bookmark-model.h"
-#include "weft-job.h"
-#include "weft-timing.h"
-#include "weft-view-actions.h"
+#include "ui/session/weft-bookmark-model.h"
+#include "ui/session/weft-job.h"
+#include "ui/session/weft-timing.h"
+#include "ui/widgets/weft-view-actions.h"
 
 /* How far scrolling may run ahead of the rows that have come. */
 #define MAX_SKIP 2000
@@ -175,7 +175,7 @@ is_near_edge (const WeftEventWindow *window)
 }
 
 static void
-settle (WeftEventPager *self)
+fill_view (WeftEventPager *self)
 {
   self->window.waiting = !locate (&self->window, &self->wanted);
   if (!self->window.waiting)
@@ -275,7 +275,7 @@ on_filter_changed (WeftEventPager *self)
   window->top = 0;
   self->was_complete = FALSE;
   weft_job_cancel (self->fetch_job);
-  settle (self);
+  fill_view (self);
 }
 
 static void
@@ -289,7 +289,7 @@ on_markers_changed (WeftEventPager *self)
     return;
 
   build_lines (self);
-  settle (self);
+  fill_view (self);
 }
 
 /* Counting brings row numbers and the names of threads; a growing trace brings rows. */
@@ -398,7 +398,7 @@ weft_event_pager_new (WeftSession *session)
   weft_watch (weft_session_get_viewport (session), "changed", on_range_changed, self);
   weft_watch (session, "catalog-changed", on_markers_changed, self);
   on_markers_changed (self);
-  settle (self);
+  fill_view (self);
   return self;
 }
 
@@ -441,14 +441,14 @@ weft_event_pager_set_n_visible (WeftEventPager *self, guint n_visible)
   if (self->window.n_visible == n_visible)
     return;
   self->window.n_visible = n_visible;
-  settle (self);
+  fill_view (self);
 }
 
 void
 weft_event_pager_scroll_by (WeftEventPager *self, gint64 lines)
 {
   self->wanted.skip = CLAMP (self->wanted.skip + lines, -MAX_SKIP, MAX_SKIP);
-  settle (self);
+  fill_view (self);
 }
 
 void
@@ -460,7 +460,7 @@ weft_event_pager_go_to (WeftEventPager *self, WeftRowPlace place)
     self->wanted = (Position){
       .id = weft_event_id_at (place.kind == WEFT_ROW_PLACE_END ? WEFT_TIME_MAX + 1 : place.time)
     };
-  settle (self);
+  fill_view (self);
 }
 
 void
@@ -474,5 +474,5 @@ weft_event_pager_reveal (WeftEventPager *self, const WeftEventId *id)
     return;
   self->wanted = position;
   weft_job_cancel (self->fetch_job);
-  settle (self);
+  fill_view (self);
 }

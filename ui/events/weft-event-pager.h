@@ -4,9 +4,9 @@
  * Signal "changed": other lines are visible, or it has started or stopped waiting for them. */
 #pragma once
 
-#include "events/weft-event-lines.h"
-#include "events/weft-row-scroll.h"
-#include "weft-session.h"
+#include "ui/events/weft-event-lines.h"
+#include "ui/events/weft-row-scroll.h"
+#include "ui/session/weft-session.h"
 
 #define WEFT_TYPE_EVENT_PAGER (weft_event_pager_get_type ())
 G_DECLARE_FINAL_TYPE (WeftEventPager, weft_event_pager, WEFT, EVENT_PAGER, GObject)

@@ -1,9 +1,9 @@
-#include "events/weft-event-view.h"
+#include "ui/events/weft-event-view.h"
 
 #include <glib/gi18n.h>
 
-#include "events/weft-event-list.h"
-#include "weft-view-actions.h"
+#include "ui/events/weft-event-list.h"
+#include "ui/widgets/weft-view-actions.h"
 
 /* A shorter wait for rows is not worth a notice that flashes by. */
 #define NOTICE_DELAY_MS 300

@@ -3,7 +3,7 @@
 
 #include <adwaita.h>
 
-#include "weft-session.h"
+#include "ui/session/weft-session.h"
 
 #define WEFT_TYPE_EVENT_VIEW (weft_event_view_get_type ())
 G_DECLARE_FINAL_TYPE (WeftEventView, weft_event_view, WEFT, EVENT_VIEW, AdwBin)

@@ -1,17 +1,17 @@
-#include "events/weft-filter-bar.h"
+#include "ui/events/weft-filter-bar.h"
 
 #include <glib/gi18n.h>
 
-#include "base/weft-text.h"
-#include "events/weft-event-lines.h"
-#include "events/weft-filter-history.h"
-#include "events/weft-suggestions.h"
-#include "filter/weft-filter-text.h"
-#include "weft-commands.h"
-#include "weft-describe.h"
-#include "weft-focus.h"
-#include "weft-job.h"
-#include "weft-view-actions.h"
+#include "core/base/weft-text.h"
+#include "core/filter/weft-filter-text.h"
+#include "ui/events/weft-event-lines.h"
+#include "ui/events/weft-filter-history.h"
+#include "ui/events/weft-suggestions.h"
+#include "ui/session/weft-commands.h"
+#include "ui/session/weft-describe.h"
+#include "ui/session/weft-job.h"
+#include "ui/widgets/weft-focus.h"
+#include "ui/widgets/weft-view-actions.h"
 
 struct _WeftFilterBar
 {

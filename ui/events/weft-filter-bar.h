@@ -3,7 +3,7 @@
 
 #include <adwaita.h>
 
-#include "weft-session.h"
+#include "ui/session/weft-session.h"
 
 #define WEFT_TYPE_FILTER_BAR (weft_filter_bar_get_type ())
 G_DECLARE_FINAL_TYPE (WeftFilterBar, weft_filter_bar, WEFT, FILTER_BAR, GtkBox)

@@ -1,6 +1,6 @@
-#include "events/weft-filter-history.h"
+#include "ui/events/weft-filter-history.h"
 
-#include "weft-job.h"
+#include "ui/session/weft-job.h"
 
 #define MAX_ENTRIES 50
 #define MAX_ENTRY_BYTES 2000

@@ -2,7 +2,7 @@
  * that it is exact for any list; until the rows are counted it measures time. */
 #pragma once
 
-#include "base/weft-time.h"
+#include "core/base/weft-time.h"
 
 typedef struct
 {

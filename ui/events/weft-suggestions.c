@@ -1,10 +1,10 @@
-#include "events/weft-suggestions.h"
+#include "ui/events/weft-suggestions.h"
 
 #include <glib/gi18n.h>
 
-#include "base/weft-text.h"
-#include "events/weft-filter-history.h"
-#include "filter/weft-filter-text.h"
+#include "core/base/weft-text.h"
+#include "core/filter/weft-filter-text.h"
+#include "ui/events/weft-filter-history.h"
 
 #define MAX_ROWS 10
 

@@ -2,7 +2,7 @@
  * The entry keeps the focus; Up and Down choose, Tab and Enter accept, Esc closes. */
 #pragma once
 
-#include "weft-session.h"
+#include "ui/session/weft-session.h"
 
 #define WEFT_TYPE_SUGGESTIONS (weft_suggestions_get_type ())
 G_DECLARE_FINAL_TYPE (WeftSuggestions, weft_suggestions, WEFT, SUGGESTIONS, GtkPopover)

@@ -1,11 +1,11 @@
-#include "live/weft-connect-dialog.h"
+#include "ui/live/weft-connect-dialog.h"
 
 #include <glib/gi18n.h>
 
-#include "base/weft-text.h"
-#include "live/weft-live.h"
-#include "panels/weft-fact-row.h"
-#include "weft-job.h"
+#include "core/base/weft-text.h"
+#include "core/live/weft-live.h"
+#include "ui/session/weft-job.h"
+#include "ui/widgets/weft-fact-row.h"
 
 #define MAX_LISTED_SESSIONS 200
 

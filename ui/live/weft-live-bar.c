@@ -1,11 +1,11 @@
-#include "live/weft-live-bar.h"
+#include "ui/live/weft-live-bar.h"
 
 #include <glib/gi18n.h>
 
-#include "weft-bookmark-model.h"
-#include "weft-file-chooser.h"
-#include "weft-job.h"
-#include "weft-view-actions.h"
+#include "ui/session/weft-bookmark-model.h"
+#include "ui/session/weft-job.h"
+#include "ui/widgets/weft-file-chooser.h"
+#include "ui/widgets/weft-view-actions.h"
 
 struct _WeftLiveBar
 {

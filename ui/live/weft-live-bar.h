@@ -2,7 +2,7 @@
  * events. */
 #pragma once
 
-#include "live/weft-live-feed.h"
+#include "ui/live/weft-live-feed.h"
 
 #define WEFT_TYPE_LIVE_BAR (weft_live_bar_get_type ())
 G_DECLARE_FINAL_TYPE (WeftLiveBar, weft_live_bar, WEFT, LIVE_BAR, GtkBox)

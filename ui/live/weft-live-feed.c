@@ -1,7 +1,7 @@
-#include "live/weft-live-feed.h"
+#include "ui/live/weft-live-feed.h"
 
-#include "base/weft-text.h"
-#include "weft-job.h"
+#include "core/base/weft-text.h"
+#include "ui/session/weft-job.h"
 
 #define POLL_MS 250
 

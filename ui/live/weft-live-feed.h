@@ -4,8 +4,8 @@
  * source ends without any; "changed" when the state or the message does. */
 #pragma once
 
-#include "live/weft-live.h"
-#include "weft-session.h"
+#include "core/live/weft-live.h"
+#include "ui/session/weft-session.h"
 
 #define WEFT_TYPE_LIVE_FEED (weft_live_feed_get_type ())
 G_DECLARE_FINAL_TYPE (WeftLiveFeed, weft_live_feed, WEFT, LIVE_FEED, GObject)

@@ -1,11 +1,11 @@
-#include "panels/weft-bookmark-editor.h"
+#include "ui/panels/weft-bookmark-editor.h"
 
 #include <glib/gi18n.h>
 
-#include "panels/weft-swatch.h"
-#include "weft-bookmark-model.h"
-#include "weft-focus.h"
-#include "weft-palette.h"
+#include "ui/session/weft-bookmark-model.h"
+#include "ui/widgets/weft-focus.h"
+#include "ui/widgets/weft-palette.h"
+#include "ui/widgets/weft-swatch.h"
 
 struct _WeftBookmarkEditor
 {

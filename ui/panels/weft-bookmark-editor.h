@@ -1,8 +1,8 @@
 /* The form for a new or a changed bookmark. It is visible only while it is editing. */
 #pragma once
 
-#include "bookmarks/weft-bookmarks.h"
-#include "weft-session.h"
+#include "core/bookmarks/weft-bookmarks.h"
+#include "ui/session/weft-session.h"
 
 #define WEFT_TYPE_BOOKMARK_EDITOR (weft_bookmark_editor_get_type ())
 G_DECLARE_FINAL_TYPE (WeftBookmarkEditor, weft_bookmark_editor, WEFT, BOOKMARK_EDITOR, GtkBox)

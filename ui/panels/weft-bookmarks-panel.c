@@ -1,14 +1,14 @@
-#include "panels/weft-bookmarks-panel.h"
+#include "ui/panels/weft-bookmarks-panel.h"
 
 #include <glib/gi18n.h>
 
-#include "base/weft-text.h"
-#include "panels/weft-bookmark-editor.h"
-#include "panels/weft-swatch.h"
-#include "weft-bookmark-model.h"
-#include "weft-commands.h"
-#include "weft-describe.h"
-#include "weft-view-actions.h"
+#include "core/base/weft-text.h"
+#include "ui/panels/weft-bookmark-editor.h"
+#include "ui/session/weft-bookmark-model.h"
+#include "ui/session/weft-commands.h"
+#include "ui/session/weft-describe.h"
+#include "ui/widgets/weft-swatch.h"
+#include "ui/widgets/weft-view-actions.h"
 
 #define MAX_NOTE_LINES 6
 #define MAX_NOTE_CHARACTERS 400

@@ -3,7 +3,7 @@
 
 #include <adwaita.h>
 
-#include "weft-session.h"
+#include "ui/session/weft-session.h"
 
 #define WEFT_TYPE_BOOKMARKS_PANEL (weft_bookmarks_panel_get_type ())
 G_DECLARE_FINAL_TYPE (WeftBookmarksPanel, weft_bookmarks_panel, WEFT, BOOKMARKS_PANEL, GtkBox)

@@ -1,13 +1,13 @@
-#include "panels/weft-details-panel.h"
+#include "ui/panels/weft-details-panel.h"
 
 #include <glib/gi18n.h>
 
-#include "analysis/weft-why-view.h"
-#include "panels/weft-details.h"
-#include "panels/weft-fact-row.h"
-#include "weft-job.h"
-#include "weft-menu.h"
-#include "weft-view-actions.h"
+#include "ui/analysis/weft-why-view.h"
+#include "ui/panels/weft-details.h"
+#include "ui/session/weft-job.h"
+#include "ui/widgets/weft-fact-row.h"
+#include "ui/widgets/weft-menu.h"
+#include "ui/widgets/weft-view-actions.h"
 
 struct _WeftDetailsPanel
 {

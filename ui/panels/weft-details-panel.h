@@ -3,7 +3,7 @@
 
 #include <adwaita.h>
 
-#include "weft-session.h"
+#include "ui/session/weft-session.h"
 
 #define WEFT_TYPE_DETAILS_PANEL (weft_details_panel_get_type ())
 G_DECLARE_FINAL_TYPE (WeftDetailsPanel, weft_details_panel, WEFT, DETAILS_PANEL, AdwBin)

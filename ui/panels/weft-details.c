@@ -1,14 +1,14 @@
-#include "panels/weft-details.h"
+#include "ui/panels/weft-details.h"
 
 #include <glib/gi18n.h>
 
-#include "base/weft-text.h"
-#include "events/weft-event-column.h"
-#include "events/weft-event-lines.h"
-#include "export/weft-value-text.h"
-#include "filter/weft-filter-text.h"
-#include "weft-describe.h"
-#include "weft-palette.h"
+#include "core/base/weft-text.h"
+#include "core/export/weft-value-text.h"
+#include "core/filter/weft-filter-text.h"
+#include "ui/events/weft-event-column.h"
+#include "ui/events/weft-event-lines.h"
+#include "ui/session/weft-describe.h"
+#include "ui/widgets/weft-palette.h"
 
 /* Past this, containers are no longer opened up, and past twice this a scope is cut short. */
 #define MAX_DETAILS 150

@@ -1,9 +1,9 @@
 /* What there is to say about a selection, as plain text. */
 #pragma once
 
-#include "base/weft-time-text.h"
-#include "query/weft-intervals.h"
-#include "query/weft-rows.h"
+#include "core/base/weft-time-text.h"
+#include "core/query/weft-intervals.h"
+#include "core/query/weft-rows.h"
 
 typedef enum
 {

@@ -1,12 +1,12 @@
-#include "panels/weft-sidebar.h"
+#include "ui/panels/weft-sidebar.h"
 
 #include <glib/gi18n.h>
 
-#include "panels/weft-bookmarks-panel.h"
-#include "panels/weft-details-panel.h"
-#include "panels/weft-trace-panel.h"
-#include "panels/weft-types-panel.h"
-#include "weft-view-actions.h"
+#include "ui/panels/weft-bookmarks-panel.h"
+#include "ui/panels/weft-details-panel.h"
+#include "ui/panels/weft-trace-panel.h"
+#include "ui/panels/weft-types-panel.h"
+#include "ui/widgets/weft-view-actions.h"
 
 struct _WeftSidebar
 {

@@ -3,7 +3,7 @@
 
 #include <adwaita.h>
 
-#include "weft-session.h"
+#include "ui/session/weft-session.h"
 
 #define WEFT_TYPE_SIDEBAR (weft_sidebar_get_type ())
 G_DECLARE_FINAL_TYPE (WeftSidebar, weft_sidebar, WEFT, SIDEBAR, GtkBox)

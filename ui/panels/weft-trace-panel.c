@@ -1,18 +1,15 @@
-#include "panels/weft-trace-panel.h"
+#include "ui/panels/weft-trace-panel.h"
 
 #include <glib/gi18n.h>
 
-#include "base/weft-text.h"
-#include "decode/weft-cursor.h"
-#include "panels/weft-fact-row.h"
-#include "weft-commands.h"
-#include "weft-describe.h"
-#include "weft-job.h"
-#include "weft-view-actions.h"
+#include "core/base/weft-text.h"
+#include "ui/session/weft-commands.h"
+#include "ui/session/weft-describe.h"
+#include "ui/widgets/weft-fact-row.h"
+#include "ui/widgets/weft-view-actions.h"
 
 #define PROBLEMS_AT_ONCE 6
 #define MAX_LISTED_STREAMS 64
-#define FIRST_EVENT_BYTES 4096
 
 struct _WeftTracePanel
 {
@@ -22,7 +19,6 @@ struct _WeftTracePanel
   GArray *problems; /* those of `diagnostics`, in time order */
   guint n_problem_rows;
   guint n_source_rows;
-  WeftJob *align_job;
 
   GtkListBox *summary_list;
   GtkLabel *problems_heading;
@@ -210,60 +206,14 @@ on_shift_applied (WeftTracePanel *self, GtkEditable *entry)
     weft_session_say (self->session, "%s", error->message);
 }
 
-typedef struct
-{
-  WeftTrace *trace;
-  const WeftSource *source;
-  gint64 shift_ns; /* out */
-} Alignment;
-
-static void
-alignment_free (gpointer data)
-{
-  weft_trace_unref (((Alignment *) data)->trace);
-  g_free (data);
-}
-
-/* By first events: a packet may begin long before any. */
-static gpointer
-find_alignment (gpointer input, GCancellable *cancellable, GError **error)
-{
-  Alignment *alignment = input;
-  g_autoptr (WeftCursor) cursor = weft_cursor_new (NULL, FIRST_EVENT_BYTES);
-  WeftTime own = WEFT_TIME_MAX;
-  WeftTime others = WEFT_TIME_MAX;
-
-  for (guint i = 0; i < alignment->trace->streams->len; i++)
-    {
-      const WeftStream *stream = weft_trace_stream (alignment->trace, i);
-      WeftTime *first = stream->source == alignment->source ? &own : &others;
-      const WeftEvent *event;
-
-      weft_cursor_seek (cursor, stream, (WeftPosition){ 0 }, stream->packets->len);
-      if ((event = weft_cursor_next (cursor)) != NULL)
-        *first = MIN (*first, event->order);
-    }
-  alignment->shift_ns =
-      alignment->source->shift_ns + (MAX (own, others) < WEFT_TIME_MAX ? others - own : 0);
-  return NULL;
-}
-
-static void
-on_alignment_found (gpointer self, gpointer input, gpointer result, const GError *error)
-{
-  const Alignment *alignment = input;
-  g_autofree char *name = weft_text_valid (alignment->source->name, -1);
-
-  gtk_widget_activate_action (self, "win.shift-trace", "(sx)", name, alignment->shift_ns);
-}
-
 static void
 on_align_clicked (WeftTracePanel *self, GtkWidget *button)
 {
-  Alignment alignment = { weft_trace_ref (weft_session_get_trace (self->session)),
-                          source_of (self, button) };
+  const WeftSource *source = source_of (self, button);
+  WeftClockMap map = weft_trace_align_source (weft_session_get_trace (self->session), source);
+  g_autofree char *name = weft_text_valid (source->name, -1);
 
-  weft_job_start (self->align_job, g_memdup2 (&alignment, sizeof alignment));
+  gtk_widget_activate_action (GTK_WIDGET (self), "win.shift-trace", "(sx)", name, map.offset_ns);
 }
 
 static GtkWidget *
@@ -275,8 +225,8 @@ new_shift_row (WeftTracePanel *self, const WeftSource *source)
                     _ ("Make It Start with the Other Traces"), "valign", GTK_ALIGN_CENTER, NULL);
   GtkWidget *row;
 
-  if (source->shift_ns != 0)
-    weft_text_append_seconds (shift, source->shift_ns);
+  if (source->map.offset_ns != 0)
+    weft_text_append_seconds (shift, source->map.offset_ns);
   row = g_object_new (ADW_TYPE_ENTRY_ROW, "title", _ ("Shift, as in -1.5ms"), "text", shift->str,
                       "show-apply-button", TRUE, NULL);
   adw_entry_row_add_suffix (ADW_ENTRY_ROW (row), button);
@@ -390,7 +340,6 @@ weft_trace_panel_finalize (GObject *object)
 
   g_clear_pointer (&self->problems, g_array_unref);
   g_clear_pointer (&self->diagnostics, weft_diagnostics_unref);
-  weft_job_free (self->align_job);
   g_object_unref (self->session);
   G_OBJECT_CLASS (weft_trace_panel_parent_class)->finalize (object);
 }
@@ -415,10 +364,8 @@ weft_trace_panel_class_init (WeftTracePanelClass *klass)
 static void
 weft_trace_panel_init (WeftTracePanel *self)
 {
-  static const WeftJobFuncs funcs = { find_alignment, on_alignment_found, alignment_free };
 
   gtk_widget_init_template (GTK_WIDGET (self));
-  self->align_job = weft_job_new (&funcs, self);
 }
 
 GtkWidget *

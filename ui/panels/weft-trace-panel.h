@@ -3,7 +3,7 @@
 
 #include <adwaita.h>
 
-#include "weft-session.h"
+#include "ui/session/weft-session.h"
 
 #define WEFT_TYPE_TRACE_PANEL (weft_trace_panel_get_type ())
 G_DECLARE_FINAL_TYPE (WeftTracePanel, weft_trace_panel, WEFT, TRACE_PANEL, AdwBin)

@@ -1,6 +1,6 @@
-#include "panels/weft-type-tree.h"
+#include "ui/panels/weft-type-tree.h"
 
-#include "filter/weft-filter-text.h"
+#include "core/filter/weft-filter-text.h"
 
 G_DEFINE_FINAL_TYPE (WeftTypeNode, weft_type_node, G_TYPE_OBJECT)
 

@@ -4,8 +4,8 @@
 
 #include <gio/gio.h>
 
-#include "state/weft-catalog.h"
-#include "trace/weft-trace.h"
+#include "core/state/weft-catalog.h"
+#include "core/trace/weft-trace.h"
 
 #define WEFT_TYPE_TYPE_NODE (weft_type_node_get_type ())
 G_DECLARE_FINAL_TYPE (WeftTypeNode, weft_type_node, WEFT, TYPE_NODE, GObject)

@@ -1,12 +1,12 @@
-#include "panels/weft-types-panel.h"
+#include "ui/panels/weft-types-panel.h"
 
 #include <glib/gi18n.h>
 
-#include "base/weft-text.h"
-#include "filter/weft-filter-text.h"
-#include "panels/weft-type-tree.h"
-#include "weft-describe.h"
-#include "weft-view-actions.h"
+#include "core/base/weft-text.h"
+#include "core/filter/weft-filter-text.h"
+#include "ui/panels/weft-type-tree.h"
+#include "ui/session/weft-describe.h"
+#include "ui/widgets/weft-view-actions.h"
 
 struct _WeftTypesPanel
 {

@@ -3,7 +3,7 @@
 
 #include <adwaita.h>
 
-#include "weft-session.h"
+#include "ui/session/weft-session.h"
 
 #define WEFT_TYPE_TYPES_PANEL (weft_types_panel_get_type ())
 G_DECLARE_FINAL_TYPE (WeftTypesPanel, weft_types_panel, WEFT, TYPES_PANEL, GtkBox)

@@ -15,11 +15,11 @@ ui_sources += files(
   'weft-ruler.c',
   'weft-scene.c',
   'weft-state-painter.c',
+  'weft-text-cache.c',
   'weft-thread-order.c',
   'weft-tile-cache.c',
   'weft-tile-source.c',
   'weft-timeline-image.c',
   'weft-timeline.c',
   'weft-trace-lane.c',
-  'weft-type-case.c',
 )

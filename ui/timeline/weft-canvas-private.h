@@ -1,14 +1,14 @@
 /* The side of a canvas that faces those who set it up. */
 #pragma once
 
-#include "timeline/weft-canvas.h"
-#include "timeline/weft-tile-cache.h"
-#include "timeline/weft-type-case.h"
+#include "ui/timeline/weft-canvas.h"
+#include "ui/timeline/weft-text-cache.h"
+#include "ui/timeline/weft-tile-cache.h"
 
 struct _WeftCanvasPrivate
 {
   WeftTileCache *tiles;
-  WeftTypeCase *type_case;
+  WeftTextCache *text_cache;
   gboolean (*find_lane) (gconstpointer data, const WeftLaneKey *lane, double *y);
   gconstpointer find_lane_data;
 

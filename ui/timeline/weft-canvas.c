@@ -1,4 +1,4 @@
-#include "timeline/weft-canvas-private.h"
+#include "ui/timeline/weft-canvas-private.h"
 
 #include <math.h>
 
@@ -202,7 +202,7 @@ weft_canvas_measure (WeftCanvas *self, const char *text, gboolean bold)
 {
   int width;
 
-  pango_layout_get_pixel_size (weft_type_case_set (self->priv->type_case, text, bold, G_MAXINT),
+  pango_layout_get_pixel_size (weft_text_cache_get (self->priv->text_cache, text, bold, G_MAXINT),
                                &width, NULL);
   return width;
 }
@@ -216,7 +216,7 @@ weft_canvas_text (WeftCanvas *self,
                   gboolean bold,
                   GdkRGBA color)
 {
-  PangoLayout *layout = weft_type_case_set (self->priv->type_case, text, bold, max_width);
+  PangoLayout *layout = weft_text_cache_get (self->priv->text_cache, text, bold, max_width);
   int width, height;
   Box box;
 
@@ -391,7 +391,7 @@ weft_canvas_paint_tiles (WeftCanvas *self,
 }
 
 gboolean
-weft_canvas_next_column (const WeftCanvas *self, const WeftGrid *grid, WeftColumn *column)
+weft_canvas_next_column (const WeftCanvas *self, const WeftGrid *grid, WeftPixelColumn *column)
 {
   const cairo_rectangle_int_t *clip = &self->priv->clip;
   double pixels_per_ns = self->width * self->scale / (double) (self->range.end - self->range.begin);
@@ -414,8 +414,8 @@ weft_canvas_next_column (const WeftCanvas *self, const WeftGrid *grid, WeftColum
   x1 = (int) CLAMP (origin + last * bin_width + 0.5, x0 + 1, right);
   if (x1 == right && bin_width < 2)
     last = (guint) CLAMP ((right + 0.01 - origin) / bin_width + 1, last, grid->n_bins);
-  *column =
-      (WeftColumn){ (double) x0 / self->scale, (double) x1 / self->scale, first, last - first };
+  *column = (WeftPixelColumn){ (double) x0 / self->scale, (double) x1 / self->scale, first,
+                               last - first };
   return TRUE;
 }
 
@@ -482,7 +482,7 @@ void
 weft_canvas_tools_clear (WeftCanvasPrivate *tools)
 {
   g_clear_pointer (&tools->tiles, weft_tile_cache_free);
-  g_clear_pointer (&tools->type_case, weft_type_case_free);
+  g_clear_pointer (&tools->text_cache, weft_text_cache_free);
   g_clear_object (&tools->events);
   g_clear_object (&tools->filter);
   g_clear_object (&tools->search);

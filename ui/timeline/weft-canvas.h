@@ -2,9 +2,9 @@
  * logical pixels. For the main thread. */
 #pragma once
 
-#include "timeline/weft-tile-source.h"
-#include "weft-palette.h"
-#include "weft-session.h"
+#include "ui/session/weft-session.h"
+#include "ui/timeline/weft-tile-source.h"
+#include "ui/widgets/weft-palette.h"
 
 typedef struct _WeftCanvasPrivate WeftCanvasPrivate;
 
@@ -59,10 +59,11 @@ typedef struct
   double x1;
   guint first_bin;
   guint n_bins;
-} WeftColumn;
+} WeftPixelColumn;
 
 /* Steps through the visible columns of a tile. Start with a zeroed `column`. */
-gboolean weft_canvas_next_column (const WeftCanvas *self, const WeftGrid *grid, WeftColumn *column);
+gboolean
+weft_canvas_next_column (const WeftCanvas *self, const WeftGrid *grid, WeftPixelColumn *column);
 
 /* The middle of a thread's or CPU's lane, which may be out of sight, or of the collapsed group that
  * holds it. FALSE if it is not listed. */

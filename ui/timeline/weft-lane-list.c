@@ -1,9 +1,9 @@
-#include "timeline/weft-lane-list.h"
+#include "ui/timeline/weft-lane-list.h"
 
 #include <glib/gi18n.h>
 
-#include "timeline/weft-thread-order.h"
-#include "timeline/weft-trace-lane.h"
+#include "ui/timeline/weft-thread-order.h"
+#include "ui/timeline/weft-trace-lane.h"
 
 #define GROUP_HEIGHT 22
 #define MAX_SURVEYED_THREADS 400

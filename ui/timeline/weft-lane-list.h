@@ -2,7 +2,7 @@
  * changes. Rows are plain records, so that 100,000 of them cost little. */
 #pragma once
 
-#include "timeline/weft-lane.h"
+#include "ui/timeline/weft-lane.h"
 
 typedef enum
 {

@@ -1,12 +1,12 @@
-#include "timeline/weft-lane-model.h"
+#include "ui/timeline/weft-lane-model.h"
 
-#include "timeline/weft-trace-lane.h"
-#include "weft-job.h"
-#include "weft-view-actions.h"
+#include "ui/session/weft-job.h"
+#include "ui/timeline/weft-trace-lane.h"
+#include "ui/widgets/weft-view-actions.h"
 
 #define MAX_LANES 4000
 /* Lanes do not come and go while the user is still moving. */
-#define SETTLE_MS 150
+#define REST_MS 150
 
 struct _WeftLaneModel
 {
@@ -109,7 +109,7 @@ static void
 on_range_changed (WeftLaneModel *self)
 {
   if (self->hide_idle || self->hide_absent || !weft_session_get_catalog (self->session)->complete)
-    refresh_after (self, SETTLE_MS);
+    refresh_after (self, REST_MS);
 }
 
 void

@@ -5,7 +5,7 @@
  * "search", "order" ("cpu-time", "name" or "id"), "hide-idle", "hide-absent". */
 #pragma once
 
-#include "timeline/weft-lane-list.h"
+#include "ui/timeline/weft-lane-list.h"
 
 #define WEFT_TYPE_LANE_MODEL (weft_lane_model_get_type ())
 G_DECLARE_FINAL_TYPE (WeftLaneModel, weft_lane_model, WEFT, LANE_MODEL, GObject)

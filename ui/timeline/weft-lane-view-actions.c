@@ -1,12 +1,12 @@
-#include "timeline/weft-lane-view-private.h"
+#include "ui/timeline/weft-lane-view-private.h"
 
 #include <glib/gi18n.h>
 
-#include "timeline/weft-ruler.h"
-#include "timeline/weft-timeline-image.h"
-#include "timeline/weft-trace-lane.h"
-#include "weft-menu.h"
-#include "weft-view-actions.h"
+#include "ui/timeline/weft-ruler.h"
+#include "ui/timeline/weft-timeline-image.h"
+#include "ui/timeline/weft-trace-lane.h"
+#include "ui/widgets/weft-menu.h"
+#include "ui/widgets/weft-view-actions.h"
 
 #define ZOOM_STEP 1.6
 #define PAN_STEP 0.15

@@ -1,11 +1,11 @@
 /* Finds out what is under the pointer, for the tip and for clicks. */
-#include "timeline/weft-lane-view-private.h"
+#include "ui/timeline/weft-lane-view-private.h"
 
 #include <glib/gi18n.h>
 
-#include "base/weft-text.h"
-#include "timeline/weft-ruler.h"
-#include "weft-describe.h"
+#include "core/base/weft-text.h"
+#include "ui/session/weft-describe.h"
+#include "ui/timeline/weft-ruler.h"
 
 #define SLACK_PIXELS 3
 

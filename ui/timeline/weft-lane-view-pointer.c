@@ -1,8 +1,8 @@
-#include "timeline/weft-lane-view-private.h"
+#include "ui/timeline/weft-lane-view-private.h"
 
 #include <math.h>
 
-#include "timeline/weft-ruler.h"
+#include "ui/timeline/weft-ruler.h"
 
 #define DRAG_THRESHOLD 4
 #define EDGE_GRIP 4

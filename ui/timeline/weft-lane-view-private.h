@@ -1,8 +1,8 @@
 #pragma once
 
-#include "timeline/weft-lane-view.h"
-#include "timeline/weft-scene.h"
-#include "weft-job.h"
+#include "ui/session/weft-job.h"
+#include "ui/timeline/weft-lane-view.h"
+#include "ui/timeline/weft-scene.h"
 
 typedef enum
 {

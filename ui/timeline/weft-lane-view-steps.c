@@ -1,7 +1,7 @@
 /* Steps through the states and events of the cursor's lane. */
-#include "timeline/weft-lane-view-private.h"
+#include "ui/timeline/weft-lane-view-private.h"
 
-#include "timeline/weft-trace-lane.h"
+#include "ui/timeline/weft-trace-lane.h"
 
 /* A held key must not run on long after it is let go. */
 #define MAX_WAITING_STEPS 16

@@ -1,12 +1,12 @@
-#include "timeline/weft-lane-view-private.h"
+#include "ui/timeline/weft-lane-view-private.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
 
-#include "timeline/weft-canvas-private.h"
-#include "timeline/weft-ruler.h"
-#include "weft-timing.h"
-#include "weft-view-actions.h"
+#include "ui/session/weft-timing.h"
+#include "ui/timeline/weft-canvas-private.h"
+#include "ui/timeline/weft-ruler.h"
+#include "ui/widgets/weft-view-actions.h"
 
 #define TIP_DISTANCE 16
 

@@ -1,7 +1,7 @@
 /* The ruler and the lanes on screen. Offers the window the `lanes` actions and their keys. */
 #pragma once
 
-#include "timeline/weft-lane-model.h"
+#include "ui/timeline/weft-lane-model.h"
 
 #define WEFT_TYPE_LANE_VIEW (weft_lane_view_get_type ())
 G_DECLARE_FINAL_TYPE (WeftLaneView, weft_lane_view, WEFT, LANE_VIEW, GtkWidget)

@@ -1,6 +1,6 @@
-#include "timeline/weft-lane.h"
+#include "ui/timeline/weft-lane.h"
 
-#include "base/weft-text.h"
+#include "core/base/weft-text.h"
 
 typedef struct
 {
@@ -126,24 +126,4 @@ weft_lane_item_clear (WeftLaneItem *item)
 {
   g_clear_pointer (&item->title, g_free);
   g_clear_pointer (&item->text, g_free);
-}
-
-guint
-weft_lane_key_hash (gconstpointer key)
-{
-  const WeftLaneKey *lane = key;
-
-  return (guint) lane->id * 2654435761U + lane->machine;
-}
-
-gboolean
-weft_lane_key_equal (gconstpointer a, gconstpointer b)
-{
-  const WeftLaneKey *first = a, *second = b;
-
-  if (first->id != second->id || first->machine != second->machine)
-    return FALSE;
-  if (first->kind == WEFT_LANE_THREAD)
-    return second->kind == WEFT_LANE_THREAD && first->birth == second->birth;
-  return second->kind != WEFT_LANE_THREAD;
 }

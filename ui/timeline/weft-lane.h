@@ -2,7 +2,7 @@
  * main thread, except where it says otherwise. */
 #pragma once
 
-#include "timeline/weft-canvas.h"
+#include "ui/timeline/weft-canvas.h"
 
 #define WEFT_LANE_HEIGHT 22
 
@@ -55,7 +55,3 @@ void weft_lane_set_removable (WeftLane *self, gboolean removable);
 gboolean weft_lane_get_removable (WeftLane *self);
 
 void weft_lane_item_clear (WeftLaneItem *item);
-
-/* For hash tables of WeftLaneKey. A CPU and its interrupts count as one lane. */
-guint weft_lane_key_hash (gconstpointer key);
-gboolean weft_lane_key_equal (gconstpointer a, gconstpointer b);

@@ -1,10 +1,10 @@
-#include "timeline/weft-legend.h"
+#include "ui/timeline/weft-legend.h"
 
 #include <glib/gi18n.h>
 
-#include "timeline/weft-canvas-private.h"
-#include "timeline/weft-state-painter.h"
-#include "weft-view-actions.h"
+#include "ui/timeline/weft-canvas-private.h"
+#include "ui/timeline/weft-state-painter.h"
+#include "ui/widgets/weft-view-actions.h"
 
 #define MARGIN 10
 #define SWATCH_WIDTH 12
@@ -103,8 +103,8 @@ G_DEFINE_FINAL_TYPE (WeftLegend, weft_legend, GTK_TYPE_WIDGET)
 static WeftCanvas
 lay_out_canvas (WeftLegend *self, int width)
 {
-  if (!self->tools.type_case)
-    self->tools.type_case = weft_type_case_new (
+  if (!self->tools.text_cache)
+    self->tools.text_cache = weft_text_cache_new (
         pango_context_get_font_description (gtk_widget_get_pango_context (GTK_WIDGET (self))));
   return (WeftCanvas){ .session = self->session, .width = width, .priv = &self->tools };
 }

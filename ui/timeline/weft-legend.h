@@ -1,7 +1,7 @@
 /* Names the colours and shapes that the timeline uses for this trace. */
 #pragma once
 
-#include "timeline/weft-lane-model.h"
+#include "ui/timeline/weft-lane-model.h"
 
 #define WEFT_LEGEND_HEIGHT 26
 

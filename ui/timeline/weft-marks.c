@@ -1,9 +1,9 @@
-#include "timeline/weft-marks.h"
+#include "ui/timeline/weft-marks.h"
 
 #include <math.h>
 
-#include "base/weft-text.h"
-#include "timeline/weft-canvas-private.h"
+#include "core/base/weft-text.h"
+#include "ui/timeline/weft-canvas-private.h"
 
 #define PICK_ROWS 200
 
@@ -85,7 +85,7 @@ weft_activity_source_update (WeftTileSource **source, WeftMatches *matches)
 }
 
 float
-weft_column_sum (const WeftColumn *column, const float *counts)
+weft_column_sum (const WeftPixelColumn *column, const float *counts)
 {
   float sum = 0;
 
@@ -117,7 +117,7 @@ find_counts (const WeftActivity *activity, Marks *marks)
 
 /* An event is an instant, however wide its bin. */
 static double
-mark_end (const WeftActivity *activity, const WeftColumn *column, double width)
+mark_end (const WeftActivity *activity, const WeftPixelColumn *column, double width)
 {
   return weft_activity_get_detail (activity) == WEFT_ACTIVITY_EXACT ? column->x0 + width
                                                                     : column->x1;
@@ -139,7 +139,7 @@ paint_density (WeftCanvas *canvas, gconstpointer activity, const WeftGrid *grid,
   Marks *marks = data;
   const float *counts = find_counts (activity, marks);
   double bottom = canvas->y + canvas->height - 3, room = canvas->height - 6;
-  WeftColumn column = { 0 };
+  WeftPixelColumn column = { 0 };
 
   while (counts && weft_canvas_next_column (canvas, grid, &column))
     {
@@ -159,7 +159,7 @@ paint_strip (WeftCanvas *canvas,
              const float *counts,
              void (*draw) (WeftCanvas *, double))
 {
-  WeftColumn column = { 0 };
+  WeftPixelColumn column = { 0 };
 
   while (counts && weft_canvas_next_column (canvas, grid, &column))
     if (weft_column_sum (&column, counts) > 0)
@@ -202,7 +202,7 @@ paint_matches (WeftCanvas *canvas, gconstpointer activity, const WeftGrid *grid,
   Marks marks = *(Marks *) data;
   const float *counts = find_counts (activity, &marks);
   double bottom = canvas->y + canvas->height;
-  WeftColumn column = { 0 };
+  WeftPixelColumn column = { 0 };
 
   if (marks.dims_the_rest && !marks.too_dense)
     weft_canvas_fill (canvas, canvas->x, canvas->x + canvas->width, canvas->y, bottom,

@@ -1,8 +1,8 @@
 /* Events on the timeline: their density, a mark for each, and the matches of filter and search. */
 #pragma once
 
-#include "query/weft-activity.h"
-#include "timeline/weft-lane.h"
+#include "core/query/weft-activity.h"
+#include "ui/timeline/weft-lane.h"
 
 /* Its tiles are WeftActivity. */
 #define WEFT_TYPE_ACTIVITY_SOURCE (weft_activity_source_get_type ())
@@ -24,7 +24,7 @@ typedef struct
 } WeftMarkOwner;
 
 /* The rows in a column, given the rows in each bin. */
-float weft_column_sum (const WeftColumn *column, const float *counts);
+float weft_column_sum (const WeftPixelColumn *column, const float *counts);
 
 /* All of these draw on the canvas's present lane. */
 

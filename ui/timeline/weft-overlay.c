@@ -1,4 +1,4 @@
-#include "timeline/weft-overlay.h"
+#include "ui/timeline/weft-overlay.h"
 
 G_DEFINE_ABSTRACT_TYPE (WeftOverlay, weft_overlay, WEFT_TYPE_TILE_SOURCE)
 

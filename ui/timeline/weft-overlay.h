@@ -3,7 +3,7 @@
  * weft_tile_source_invalidate() also redraws it. */
 #pragma once
 
-#include "timeline/weft-canvas.h"
+#include "ui/timeline/weft-canvas.h"
 
 #define WEFT_TYPE_OVERLAY (weft_overlay_get_type ())
 G_DECLARE_DERIVABLE_TYPE (WeftOverlay, weft_overlay, WEFT, OVERLAY, WeftTileSource)

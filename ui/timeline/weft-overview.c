@@ -1,12 +1,12 @@
-#include "timeline/weft-overview.h"
+#include "ui/timeline/weft-overview.h"
 
 #include <glib/gi18n.h>
 #include <math.h>
 
-#include "timeline/weft-canvas-private.h"
-#include "timeline/weft-marks.h"
-#include "weft-bookmark-model.h"
-#include "weft-view-actions.h"
+#include "ui/session/weft-bookmark-model.h"
+#include "ui/timeline/weft-canvas-private.h"
+#include "ui/timeline/weft-marks.h"
+#include "ui/widgets/weft-view-actions.h"
 
 #define GRIP 6
 #define MIN_HANDLE_WIDTH 4
@@ -70,7 +70,7 @@ typedef struct
 } Graph;
 
 static float
-density_of (const WeftColumn *column, gconstpointer activity, const WeftGrid *grid)
+density_of (const WeftPixelColumn *column, gconstpointer activity, const WeftGrid *grid)
 {
   return weft_column_sum (column, weft_activity_get_total (activity)) / (float) column->n_bins
          / (float) grid->bin_ns;
@@ -81,7 +81,7 @@ find_peak (WeftCanvas *canvas, gconstpointer activity, const WeftGrid *grid, gpo
 {
   Graph *graph = data;
 
-  for (WeftColumn column = { 0 }; weft_canvas_next_column (canvas, grid, &column);)
+  for (WeftPixelColumn column = { 0 }; weft_canvas_next_column (canvas, grid, &column);)
     graph->peak = MAX (graph->peak, density_of (&column, activity, grid));
 }
 
@@ -90,7 +90,7 @@ paint_graph (WeftCanvas *canvas, gconstpointer activity, const WeftGrid *grid, g
 {
   Graph *graph = data;
 
-  for (WeftColumn column = { 0 }; weft_canvas_next_column (canvas, grid, &column);)
+  for (WeftPixelColumn column = { 0 }; weft_canvas_next_column (canvas, grid, &column);)
     {
       float density = density_of (&column, activity, grid);
 

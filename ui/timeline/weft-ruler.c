@@ -1,10 +1,10 @@
-#include "timeline/weft-ruler.h"
+#include "ui/timeline/weft-ruler.h"
 
 #include <glib/gi18n.h>
 
-#include "timeline/weft-canvas-private.h"
-#include "weft-bookmark-model.h"
-#include "weft-describe.h"
+#include "ui/session/weft-bookmark-model.h"
+#include "ui/session/weft-describe.h"
+#include "ui/timeline/weft-canvas-private.h"
 
 #define MIN_TICK_SPACING 80
 #define MAX_FLAG_WIDTH 180

@@ -1,8 +1,8 @@
 /* The time axis above the lanes, with bookmarks and the length of the selection. */
 #pragma once
 
-#include "bookmarks/weft-bookmarks.h"
-#include "timeline/weft-canvas.h"
+#include "core/bookmarks/weft-bookmarks.h"
+#include "ui/timeline/weft-canvas.h"
 
 #define WEFT_RULER_HEIGHT 40
 /* Bookmarks take the part above this. */

@@ -1,11 +1,11 @@
-#include "timeline/weft-scene.h"
+#include "ui/timeline/weft-scene.h"
 
-#include "timeline/weft-canvas-private.h"
-#include "timeline/weft-legend.h"
-#include "timeline/weft-marks.h"
-#include "timeline/weft-overlay.h"
-#include "timeline/weft-ruler.h"
-#include "timeline/weft-trace-lane.h"
+#include "ui/timeline/weft-canvas-private.h"
+#include "ui/timeline/weft-legend.h"
+#include "ui/timeline/weft-marks.h"
+#include "ui/timeline/weft-overlay.h"
+#include "ui/timeline/weft-ruler.h"
+#include "ui/timeline/weft-trace-lane.h"
 
 #define INDENT 14
 #define NAME_MARGIN 10
@@ -473,7 +473,7 @@ weft_scene_new (WeftSession *session,
   self->session = g_object_ref (session);
   self->model = g_object_ref (model);
   self->tools.tiles = weft_tile_cache_new (weft_session_get_index (session), on_change, data);
-  self->tools.type_case = weft_type_case_new (font);
+  self->tools.text_cache = weft_text_cache_new (font);
   self->tools.events = weft_activity_source_new (rows);
   self->tools.find_lane = find_lane;
   self->watched = g_ptr_array_new_with_free_func (g_object_unref);

@@ -2,8 +2,8 @@
  * exported images both come from here. For the main thread. */
 #pragma once
 
-#include "bookmarks/weft-bookmarks.h"
-#include "timeline/weft-lane-model.h"
+#include "core/bookmarks/weft-bookmarks.h"
+#include "ui/timeline/weft-lane-model.h"
 
 #define WEFT_NAMES_WIDTH 220
 

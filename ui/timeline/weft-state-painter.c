@@ -1,8 +1,8 @@
-#include "timeline/weft-state-painter.h"
+#include "ui/timeline/weft-state-painter.h"
 
 #include <math.h>
 
-#include "timeline/weft-canvas-private.h"
+#include "ui/timeline/weft-canvas-private.h"
 
 #define FULL 255
 #define MIN_LABEL_WIDTH 22
@@ -53,7 +53,7 @@ static void
 for_each_run (WeftCanvas *canvas, const WeftTile *tile, RunFunc func)
 {
   static const WeftBin empty;
-  WeftColumn column = { 0 };
+  WeftPixelColumn column = { 0 };
   WeftBin run = empty;
   double start = 0, end = 0;
 

@@ -1,7 +1,7 @@
 /* Draws the states of threads and CPUs. The first three are WeftPaintFuncs for a WeftTile. */
 #pragma once
 
-#include "timeline/weft-canvas.h"
+#include "ui/timeline/weft-canvas.h"
 
 void weft_paint_thread_tile (WeftCanvas *canvas,
                              gconstpointer data,

@@ -1,6 +1,6 @@
-#include "timeline/weft-thread-order.h"
+#include "ui/timeline/weft-thread-order.h"
 
-#include "timeline/weft-trace-lane.h"
+#include "ui/timeline/weft-trace-lane.h"
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 

@@ -1,7 +1,7 @@
 /* Chooses the threads that the timeline lists, and puts them in order. Not for the main thread. */
 #pragma once
 
-#include "timeline/weft-lane-list.h"
+#include "ui/timeline/weft-lane-list.h"
 
 /* A run of threads in the order. A thread whose process is unknown is a process by itself. */
 typedef struct

@@ -1,6 +1,6 @@
-#include "timeline/weft-tile-cache.h"
+#include "ui/timeline/weft-tile-cache.h"
 
-#include "timeline/weft-lane.h"
+#include "ui/timeline/weft-lane.h"
 
 #define MAX_BYTES (48 << 20)
 #define MAX_WORKERS 4

@@ -2,7 +2,7 @@
  * missing ones. For the main thread. */
 #pragma once
 
-#include "timeline/weft-tile-source.h"
+#include "ui/timeline/weft-tile-source.h"
 
 #define WEFT_TILE_BINS 512
 #define WEFT_TILE_MAX_LEVEL 51

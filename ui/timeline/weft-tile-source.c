@@ -1,4 +1,4 @@
-#include "timeline/weft-tile-source.h"
+#include "ui/timeline/weft-tile-source.h"
 
 typedef struct
 {

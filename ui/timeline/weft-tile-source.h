@@ -1,7 +1,7 @@
 /* Something that workers reduce to tiles for the timeline. Subclass it, or WeftLane. */
 #pragma once
 
-#include "query/weft-tiles.h"
+#include "core/query/weft-tiles.h"
 
 #define WEFT_TYPE_TILE_SOURCE (weft_tile_source_get_type ())
 G_DECLARE_DERIVABLE_TYPE (WeftTileSource, weft_tile_source, WEFT, TILE_SOURCE, GObject)

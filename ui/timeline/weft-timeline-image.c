@@ -1,11 +1,11 @@
-#include "timeline/weft-timeline-image.h"
+#include "ui/timeline/weft-timeline-image.h"
 
 #include <cairo-pdf.h>
 #include <cairo-svg.h>
 #include <glib/gi18n.h>
 
-#include "base/weft-error.h"
-#include "base/weft-output.h"
+#include "core/base/weft-error.h"
+#include "core/base/weft-output.h"
 
 /* Sharp in print and on any screen. */
 #define PNG_SCALE 2

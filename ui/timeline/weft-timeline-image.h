@@ -1,7 +1,7 @@
 /* The timeline as a PNG, SVG or PDF file, as the file's name says. For the main thread. */
 #pragma once
 
-#include "timeline/weft-scene.h"
+#include "ui/timeline/weft-scene.h"
 
 /* Fails with WEFT_ERROR_USAGE if `path` ends in none of the three. */
 gboolean weft_timeline_image_check_path (const char *path, GError **error);

@@ -1,9 +1,9 @@
-#include "timeline/weft-timeline.h"
+#include "ui/timeline/weft-timeline.h"
 
-#include "timeline/weft-lane-view.h"
-#include "timeline/weft-legend.h"
-#include "timeline/weft-overview.h"
-#include "weft-view-actions.h"
+#include "ui/timeline/weft-lane-view.h"
+#include "ui/timeline/weft-legend.h"
+#include "ui/timeline/weft-overview.h"
+#include "ui/widgets/weft-view-actions.h"
 
 struct _WeftTimeline
 {

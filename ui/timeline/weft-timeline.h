@@ -2,7 +2,7 @@
  * timeline.find-thread. */
 #pragma once
 
-#include "weft-session.h"
+#include "ui/session/weft-session.h"
 
 #define WEFT_TYPE_TIMELINE (weft_timeline_get_type ())
 G_DECLARE_FINAL_TYPE (WeftTimeline, weft_timeline, WEFT, TIMELINE, AdwBin)

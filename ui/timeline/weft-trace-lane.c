@@ -1,10 +1,10 @@
-#include "timeline/weft-trace-lane.h"
+#include "ui/timeline/weft-trace-lane.h"
 
 #include <glib/gi18n.h>
 
-#include "base/weft-text.h"
-#include "timeline/weft-marks.h"
-#include "timeline/weft-state-painter.h"
+#include "core/base/weft-text.h"
+#include "ui/timeline/weft-marks.h"
+#include "ui/timeline/weft-state-painter.h"
 
 #define TICK_STRIP_HEIGHT 4
 

@@ -1,7 +1,7 @@
 /* The lanes that every trace has: those of its CPUs, threads and streams. */
 #pragma once
 
-#include "timeline/weft-lane.h"
+#include "ui/timeline/weft-lane.h"
 
 #define WEFT_CPU_LANE_HEIGHT 28
 

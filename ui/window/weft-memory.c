@@ -1,6 +1,6 @@
-#include "window/weft-memory.h"
+#include "ui/window/weft-memory.h"
 
-#include "base/weft-text.h"
+#include "core/base/weft-text.h"
 
 /* Keys may be added freely. A file of a later version is not written to. */
 #define VERSION 1
@@ -157,7 +157,7 @@ save_request (GKeyFile *file, const char *group, const WeftRequest *request)
       const WeftOffset *offset = &g_array_index (request->offsets, WeftOffset, i);
 
       add_text (list, g_uri_escape_string (offset->trace, "/ ", TRUE));
-      add_text (list, g_strdup_printf ("%" G_GINT64_FORMAT, offset->shift_ns));
+      add_text (list, g_strdup_printf ("%" G_GINT64_FORMAT, offset->map.offset_ns));
     }
   set_list (file, group, "Offsets", list);
   g_key_file_set_boolean (file, group, "Demo", request->is_demo);
@@ -182,7 +182,8 @@ load_request (GKeyFile *file, const char *group)
       g_autofree char *trace = g_uri_unescape_string (offsets[i], NULL);
 
       if (trace)
-        weft_request_set_offset (request, trace, g_ascii_strtoll (offsets[i + 1], NULL, 10));
+        weft_request_set_offset (request, trace,
+                                 (WeftClockMap){ g_ascii_strtoll (offsets[i + 1], NULL, 10) });
     }
   request->is_demo = g_key_file_get_boolean (file, group, "Demo", NULL);
   return request->paths->len > 0 ? g_steal_pointer (&request) : NULL;

@@ -3,7 +3,7 @@
  * anew for each change, so that windows and processes keep each other's. For the main thread. */
 #pragma once
 
-#include "window/weft-request.h"
+#include "ui/window/weft-request.h"
 
 /* In pixels. */
 typedef struct

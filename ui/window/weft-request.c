@@ -1,12 +1,12 @@
-#include "window/weft-request.h"
+#include "ui/window/weft-request.h"
 
 #include <glib/gi18n.h>
 
-#include "base/weft-build-folder.h"
-#include "base/weft-error.h"
 #include "config.h"
-#include "live/weft-live.h"
-#include "rules/weft-rules.h"
+#include "core/base/weft-build-folder.h"
+#include "core/base/weft-error.h"
+#include "core/live/weft-live.h"
+#include "core/rules/weft-rules.h"
 
 #define DEMO_NAME "priority-inversion.tar.xz"
 
@@ -38,7 +38,7 @@ weft_request_copy_traces (const WeftRequest *self)
     {
       const WeftOffset *offset = &g_array_index (self->offsets, WeftOffset, i);
 
-      weft_request_set_offset (copy, offset->trace, offset->shift_ns);
+      weft_request_set_offset (copy, offset->trace, offset->map);
     }
   copy->is_demo = self->is_demo;
   copy->follow = self->follow;
@@ -81,9 +81,9 @@ weft_request_add_demo (WeftRequest *self)
 }
 
 void
-weft_request_set_offset (WeftRequest *self, const char *trace, gint64 shift_ns)
+weft_request_set_offset (WeftRequest *self, const char *trace, WeftClockMap map)
 {
-  WeftOffset offset = { g_strdup (trace), shift_ns };
+  WeftOffset offset = { g_strdup (trace), map };
 
   for (guint i = self->offsets->len; i-- > 0;)
     if (g_str_equal (g_array_index (self->offsets, WeftOffset, i).trace, offset.trace))

@@ -1,8 +1,8 @@
 /* What the user asks a window to open, and how to show it. */
 #pragma once
 
-#include "formats/weft-open.h"
-#include "weft-session.h"
+#include "core/formats/open/weft-open.h"
+#include "ui/session/weft-session.h"
 
 /* It owns all its members, which may be NULL except for the first two. */
 typedef struct
@@ -28,7 +28,7 @@ void weft_request_add_path (WeftRequest *self, const char *path);
 /* Adds the demo: the one in the build folder if the program runs from there. */
 void weft_request_add_demo (WeftRequest *self);
 /* Replaces an earlier offset for the same `trace`. */
-void weft_request_set_offset (WeftRequest *self, const char *trace, gint64 shift_ns);
+void weft_request_set_offset (WeftRequest *self, const char *trace, WeftClockMap map);
 
 /* Whether it is for a relay, a pipe or a device, and not for files. */
 gboolean weft_request_is_stream (const WeftRequest *self);

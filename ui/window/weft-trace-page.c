@@ -1,15 +1,15 @@
-#include "window/weft-trace-page.h"
+#include "ui/window/weft-trace-page.h"
 
 #include <glib/gi18n.h>
 
-#include "analysis/weft-analysis-actions.h"
-#include "analysis/weft-latency-page.h"
-#include "analysis/weft-statistics-page.h"
-#include "dialogs/weft-export-dialog.h"
-#include "events/weft-event-view.h"
-#include "events/weft-filter-bar.h"
-#include "panels/weft-sidebar.h"
-#include "timeline/weft-timeline.h"
+#include "ui/analysis/weft-analysis-actions.h"
+#include "ui/analysis/weft-latency-page.h"
+#include "ui/analysis/weft-statistics-page.h"
+#include "ui/dialogs/weft-export-dialog.h"
+#include "ui/events/weft-event-view.h"
+#include "ui/events/weft-filter-bar.h"
+#include "ui/panels/weft-sidebar.h"
+#include "ui/timeline/weft-timeline.h"
 
 struct _WeftTracePage
 {

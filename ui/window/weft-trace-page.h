@@ -1,7 +1,7 @@
 /* All the views of one session, laid out. */
 #pragma once
 
-#include "window/weft-memory.h"
+#include "ui/window/weft-memory.h"
 
 #define WEFT_TYPE_TRACE_PAGE (weft_trace_page_get_type ())
 G_DECLARE_FINAL_TYPE (WeftTracePage, weft_trace_page, WEFT, TRACE_PAGE, AdwBin)

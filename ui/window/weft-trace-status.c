@@ -1,9 +1,9 @@
-#include "window/weft-trace-status.h"
+#include "ui/window/weft-trace-status.h"
 
 #include <glib/gi18n.h>
 
-#include "weft-describe.h"
-#include "weft-view-actions.h"
+#include "ui/session/weft-describe.h"
+#include "ui/widgets/weft-view-actions.h"
 
 struct _WeftTraceStatus
 {

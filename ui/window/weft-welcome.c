@@ -1,8 +1,8 @@
-#include "window/weft-welcome.h"
+#include "ui/window/weft-welcome.h"
 
 #include <glib/gi18n.h>
 
-#include "window/weft-memory.h"
+#include "ui/window/weft-memory.h"
 
 #define N_RECENT 6
 

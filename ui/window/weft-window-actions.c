@@ -1,10 +1,10 @@
-#include "window/weft-window-private.h"
+#include "ui/window/weft-window-private.h"
 
 #include <glib/gi18n.h>
 
-#include "base/weft-cache-dir.h"
-#include "weft-file-chooser.h"
-#include "weft-menu.h"
+#include "core/base/weft-cache-dir.h"
+#include "ui/widgets/weft-file-chooser.h"
+#include "ui/widgets/weft-menu.h"
 
 #define N_RECENT 8
 
@@ -71,7 +71,7 @@ on_shift_trace (GtkWidget *widget, const char *action, GVariant *parameter)
   WeftRequest *request = weft_request_copy_traces (self->request);
   GPtrArray *sources = weft_session_get_trace (self->session)->sources;
   const char *name;
-  gint64 shift_ns;
+  WeftClockMap map = { 0 };
 
   /* An earlier offset may name the same trace by its path: start again from the totals. */
   g_array_set_size (request->offsets, 0);
@@ -79,11 +79,11 @@ on_shift_trace (GtkWidget *widget, const char *action, GVariant *parameter)
     {
       const WeftSource *source = sources->pdata[i];
 
-      if (source->shift_ns != 0)
-        weft_request_set_offset (request, source->name, source->shift_ns);
+      if (source->map.offset_ns != 0)
+        weft_request_set_offset (request, source->name, source->map);
     }
-  g_variant_get (parameter, "(&sx)", &name, &shift_ns);
-  weft_request_set_offset (request, name, shift_ns);
+  g_variant_get (parameter, "(&sx)", &name, &map.offset_ns);
+  weft_request_set_offset (request, name, map);
   weft_window_open (self, request);
 }
 

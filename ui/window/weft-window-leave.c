@@ -1,10 +1,10 @@
 /* Asks before a window gives up a live trace that exists nowhere else. */
-#include "window/weft-window-private.h"
+#include "ui/window/weft-window-private.h"
 
 #include <glib/gi18n.h>
 
-#include "base/weft-text.h"
-#include "live/weft-live-bar.h"
+#include "core/base/weft-text.h"
+#include "ui/live/weft-live-bar.h"
 
 typedef struct
 {

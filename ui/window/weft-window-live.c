@@ -1,12 +1,12 @@
 /* How a window opens, follows and leaves a trace that is still being recorded. */
-#include "window/weft-window-private.h"
+#include "ui/window/weft-window-private.h"
 
 #include <glib/gi18n.h>
 
-#include "live/weft-connect-dialog.h"
-#include "live/weft-live-bar.h"
-#include "rules/weft-rules.h"
-#include "weft-view-actions.h"
+#include "core/rules/weft-rules.h"
+#include "ui/live/weft-connect-dialog.h"
+#include "ui/live/weft-live-bar.h"
+#include "ui/widgets/weft-view-actions.h"
 
 static void
 open_url (WeftWindow *self, const char *url)

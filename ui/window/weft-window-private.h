@@ -1,9 +1,9 @@
 #pragma once
 
-#include "live/weft-live-feed.h"
-#include "weft-job.h"
-#include "window/weft-memory.h"
-#include "window/weft-window.h"
+#include "ui/live/weft-live-feed.h"
+#include "ui/session/weft-job.h"
+#include "ui/window/weft-memory.h"
+#include "ui/window/weft-window.h"
 
 struct _WeftWindow
 {

@@ -1,13 +1,13 @@
-#include "window/weft-window-private.h"
+#include "ui/window/weft-window-private.h"
 
 #include <glib/gi18n.h>
 
-#include "base/weft-text.h"
-#include "weft-timing.h"
-#include "weft-view-actions.h"
-#include "window/weft-trace-page.h"
-#include "window/weft-trace-status.h"
-#include "window/weft-welcome.h"
+#include "core/base/weft-text.h"
+#include "ui/session/weft-timing.h"
+#include "ui/widgets/weft-view-actions.h"
+#include "ui/window/weft-trace-page.h"
+#include "ui/window/weft-trace-status.h"
+#include "ui/window/weft-welcome.h"
 
 G_DEFINE_FINAL_TYPE (WeftWindow, weft_window, ADW_TYPE_APPLICATION_WINDOW)
 

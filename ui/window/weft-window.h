@@ -1,7 +1,7 @@
 /* A window, which shows one session at a time. */
 #pragma once
 
-#include "window/weft-request.h"
+#include "ui/window/weft-request.h"
 
 #define WEFT_TYPE_WINDOW (weft_window_get_type ())
 G_DECLARE_FINAL_TYPE (WeftWindow, weft_window, WEFT, WINDOW, AdwApplicationWindow)

@@ -1,8 +1,6 @@
-/* Repairs the times in packet contexts. One wrong time would hide its packet from every search, and
- * hold up all packets after it. */
-#include <glib/gi18n-lib.h>
+#include "core/formats/ctf/weft-ctf-bounds.h"
 
-#include "formats/ctf/weft-ctf-scan.h"
+#include <glib/gi18n-lib.h>
 
 /* What the packets on either side leave room for. */
 typedef struct
@@ -100,7 +98,7 @@ void
 weft_ctf_repair_bounds (WeftCtfScan *scan, WeftCtfTable *table)
 {
   /* Narrower times wrap, so any value may be right. */
-  for (guint i = table->n_settled; table->bits[WEFT_ROLE_CLOCK] >= 64 && i < table->packets->len;
+  for (guint i = table->n_finished; table->bits[WEFT_ROLE_CLOCK] >= 64 && i < table->packets->len;
        i++)
     repair_packet (scan, table, i);
 }

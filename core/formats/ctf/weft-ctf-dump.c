@@ -1,10 +1,8 @@
-/* Firmware dumps: events without packets around them, in a buffer that may start within an event,
- * and may be followed by zeros or unrelated memory. Junk can decode, so events are believed only
- * in runs whose times make sense. */
+#include "core/formats/ctf/weft-ctf-dump.h"
+
 #include <glib/gi18n-lib.h>
 
-#include "base/weft-limits.h"
-#include "formats/ctf/weft-ctf-survey.h"
+#include "core/base/weft-limits.h"
 
 /* A run of this length is no accident; after unused memory, or without a clock, it takes more. */
 #define LONG_RUN 8

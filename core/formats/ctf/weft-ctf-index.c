@@ -1,4 +1,4 @@
-#include "formats/ctf/weft-ctf-index.h"
+#include "core/formats/ctf/weft-ctf-index.h"
 
 #include <glib/gi18n-lib.h>
 

@@ -1,7 +1,7 @@
 /* LTTng's index files, which list the packets of a data file. */
 #pragma once
 
-#include "formats/ctf/weft-ctf-scan.h"
+#include "core/formats/ctf/weft-ctf-scan.h"
 
 /* The WeftCtfPackets that `index/NAME.idx` lists for the scan's file: they follow each other from
  * offset 0 on, but need not be in the file. Gives NULL if there is no such index, or after

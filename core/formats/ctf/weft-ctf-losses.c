@@ -1,7 +1,7 @@
 /* What the tracer itself lost, by the counters in packet contexts. */
 #include <glib/gi18n-lib.h>
 
-#include "formats/ctf/weft-ctf-streams.h"
+#include "core/formats/ctf/weft-ctf-streams.h"
 
 typedef struct
 {

@@ -1,12 +1,12 @@
-#include "formats/ctf/weft-ctf-metadata.h"
+#include "core/formats/ctf/weft-ctf-metadata.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "base/weft-limits.h"
-#include "base/weft-text-file.h"
-#include "formats/ctf/json/weft-ctf2.h"
-#include "formats/ctf/tsdl/weft-tsdl.h"
-#include "trace/weft-file.h"
+#include "core/base/weft-file.h"
+#include "core/base/weft-limits.h"
+#include "core/base/weft-text-file.h"
+#include "core/formats/ctf/json/weft-ctf2.h"
+#include "core/formats/ctf/tsdl/weft-tsdl.h"
 
 #define PACKET_MAGIC 0x75d11d57
 #define DOS_END_OF_FILE '\x1a'
@@ -167,7 +167,7 @@ weft_ctf_metadata_read (WeftCtfMetadata *self, const char *path)
 }
 
 static void
-settle_clock (WeftCtfMetadata *self, WeftClock *clock, gboolean is_lttng)
+complete_clock (WeftCtfMetadata *self, WeftClock *clock, gboolean is_lttng)
 {
   /* LTTng has always counted from the epoch, but has not always said so. */
   clock->absolute |= is_lttng && strcmp (clock->name, "monotonic") == 0;
@@ -213,6 +213,6 @@ weft_ctf_metadata_parse (WeftCtfMetadata *self)
 
   is_lttng = weft_ctf_is_lttng (schema);
   for (guint i = 0; i < schema->clocks->len; i++)
-    settle_clock (self, g_ptr_array_index (schema->clocks, i), is_lttng);
+    complete_clock (self, g_ptr_array_index (schema->clocks, i), is_lttng);
   return g_steal_pointer (&schema);
 }

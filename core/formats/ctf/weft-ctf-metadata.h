@@ -2,9 +2,9 @@
  * wrong with it. For one thread at a time. */
 #pragma once
 
-#include "base/weft-diagnostics.h"
-#include "base/weft-error.h"
-#include "schema/weft-schema.h"
+#include "core/base/weft-diagnostics.h"
+#include "core/base/weft-error.h"
+#include "core/schema/weft-schema.h"
 
 #define WEFT_CTF_RECORD_SEPARATOR '\x1e'
 

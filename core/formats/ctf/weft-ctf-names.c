@@ -1,4 +1,4 @@
-#include "formats/ctf/weft-ctf-names.h"
+#include "core/formats/ctf/weft-ctf-names.h"
 
 typedef struct
 {

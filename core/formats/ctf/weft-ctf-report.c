@@ -1,8 +1,8 @@
 /* How the metadata parsers say what is wrong. */
 #include <glib/gi18n-lib.h>
 
-#include "base/weft-limits.h"
-#include "formats/ctf/weft-ctf-metadata.h"
+#include "core/base/weft-limits.h"
+#include "core/formats/ctf/weft-ctf-metadata.h"
 
 /* A cause may quote a name of any length. */
 #define MAX_CAUSE_BYTES 300

@@ -1,13 +1,8 @@
-/* What one data file holds: its packets, by stream. Files are scanned in parallel, each on one
- * thread, in these steps:
- *
- *   walk    finds the packets, by their sizes or an index file, and gets past damage
- *   bounds  repairs packet times that contradict their neighbours
- *   survey  decodes the events of packets that lack times or sizes */
+/* What one data file holds: its packets, by stream. The steps in weft-ctf-file.h fill it in. */
 #pragma once
 
-#include "decode/weft-decoder.h"
-#include "formats/weft-format.h"
+#include "core/decode/weft-decoder.h"
+#include "core/formats/weft-format.h"
 
 typedef struct
 {
@@ -32,7 +27,7 @@ typedef struct
   GArray *packets;           /* WeftCtfPacket */
 
   /* Where the steps go on when the file has grown. */
-  guint n_settled;
+  guint n_finished;
   guint64 clock;
   gboolean has_events;
 } WeftCtfTable;
@@ -62,11 +57,8 @@ typedef struct
   gboolean is_damaged;
 } WeftCtfScan;
 
-/* Takes `file`. `earlier` is a scan of the same file when it was shorter, or NULL. */
-WeftCtfScan *weft_ctf_scan_new (const WeftLoader *loader,
-                                const WeftSource *source,
-                                WeftFile *file,
-                                const WeftCtfScan *earlier);
+/* Takes `file`. */
+WeftCtfScan *weft_ctf_scan_new (WeftFile *file);
 WeftCtfScan *weft_ctf_scan_ref (WeftCtfScan *self);
 void weft_ctf_scan_unref (WeftCtfScan *self);
 
@@ -77,14 +69,6 @@ weft_ctf_table_packet (const WeftCtfTable *table, guint index)
 }
 
 /* The rest is for the steps. */
-
-void weft_ctf_walk (WeftCtfScan *scan);
-void weft_ctf_repair_bounds (WeftCtfScan *scan, WeftCtfTable *table);
-void weft_ctf_survey (WeftCtfScan *scan, WeftCtfTable *table);
-/* The time of a packet's last whole event, or its begin. */
-WeftTime weft_ctf_survey_last_event (const WeftCtfScan *scan,
-                                     const WeftCtfTable *table,
-                                     const WeftPacket *packet);
 
 const WeftStreamClass *weft_ctf_scan_get_class (const WeftCtfScan *self, const WeftCtfTable *table);
 WeftCtfTable *weft_ctf_scan_add_table (WeftCtfScan *self, const WeftPacketInfo *info);

@@ -1,7 +1,7 @@
 /* The six structs that packets and events are made of, in the order of decoding. */
 #pragma once
 
-#include "schema/weft-type.h"
+#include "core/schema/weft-type.h"
 
 typedef enum
 {

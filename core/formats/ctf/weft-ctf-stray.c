@@ -1,4 +1,4 @@
-#include "formats/ctf/weft-ctf-stray.h"
+#include "core/formats/ctf/weft-ctf-stray.h"
 
 #include <string.h>
 

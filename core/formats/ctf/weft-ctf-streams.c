@@ -1,9 +1,9 @@
-#include "formats/ctf/weft-ctf-streams.h"
+#include "core/formats/ctf/weft-ctf-streams.h"
 
 #include <string.h>
 
-#include "formats/ctf/weft-ctf-metadata.h"
-#include "formats/weft-packing.h"
+#include "core/formats/ctf/weft-ctf-metadata.h"
+#include "core/formats/weft-packet-coding.h"
 
 /* A new file is held against this many of its stream's latest. */
 #define N_COMPARED_PARTS 16
@@ -296,7 +296,7 @@ weft_ctf_streams_finish (WeftCtfStreams *self, WeftDiagnostics *diagnostics, GPt
           self->source, weft_schema_find_stream_class (schema, part.table->class_id), name);
       g_autoptr (GArray) packets = join_parts (parts, stream);
 
-      stream->unpack = weft_packing_unpack_by_roles;
+      stream->expand = weft_packet_expand_by_roles;
       stream->cpu = part.table->cpu;
       stream->instance = part.table->instance;
       g_array_set_size (stream->packets, packets->len);

@@ -2,7 +2,7 @@
  * of a size limit, the chunks of a rotated session, or snapshots that overlap. */
 #pragma once
 
-#include "formats/ctf/weft-ctf-scan.h"
+#include "core/formats/ctf/weft-ctf-scan.h"
 
 typedef struct _WeftCtfStreams WeftCtfStreams;
 

@@ -1,10 +1,11 @@
-/* Finds the packets of a data file. */
+#include "core/formats/ctf/weft-ctf-walk.h"
+
 #include <glib/gi18n-lib.h>
 
-#include "base/weft-limits.h"
-#include "formats/ctf/weft-ctf-index.h"
-#include "formats/ctf/weft-ctf-stray.h"
-#include "formats/weft-packing.h"
+#include "core/base/weft-limits.h"
+#include "core/formats/ctf/weft-ctf-index.h"
+#include "core/formats/ctf/weft-ctf-stray.h"
+#include "core/formats/weft-packet-coding.h"
 
 #define PACKET_MAGIC 0xc1fc1fc1
 #define SEARCH_BYTES 65536
@@ -12,7 +13,7 @@
 #define MAX_FIRST_SEARCH (64 * WEFT_MIB)
 /* The headers that vouch for an index file. */
 #define N_SAMPLES 64
-#define PACKING_ROLES                                                                              \
+#define CODING_ROLES                                                                               \
   (WEFT_ROLE_BIT (WEFT_ROLE_COMPRESSION) | WEFT_ROLE_BIT (WEFT_ROLE_ENCRYPTION)                    \
    | WEFT_ROLE_BIT (WEFT_ROLE_CHECKSUM_SCHEME))
 
@@ -184,8 +185,9 @@ describe_packet (guint64 offset, const WeftPacketInfo *info)
     .entry = { .offset = offset,
                .first_bit = info->first_bit,
                .end_bit = get_content_bits (info),
-               .flags =
-                   weft_packing_is_used (weft_packing_from_roles (info)) ? WEFT_PACKET_PACKED : 0 },
+               .flags = weft_packet_coding_is_used (weft_packet_coding_from_roles (info))
+                            ? WEFT_PACKET_CODED
+                            : 0 },
     .size = get_size (info),
     .begin_clock = info->value[WEFT_ROLE_CLOCK],
     .end_clock = info->value[WEFT_ROLE_PACKET_END],
@@ -290,7 +292,7 @@ get_packet_before (const Walker *self, guint64 offset)
 {
   WeftCtfPacket *packet;
 
-  if (self->table == NULL || self->table->packets->len == self->table->n_settled)
+  if (self->table == NULL || self->table->packets->len == self->table->n_finished)
     return NULL;
 
   packet = weft_ctf_table_packet (self->table, self->table->packets->len - 1);
@@ -410,7 +412,7 @@ adopt_index (Walker *self, const GArray *index, gboolean has_sequence)
   guint n_usable;
 
   if (read_header (self, 0, &first) != HEADER_SOUND || first.bits[WEFT_ROLE_CLOCK] != 64
-      || first.bits[WEFT_ROLE_PACKET_END] != 64 || (first.roles & PACKING_ROLES) != 0
+      || first.bits[WEFT_ROLE_PACKET_END] != 64 || (first.roles & CODING_ROLES) != 0
       || has_sequence != has_role (&first, WEFT_ROLE_SEQUENCE) || has_foreign_uuid (self, &first)
       || has_swapped_magic (&first))
     return;

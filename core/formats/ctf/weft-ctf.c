@@ -1,15 +1,16 @@
 /* Loads all CTF folders at once: their metadata, then their files, each step in parallel. */
-#include "formats/ctf/weft-ctf.h"
+#include "core/formats/ctf/weft-ctf.h"
 
 #include <glib/gi18n-lib.h>
 #include <glib/gstdio.h>
 
-#include "base/weft-limits.h"
-#include "base/weft-parallel.h"
-#include "formats/ctf/weft-ctf-kinship.h"
-#include "formats/ctf/weft-ctf-memo.h"
-#include "formats/ctf/weft-ctf-streams.h"
-#include "formats/weft-offset.h"
+#include "core/base/weft-limits.h"
+#include "core/base/weft-parallel.h"
+#include "core/formats/ctf/weft-ctf-carry-over.h"
+#include "core/formats/ctf/weft-ctf-file.h"
+#include "core/formats/ctf/weft-ctf-same-trace.h"
+#include "core/formats/ctf/weft-ctf-streams.h"
+#include "core/formats/weft-offset.h"
 
 /* Folders whose metadata allows them to be one trace. */
 typedef struct
@@ -45,8 +46,8 @@ typedef struct
   GArray *files;
   GPtrArray *streams;
   GHashTable *reported; /* descriptions */
-  WeftCtfMemo *memo;
-  const WeftCtfMemo *earlier; /* or NULL */
+  WeftCtfCarryOver *carry_over;
+  const WeftCtfCarryOver *earlier; /* or NULL */
 } Load;
 
 static gboolean
@@ -221,7 +222,7 @@ enrol_folder (Load *self, Folder *folder)
   if (g_hash_table_add (self->reported, folder->description))
     weft_diagnostics_append_all (self->loader->diagnostics, folder->description->diagnostics);
 
-  g_ptr_array_add (self->memo->descriptions, weft_ctf_description_ref (folder->description));
+  g_ptr_array_add (self->carry_over->descriptions, weft_ctf_description_ref (folder->description));
 
   folder->family = find_family (self, folder);
   g_ptr_array_add (folder->family->folders, folder);
@@ -238,7 +239,7 @@ scan_file (guint index, gpointer data)
   WeftFile *file = weft_loader_open_file (self->loader, item->path);
 
   if (file != NULL)
-    item->scan = weft_ctf_scan_new (
+    item->scan = weft_ctf_file_scan (
         self->loader, item->folder->family->source, file,
         self->earlier != NULL ? g_hash_table_lookup (self->earlier->scans, item->path) : NULL);
 }
@@ -263,7 +264,7 @@ scan_files (Load *self)
         {
           weft_diagnostics_append_all (self->loader->diagnostics, item->scan->diagnostics);
           g_ptr_array_add (item->folder->scans, item->scan);
-          g_hash_table_insert (self->memo->scans, item->scan->file->path, item->scan);
+          g_hash_table_insert (self->carry_over->scans, item->scan->file->path, item->scan);
         }
     }
 }
@@ -318,12 +319,16 @@ load (WeftLoader *loader, GPtrArray *paths)
   g_autoptr (GArray) files = g_array_new (FALSE, FALSE, sizeof (DataFile));
   g_autoptr (GPtrArray) streams = g_ptr_array_new ();
   g_autoptr (GHashTable) reported = g_hash_table_new (NULL, NULL);
-  g_autoptr (WeftCtfMemo) memo = weft_ctf_memo_new ();
-  Load self = {
-    loader,   folders, paths->len,
-    families, files,   streams,
-    reported, memo,    loader->options->previous != NULL ? loader->options->previous->memo : NULL
-  };
+  g_autoptr (WeftCtfCarryOver) carry_over = weft_ctf_carry_over_new ();
+  Load self = { loader,
+                folders,
+                paths->len,
+                families,
+                files,
+                streams,
+                reported,
+                carry_over,
+                loader->options->previous != NULL ? loader->options->previous->carry_over : NULL };
 
   for (guint i = 0; i < paths->len; i++)
     folders[i] = (Folder){ .path = g_ptr_array_index (paths, i),
@@ -343,7 +348,8 @@ load (WeftLoader *loader, GPtrArray *paths)
   for (guint i = 0; i < streams->len; i++)
     weft_loader_add_stream (loader, g_ptr_array_index (streams, i));
   if (loader->options->growing)
-    weft_loader_keep_memo (loader, g_steal_pointer (&memo), (GDestroyNotify) weft_ctf_memo_unref);
+    weft_loader_carry_over (loader, g_steal_pointer (&carry_over),
+                            (GDestroyNotify) weft_ctf_carry_over_unref);
 
   for (guint i = 0; i < paths->len; i++)
     folder_clear (&folders[i]);

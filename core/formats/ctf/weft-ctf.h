@@ -1,7 +1,7 @@
 /* The Common Trace Format, versions 1.8 and 2. */
 #pragma once
 
-#include "formats/weft-format.h"
+#include "core/formats/weft-format.h"
 
 #define WEFT_CTF_METADATA_NAME "metadata"
 

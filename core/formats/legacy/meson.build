@@ -1,1 +1,7 @@
-core_sources += files('weft-blocks.c', 'weft-legacy.c')
+core_sources += files(
+  'weft-blocks.c',
+  'weft-legacy.c',
+)
+subdir('ctf-draft')
+subdir('ltt2003')
+subdir('lttng0')

@@ -1,4 +1,4 @@
-#include "formats/legacy/weft-blocks.h"
+#include "core/formats/legacy/weft-blocks.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -79,7 +79,7 @@ is_boundary (const Scanner *self, guint64 offset)
          || (page > 0 && offset % page != 0 && is_boundary (self, offset + page - offset % page));
 }
 
-/* Settles the block's extent. The next header is the best witness of where it ends. */
+/* Finds the block's extent. The next header is the best witness of where it ends. */
 static void
 measure_block (const Scanner *self, Found *found)
 {

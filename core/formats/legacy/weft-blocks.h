@@ -2,7 +2,7 @@
  * the draft of CTF. Damage costs the packets that it touches, and is reported. */
 #pragma once
 
-#include "formats/legacy/weft-legacy.h"
+#include "core/formats/legacy/weft-legacy.h"
 
 #define WEFT_MAX_BLOCK_HEADER_BYTES 128
 

@@ -1,8 +1,8 @@
-#include "formats/legacy/weft-legacy.h"
+#include "core/formats/legacy/weft-legacy.h"
 
 #include <string.h>
 
-#include "base/weft-limits.h"
+#include "core/base/weft-limits.h"
 
 #define WINDOW_BYTES 65536
 
@@ -124,6 +124,6 @@ weft_stream_measure_packet (WeftStream *stream, guint index)
       packet->end = event->order;
       end_bit = event->end_bit;
     }
-  if (!(packet->flags & WEFT_PACKET_PACKED))
+  if (!(packet->flags & WEFT_PACKET_CODED))
     packet->end_bit = end_bit;
 }

@@ -1,8 +1,8 @@
 /* What the front ends for the formats before CTF 1.8 have in common. */
 #pragma once
 
-#include "decode/weft-cursor.h"
-#include "formats/weft-format.h"
+#include "core/formats/weft-format.h"
+#include "core/trace/weft-cursor.h"
 
 extern const WeftFormat weft_ltt2003_format;
 extern const WeftFormat weft_lttng0_format;

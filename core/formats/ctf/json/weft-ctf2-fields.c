@@ -2,8 +2,8 @@
  * elsewhere there. */
 #include <glib/gi18n-lib.h>
 
-#include "formats/ctf/json/weft-ctf2-reader.h"
-#include "formats/ctf/weft-ctf-names.h"
+#include "core/formats/ctf/json/weft-ctf2-reader.h"
+#include "core/formats/ctf/weft-ctf-names.h"
 
 enum
 {

@@ -1,8 +1,8 @@
 /* Field locations: the paths to lengths and selectors. */
 #include <glib/gi18n-lib.h>
 
-#include "formats/ctf/json/weft-ctf2-reader.h"
-#include "formats/ctf/weft-ctf-names.h"
+#include "core/formats/ctf/json/weft-ctf2-reader.h"
+#include "core/formats/ctf/weft-ctf-names.h"
 
 static const char *const origins[] = {
   "packet-header",

@@ -1,7 +1,7 @@
 /* Checked access to the properties of JSON objects. */
 #include <glib/gi18n-lib.h>
 
-#include "formats/ctf/json/weft-ctf2-reader.h"
+#include "core/formats/ctf/json/weft-ctf2-reader.h"
 
 gboolean
 weft_ctf2_refuse (WeftCtf2Reader *self, const char *key)

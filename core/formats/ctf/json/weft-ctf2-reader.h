@@ -4,9 +4,9 @@
 
 #include <json.h>
 
-#include "base/weft-limits.h"
-#include "formats/ctf/weft-ctf-metadata.h"
-#include "formats/ctf/weft-ctf-scope.h"
+#include "core/base/weft-limits.h"
+#include "core/formats/ctf/weft-ctf-metadata.h"
+#include "core/formats/ctf/weft-ctf-scope.h"
 
 typedef struct
 {

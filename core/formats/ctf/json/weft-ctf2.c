@@ -1,9 +1,9 @@
-#include "formats/ctf/json/weft-ctf2.h"
+#include "core/formats/ctf/json/weft-ctf2.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "formats/ctf/json/weft-ctf2-reader.h"
-#include "formats/ctf/weft-ctf-names.h"
+#include "core/formats/ctf/json/weft-ctf2-reader.h"
+#include "core/formats/ctf/weft-ctf-names.h"
 
 /* A level of types takes three of JSON: the class, its array of members, and a member. */
 #define MAX_JSON_DEPTH (3 * WEFT_MAX_NESTING + 16)

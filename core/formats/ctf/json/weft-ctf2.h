@@ -2,7 +2,7 @@
  * read too. */
 #pragma once
 
-#include "formats/ctf/weft-ctf-metadata.h"
+#include "core/formats/ctf/weft-ctf-metadata.h"
 
 /* Fills in the empty `schema`, or sets the metadata's error. */
 void weft_ctf2_read (WeftCtfMetadata *metadata, WeftSchema *schema);

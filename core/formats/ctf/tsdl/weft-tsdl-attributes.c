@@ -1,8 +1,8 @@
-#include "formats/ctf/tsdl/weft-tsdl-attributes.h"
+#include "core/formats/ctf/tsdl/weft-tsdl-attributes.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "formats/ctf/weft-ctf-scope.h"
+#include "core/formats/ctf/weft-ctf-scope.h"
 
 void
 weft_tsdl_find_entries (WeftTsdlTree *tree,

@@ -2,7 +2,7 @@
  * harmless result, so that callers check once, after a whole block. */
 #pragma once
 
-#include "formats/ctf/tsdl/weft-tsdl-tree.h"
+#include "core/formats/ctf/tsdl/weft-tsdl-tree.h"
 
 typedef struct
 {

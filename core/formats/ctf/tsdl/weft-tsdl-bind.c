@@ -1,9 +1,9 @@
-#include "formats/ctf/tsdl/weft-tsdl-bind.h"
+#include "core/formats/ctf/tsdl/weft-tsdl-bind.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "formats/ctf/tsdl/weft-tsdl-attributes.h"
-#include "formats/ctf/weft-ctf-names.h"
+#include "core/formats/ctf/tsdl/weft-tsdl-attributes.h"
+#include "core/formats/ctf/weft-ctf-names.h"
 
 /* The file, a block or a body. Aliases are entered under their own names, and the other three
  * namespaces with their keyword in front. */

@@ -2,7 +2,7 @@
  * template is shared by all uses of its name; it lives in the tree's arena. */
 #pragma once
 
-#include "formats/ctf/tsdl/weft-tsdl-tree.h"
+#include "core/formats/ctf/tsdl/weft-tsdl-tree.h"
 
 typedef struct _WeftTsdlMember WeftTsdlMember;
 

@@ -1,9 +1,9 @@
-#include "formats/ctf/tsdl/weft-tsdl-expand.h"
+#include "core/formats/ctf/tsdl/weft-tsdl-expand.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "formats/ctf/tsdl/weft-tsdl-attributes.h"
-#include "formats/ctf/weft-ctf-names.h"
+#include "core/formats/ctf/tsdl/weft-tsdl-attributes.h"
+#include "core/formats/ctf/weft-ctf-names.h"
 
 #define NOT_FOUND ((WeftTsdlInstance){ NULL, NULL })
 #define CLOSED G_MAXUINT

@@ -1,10 +1,10 @@
-/* Makes the types of a schema out of templates: settles the byte order, follows the paths of
+/* Makes the types of a schema out of templates: resolves the byte order, follows the paths of
  * lengths and tags, and gives special fields their roles. */
 #pragma once
 
-#include "base/weft-limits.h"
-#include "formats/ctf/tsdl/weft-tsdl-bind.h"
-#include "formats/ctf/weft-ctf-scope.h"
+#include "core/base/weft-limits.h"
+#include "core/formats/ctf/tsdl/weft-tsdl-bind.h"
+#include "core/formats/ctf/weft-ctf-scope.h"
 
 /* A template, and what it has become or is becoming. */
 typedef struct

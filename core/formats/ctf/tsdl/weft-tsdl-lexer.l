@@ -6,7 +6,7 @@
 #include <errno.h>
 #include <glib/gi18n-lib.h>
 
-#include "base/weft-limits.h"
+#include "core/base/weft-limits.h"
 #include "weft-tsdl-parser.h"
 
 #define YY_DECL static int scan (yyscan_t yyscanner)

@@ -10,7 +10,7 @@
 %expect 1
 
 %code requires {
-#include "formats/ctf/tsdl/weft-tsdl-scanner.h"
+#include "core/formats/ctf/tsdl/weft-tsdl-scanner.h"
 }
 
 %union {

@@ -1,8 +1,8 @@
 /* CTF 1.8 knows its special fields by their names. */
 #include <glib/gi18n-lib.h>
 
-#include "formats/ctf/tsdl/weft-tsdl-expand.h"
-#include "formats/ctf/weft-ctf-names.h"
+#include "core/formats/ctf/tsdl/weft-tsdl-expand.h"
+#include "core/formats/ctf/weft-ctf-names.h"
 
 static const struct
 {

@@ -1,10 +1,10 @@
 /* Templates of integers, reals, strings and enumerations. */
 #include <glib/gi18n-lib.h>
 
-#include "base/weft-limits.h"
-#include "formats/ctf/tsdl/weft-tsdl-attributes.h"
-#include "formats/ctf/tsdl/weft-tsdl-bind.h"
-#include "formats/ctf/weft-ctf-scope.h"
+#include "core/base/weft-limits.h"
+#include "core/formats/ctf/tsdl/weft-tsdl-attributes.h"
+#include "core/formats/ctf/tsdl/weft-tsdl-bind.h"
+#include "core/formats/ctf/weft-ctf-scope.h"
 
 WeftTsdlTemplate *
 weft_tsdl_template_new (WeftTsdlTree *tree, WeftTypeKind kind, int line)

@@ -1,7 +1,7 @@
 /* What the lexer and the parser of TSDL share. */
 #pragma once
 
-#include "formats/ctf/tsdl/weft-tsdl-tree.h"
+#include "core/formats/ctf/tsdl/weft-tsdl-tree.h"
 
 typedef struct
 {

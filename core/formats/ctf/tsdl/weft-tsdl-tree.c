@@ -1,4 +1,4 @@
-#include "formats/ctf/tsdl/weft-tsdl-tree.h"
+#include "core/formats/ctf/tsdl/weft-tsdl-tree.h"
 
 #include <string.h>
 

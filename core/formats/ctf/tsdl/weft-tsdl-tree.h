@@ -1,7 +1,7 @@
 /* The syntax tree of TSDL. Nodes live in the tree's arena, and their strings in the schema. */
 #pragma once
 
-#include "formats/ctf/weft-ctf-metadata.h"
+#include "core/formats/ctf/weft-ctf-metadata.h"
 
 /* Of nodes whose first member is `next`. */
 typedef struct

@@ -1,11 +1,11 @@
 /* The last pass: blocks become clocks, stream classes and event classes. */
-#include "formats/ctf/tsdl/weft-tsdl.h"
+#include "core/formats/ctf/tsdl/weft-tsdl.h"
 
 #include <glib/gi18n-lib.h>
 
-#include "formats/ctf/tsdl/weft-tsdl-attributes.h"
-#include "formats/ctf/tsdl/weft-tsdl-expand.h"
-#include "formats/ctf/weft-ctf-names.h"
+#include "core/formats/ctf/tsdl/weft-tsdl-attributes.h"
+#include "core/formats/ctf/tsdl/weft-tsdl-expand.h"
+#include "core/formats/ctf/weft-ctf-names.h"
 
 #define MAX_LOG_LEVEL 14
 

@@ -3,7 +3,7 @@
  * schema, for which each use of a template is expanded (weft-tsdl-expand.h). */
 #pragma once
 
-#include "formats/ctf/weft-ctf-metadata.h"
+#include "core/formats/ctf/weft-ctf-metadata.h"
 
 /* Fills in the empty `schema`, or sets the metadata's error. */
 void weft_tsdl_read (WeftCtfMetadata *metadata, WeftSchema *schema);

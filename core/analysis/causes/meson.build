@@ -1,0 +1,5 @@
+core_sources += files(
+  'weft-wakeups.c',
+  'weft-why-text.c',
+  'weft-why.c',
+)

@@ -1,0 +1,6 @@
+core_sources += files(
+  'weft-instances.c',
+  'weft-latency.c',
+  'weft-quantiles.c',
+  'weft-ranking.c',
+)

@@ -1,0 +1,330 @@
+#include "core/analysis/latency/weft-instances.h"
+
+#include "core/analysis/causes/weft-wakeups.h"
+#include "core/base/weft-parallel.h"
+
+#define BATCH_LENGTH 512
+#define MAX_NESTED_INTERRUPTS 16
+
+typedef struct
+{
+  WeftIndex *index;
+  const WeftLatencyQuery *query;
+  WeftInstancesFunc func;
+  gpointer data;
+  WeftProgress *progress;
+  WeftCatalog *catalog;
+  GArray *tracks;
+  GArray *losses; /* WeftRange, disjoint and in order */
+  guint n_lanes;
+  GMutex mutex;
+  guint n_done;
+} Search;
+
+/* The way along one lane. */
+typedef struct
+{
+  Search *search;
+  guint n_steps;
+  guint length;
+  WeftInstance batch[BATCH_LENGTH];
+} Walk;
+
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+int
+weft_instance_compare (gconstpointer a, gconstpointer b)
+{
+  const WeftInstance *x = a, *y = b;
+
+  if (x->duration_ns != y->duration_ns)
+    return ORDER (y->duration_ns, x->duration_ns);
+  if (x->start != y->start)
+    return ORDER (x->start, y->start);
+  if (x->tid != y->tid)
+    return ORDER (x->tid, y->tid);
+  if (x->machine != y->machine)
+    return ORDER (x->machine, y->machine);
+  return x->cpu != y->cpu ? ORDER (x->cpu, y->cpu) : g_strcmp0 (x->detail, y->detail);
+}
+
+void
+weft_instance_locate (const WeftInstance *self, WeftReportRow *row)
+{
+  row->range = (WeftRange){ self->start, self->start + self->duration_ns };
+  row->hex_id = self->hex_id;
+  row->has_lane = self->tid >= 0 || self->cpu >= 0;
+  if (self->tid >= 0)
+    row->lane = (WeftLaneKey){ WEFT_LANE_THREAD, self->machine, self->tid, self->start };
+  else
+    row->lane = (WeftLaneKey){ WEFT_LANE_CPU, self->machine, self->cpu, 0 };
+}
+
+static int
+compare_begins (gconstpointer a, gconstpointer b)
+{
+  return ORDER (((const WeftRange *) a)->begin, ((const WeftRange *) b)->begin);
+}
+
+static GArray *
+list_losses (const WeftCatalog *catalog)
+{
+  g_autoptr (GArray) diagnostics = weft_diagnostics_list (catalog->diagnostics);
+  GArray *losses = g_array_new (FALSE, FALSE, sizeof (WeftRange));
+  WeftRange *ranges;
+  guint length = 0;
+
+  for (guint i = 0; i < diagnostics->len; i++)
+    {
+      const WeftDiagnostic *diagnostic = &g_array_index (diagnostics, WeftDiagnostic, i);
+
+      if (weft_diagnostic_kind_is_gap (diagnostic->kind)
+          && diagnostic->range.begin != WEFT_TIME_NONE)
+        g_array_append_val (losses, diagnostic->range);
+    }
+  g_array_sort (losses, compare_begins);
+  ranges = (WeftRange *) losses->data;
+  for (guint i = 0; i < losses->len; i++)
+    if (length > 0 && ranges[i].begin <= ranges[length - 1].end)
+      ranges[length - 1] = weft_range_union (ranges[length - 1], ranges[i]);
+    else
+      ranges[length++] = ranges[i];
+  return g_array_set_size (losses, length);
+}
+
+static gboolean
+overlaps_loss (const GArray *losses, WeftRange range)
+{
+  guint low = 0, high = losses->len;
+
+  while (low < high)
+    {
+      guint middle = low + (high - low) / 2;
+
+      if (g_array_index (losses, WeftRange, middle).end < range.begin)
+        low = middle + 1;
+      else
+        high = middle;
+    }
+  return low < losses->len && g_array_index (losses, WeftRange, low).begin <= range.end;
+}
+
+static void
+flush (Walk *walk)
+{
+  Search *search = walk->search;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&search->mutex);
+
+  search->func (walk->batch, walk->length, search->data);
+  walk->length = 0;
+}
+
+static void
+emit (Walk *walk, WeftInstance instance, WeftTime end, gboolean cut_short)
+{
+  const WeftLatencyQuery *query = walk->search->query;
+
+  instance.duration_ns = end - instance.start;
+  if (instance.start < query->range.begin || instance.start > query->range.end
+      || instance.duration_ns < query->min_ns
+      || (query->below_ns > 0 && instance.duration_ns >= query->below_ns)
+      || (query->group != NULL
+          && g_strcmp0 (query->group, weft_instance_get_group (&instance, query->kind)) != 0))
+    return;
+
+  instance.lossy =
+      cut_short || overlaps_loss (walk->search->losses, (WeftRange){ instance.start, end });
+  walk->batch[walk->length++] = instance;
+  if (walk->length == BATCH_LENGTH)
+    flush (walk);
+}
+
+/* An instance that starts within the range is followed to its end. */
+static gboolean
+goes_on (Walk *walk, WeftTime time, gboolean is_open)
+{
+  if (++walk->n_steps % 4096 == 0 && weft_progress_is_cancelled (walk->search->progress))
+    return FALSE;
+  return is_open || time <= walk->search->query->range.end;
+}
+
+/* Starts just before the range, so that intervals of no length at its begin are met. */
+static WeftRange
+reading_range (const Walk *walk)
+{
+  return (WeftRange){ walk->search->query->range.begin - 1, WEFT_TIME_MAX };
+}
+
+static void
+walk_thread (Walk *walk, const WeftThread *thread)
+{
+  Search *search = walk->search;
+  gboolean wakeups = search->query->kind == WEFT_LATENCY_WAKEUP, is_open = FALSE;
+  WeftLaneKey lane = weft_lane_key_for_thread (thread);
+  WeftInstance instance = {
+    .tid = thread->tid, .name = thread->name, .machine = thread->machine, .hex_id = thread->hex_id
+  };
+  g_autoptr (WeftIntervals) intervals =
+      weft_intervals_new (search->index, &lane, reading_range (walk));
+  WeftInterval interval;
+
+  while (weft_intervals_next (intervals, &interval) && goes_on (walk, interval.begin, is_open))
+    {
+      gboolean lost = interval.state == WEFT_STATE_UNKNOWN;
+
+      if (wakeups && is_open && interval.state != WEFT_STATE_WOKEN)
+        {
+          if (weft_state_is_running (interval.state))
+            instance.cpu = interval.cpu;
+          emit (walk, instance, interval.begin, !weft_state_is_running (interval.state));
+          is_open = FALSE;
+        }
+      else if (!wakeups && is_open && (interval.exited || lost))
+        {
+          emit (walk, instance, interval.begin, !interval.exited);
+          is_open = FALSE;
+        }
+
+      if (wakeups ? !is_open && interval.state == WEFT_STATE_WOKEN
+                  : interval.entered && interval.detail != NULL)
+        {
+          instance.start = interval.begin;
+          instance.cpu = interval.cpu;
+          instance.detail =
+              wakeups ? weft_waker_get_name (search->catalog, &interval) : interval.detail;
+          is_open = TRUE;
+        }
+      else if (!wakeups && interval.detail == NULL)
+        is_open = FALSE;
+    }
+}
+
+static void
+walk_interrupts (Walk *walk, const WeftCpu *cpu)
+{
+  WeftState wanted =
+      walk->search->query->kind == WEFT_LATENCY_IRQ ? WEFT_STATE_IRQ : WEFT_STATE_SOFTIRQ;
+  WeftLaneKey lane = weft_lane_key_for_cpu (cpu, WEFT_LANE_IRQ);
+  g_autoptr (WeftIntervals) intervals =
+      weft_intervals_new (walk->search->index, &lane, reading_range (walk));
+  WeftInterval stack[MAX_NESTED_INTERRUPTS], interval;
+  guint depth = 0;
+
+  while (weft_intervals_next (intervals, &interval) && goes_on (walk, interval.begin, depth > 0))
+    {
+      if (interval.exited && depth > 0)
+        {
+          const WeftInterval *entry = &stack[--depth];
+          WeftInstance instance = { .start = entry->begin,
+                                    .tid = -1,
+                                    .name = entry->detail != NULL ? entry->detail
+                                                                  : weft_state_name (wanted),
+                                    .cpu = cpu->number,
+                                    .machine = cpu->machine };
+
+          if (entry->state == wanted)
+            emit (walk, instance, interval.begin, FALSE);
+        }
+      if (interval.entered && depth < MAX_NESTED_INTERRUPTS)
+        stack[depth++] = interval;
+      /* What is not resumed has lost its exit. */
+      while (depth > 0
+             && (stack[depth - 1].state != interval.state
+                 || stack[depth - 1].detail != interval.detail))
+        depth--;
+    }
+}
+
+static void
+walk_track (Walk *walk, const WeftTrack *track)
+{
+  Search *search = walk->search;
+  WeftTracks *tracks = weft_spans_get_tracks (search->query->spans);
+  g_autoptr (WeftBarReader) reader = weft_bar_reader_new (tracks, track, reading_range (walk));
+  WeftInstance instance = {
+    .tid = track->tid, .name = track->title, .cpu = -1, .machine = track->machine
+  };
+  WeftTime name_holds_until = WEFT_TIME_NONE;
+  WeftBar bar;
+
+  while (weft_bar_reader_next (reader, &bar) && goes_on (walk, bar.begin, FALSE))
+    {
+      if (bar.begin > name_holds_until)
+        {
+          WeftThreadId id =
+              weft_index_find_thread (search->index, track->machine, track->tid, bar.begin);
+          const WeftThread *thread =
+              id < search->catalog->threads->len ? weft_catalog_thread (search->catalog, id) : NULL;
+
+          name_holds_until =
+              thread != NULL && thread->death >= bar.begin ? thread->death : WEFT_TIME_MAX;
+          instance.name = thread != NULL && thread->name[0] != '\0' ? thread->name : track->title;
+          instance.hex_id = thread != NULL && thread->hex_id;
+        }
+      instance.start = bar.begin;
+      instance.detail = bar.name;
+      if (bar.is_whole)
+        emit (walk, instance, bar.end, FALSE);
+    }
+}
+
+static void
+walk_lane (guint item, gpointer data)
+{
+  Search *search = data;
+  const WeftLatencyQuery *query = search->query;
+  Walk walk;
+
+  if (weft_progress_is_cancelled (search->progress))
+    return;
+
+  walk.search = search;
+  walk.n_steps = walk.length = 0;
+  if (query->kind == WEFT_LATENCY_SPAN)
+    {
+      const WeftTrack *track = &g_array_index (search->tracks, WeftTrack, item);
+
+      if (!query->has_tid || track->tid == query->tid)
+        walk_track (&walk, track);
+    }
+  else if (query->kind == WEFT_LATENCY_WAKEUP || query->kind == WEFT_LATENCY_SYSCALL)
+    {
+      const WeftThread *thread = weft_catalog_thread (search->catalog, item);
+
+      if (thread->has_states && weft_range_overlaps (thread->seen, query->range)
+          && (!query->has_tid || thread->tid == query->tid))
+        walk_thread (&walk, thread);
+    }
+  else if (!query->has_tid)
+    walk_interrupts (&walk, &g_array_index (search->catalog->cpus, WeftCpu, item));
+
+  if (walk.length > 0)
+    flush (&walk);
+  weft_progress_set (search->progress,
+                     (g_atomic_int_add (&search->n_done, 1) + 1.0) / search->n_lanes);
+}
+
+gboolean
+weft_instances_find (WeftIndex *index,
+                     const WeftLatencyQuery *query,
+                     WeftInstancesFunc func,
+                     gpointer data,
+                     WeftProgress *progress,
+                     GError **error)
+{
+  g_autoptr (WeftCatalog) catalog = weft_index_dup_catalog (index);
+  g_autoptr (GArray) losses = list_losses (catalog);
+  g_autoptr (GArray) tracks = query->kind == WEFT_LATENCY_SPAN
+                                  ? weft_tracks_list (weft_spans_get_tracks (query->spans))
+                                  : NULL;
+  gboolean on_cpus = query->kind == WEFT_LATENCY_IRQ || query->kind == WEFT_LATENCY_SOFTIRQ;
+  Search search = { index, query, func, data, progress, catalog, tracks, losses };
+
+  search.n_lanes = tracks != NULL ? tracks->len
+                   : on_cpus      ? catalog->cpus->len
+                                  : catalog->threads->len;
+  g_mutex_init (&search.mutex);
+  weft_parallel_for (search.n_lanes, weft_index_get_jobs (index), walk_lane, &search);
+  g_mutex_clear (&search.mutex);
+  return weft_progress_check (progress, error);
+}

@@ -1,0 +1,122 @@
+#include "core/analysis/latency/weft-quantiles.h"
+
+#include "core/store/weft-store.h"
+
+#define MAX_SORTED 16384
+#define N_BUCKETS 65536
+
+/* Each series is a lane whose steps are all at time 1, and are read from time 0. */
+struct _WeftQuantiles
+{
+  WeftStore *store;
+};
+
+WeftQuantiles *
+weft_quantiles_new (GError **error)
+{
+  WeftQuantiles self = { weft_store_new (error) };
+
+  return self.store != NULL ? g_memdup2 (&self, sizeof self) : NULL;
+}
+
+void
+weft_quantiles_free (WeftQuantiles *self)
+{
+  weft_store_free (self->store);
+  g_free (self);
+}
+
+void
+weft_quantiles_begin (WeftQuantiles *self)
+{
+  weft_store_lock (self->store);
+}
+
+gboolean
+weft_quantiles_end (WeftQuantiles *self, GError **error)
+{
+  gboolean written = weft_store_advance (self->store, 2, error);
+
+  weft_store_unlock (self->store);
+  return written;
+}
+
+void
+weft_quantiles_add (WeftQuantiles *self, WeftSeries *series, gint64 value)
+{
+  if (series->count++ == 0)
+    {
+      series->lane = weft_store_add_lane (self->store);
+      series->min = value;
+    }
+  series->min = MIN (series->min, value);
+  series->max = MAX (series->max, value);
+  weft_store_append (self->store, series->lane, 1, 0, 0, value);
+}
+
+static WeftLaneReader *
+read_series (WeftQuantiles *self, const WeftSeries *series)
+{
+  return weft_lane_reader_new (self->store, series->lane, (WeftRange){ 0, 2 });
+}
+
+/* Narrows `part` to the bucket that holds the value of `rank`, which then counts from there. */
+static void
+narrow (WeftQuantiles *self, WeftSeries *part, guint64 *rank)
+{
+  g_autoptr (WeftLaneReader) reader = read_series (self, part);
+  g_autofree guint64 *counts = g_new0 (guint64, N_BUCKETS);
+  guint64 width = part->max - part->min;
+  guint shift = 0, bucket = 0;
+  WeftStep step;
+
+  while (width >> shift >= N_BUCKETS)
+    shift++;
+  while (weft_lane_reader_next (reader, &step))
+    if (step.extra - part->min <= width)
+      counts[(step.extra - part->min) >> shift]++;
+  while (bucket < N_BUCKETS - 1 && *rank >= counts[bucket])
+    *rank -= counts[bucket++];
+
+  part->count = counts[bucket];
+  part->min += (gint64) bucket << shift;
+  part->max = MIN (part->max, part->min + (((gint64) 1 << shift) - 1));
+}
+
+static int
+compare_values (gconstpointer a, gconstpointer b)
+{
+  guint64 x = *(const guint64 *) a, y = *(const guint64 *) b;
+
+  return (x > y) - (x < y);
+}
+
+gint64
+weft_quantiles_get (WeftQuantiles *self,
+                    const WeftSeries *series,
+                    guint percent,
+                    WeftProgress *progress)
+{
+  guint64 rank = MAX ((series->count * percent + 99) / 100, 1) - 1;
+  g_autoptr (WeftLaneReader) reader = NULL;
+  g_autoptr (GArray) values = NULL;
+  WeftSeries part = *series;
+  WeftStep step;
+
+  while (part.count > MAX_SORTED && part.min < part.max && !weft_progress_is_cancelled (progress))
+    narrow (self, &part, &rank);
+  if (rank == 0 && part.count == series->count)
+    return series->min;
+  if (rank == series->count - 1)
+    return series->max;
+  if (part.min >= part.max || part.count > MAX_SORTED)
+    return part.min;
+
+  reader = read_series (self, series);
+  values = g_array_sized_new (FALSE, FALSE, sizeof (guint64), part.count);
+  while (weft_lane_reader_next (reader, &step))
+    if (step.extra - part.min <= (guint64) (part.max - part.min))
+      g_array_append_val (values, step.extra);
+  g_array_sort (values, compare_values);
+  return rank < values->len ? g_array_index (values, gint64, rank) : part.max;
+}

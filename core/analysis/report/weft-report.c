@@ -1,0 +1,200 @@
+#include "core/analysis/report/weft-report.h"
+
+WeftReport *
+weft_report_new (const WeftReportColumn *columns, guint n_columns)
+{
+  WeftReport *self = g_atomic_rc_box_new0 (WeftReport);
+
+  self->columns = g_memdup2 (columns, n_columns * sizeof *columns);
+  self->n_columns = n_columns;
+  self->rows = g_ptr_array_new_with_free_func (g_free);
+  self->strings = g_string_chunk_new (4096);
+  for (guint i = 0; i < n_columns; i++)
+    self->columns[i].key = g_intern_string (columns[i].key);
+  return self;
+}
+
+WeftReport *
+weft_report_ref (WeftReport *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+clear_report (gpointer data)
+{
+  WeftReport *self = data;
+
+  g_free (self->columns);
+  g_ptr_array_unref (self->rows);
+  g_string_chunk_free (self->strings);
+}
+
+void
+weft_report_unref (WeftReport *self)
+{
+  g_atomic_rc_box_release_full (self, clear_report);
+}
+
+const char *
+weft_report_keep (WeftReport *self, const char *text)
+{
+  return text != NULL ? g_string_chunk_insert (self->strings, text) : NULL;
+}
+
+void
+weft_report_empty (WeftReport *self)
+{
+  g_ptr_array_set_size (self->rows, 0);
+  g_string_chunk_clear (self->strings);
+}
+
+static gint64
+missing_number (const WeftReportColumn *column)
+{
+  return column->flags & WEFT_MEASURE_ADDS_UP ? 0 : WEFT_NO_NUMBER;
+}
+
+WeftReportRow *
+weft_report_add_row (WeftReport *self, const char *identity)
+{
+  WeftReportRow *row = g_malloc0 (sizeof *row + self->n_columns * sizeof (WeftReportCell));
+
+  row->identity = weft_report_keep (self, identity);
+  row->range = WEFT_RANGE_NONE;
+  for (guint i = 0; i < self->n_columns; i++)
+    if (self->columns[i].unit != WEFT_UNIT_TEXT)
+      row->cells[i].number = missing_number (&self->columns[i]);
+  g_ptr_array_add (self->rows, row);
+  return row;
+}
+
+int
+weft_report_compare_cells (const WeftReport *self,
+                           guint column,
+                           const WeftReportRow *a,
+                           const WeftReportRow *b)
+{
+  WeftReportCell x = a->cells[column], y = b->cells[column];
+
+  /* A great fall tells more than no change. */
+  if ((self->columns[column].flags & WEFT_MEASURE_CHANGE) && x.number != WEFT_NO_NUMBER
+      && y.number != WEFT_NO_NUMBER && x.number != -y.number)
+    return (ABS (x.number) > ABS (y.number)) - (ABS (x.number) < ABS (y.number));
+  if (self->columns[column].unit != WEFT_UNIT_TEXT)
+    return (x.number > y.number) - (x.number < y.number);
+  return g_ascii_strcasecmp (x.text != NULL ? x.text : "", y.text != NULL ? y.text : "");
+}
+
+int
+weft_report_get_main_column (const WeftReport *self)
+{
+  for (guint i = 0; i < self->n_columns; i++)
+    if (self->columns[i].flags & WEFT_MEASURE_MAIN)
+      return (int) i;
+  return -1;
+}
+
+static int
+compare_rows (gconstpointer a, gconstpointer b, gpointer data)
+{
+  const WeftReportRow *x = *(WeftReportRow *const *) a, *y = *(WeftReportRow *const *) b;
+  int order = weft_report_compare_cells (data, weft_report_get_main_column (data), y, x);
+
+  return order != 0 ? order : g_strcmp0 (x->identity, y->identity);
+}
+
+void
+weft_report_sort (WeftReport *self)
+{
+  if (weft_report_get_main_column (self) >= 0)
+    g_ptr_array_sort_with_data (self->rows, compare_rows, self);
+}
+
+static WeftReport *
+new_comparison (const WeftReport *model)
+{
+  g_autoptr (GArray) columns = g_array_new (FALSE, FALSE, sizeof (WeftReportColumn));
+  g_autoptr (GPtrArray) keys = g_ptr_array_new_with_free_func (g_free);
+
+  for (guint i = 0; i < model->n_columns; i++)
+    {
+      WeftReportColumn value = model->columns[i], baseline = value, change = value;
+
+      value.flags &= ~WEFT_MEASURE_MAIN;
+      g_array_append_val (columns, value);
+      if (!weft_unit_is_measure (value.unit))
+        continue;
+
+      baseline.key = g_strconcat ("baseline_", value.key, NULL);
+      baseline.flags = value.flags | WEFT_MEASURE_BASELINE;
+      change.key = g_strconcat ("change_", value.key, NULL);
+      change.flags |= WEFT_MEASURE_CHANGE;
+      g_ptr_array_add (keys, (char *) baseline.key);
+      g_ptr_array_add (keys, (char *) change.key);
+      g_array_append_val (columns, baseline);
+      g_array_append_val (columns, change);
+    }
+  return weft_report_new ((WeftReportColumn *) columns->data, columns->len);
+}
+
+/* One of the two rows may be NULL. */
+static void
+add_comparison (WeftReport *self,
+                const WeftReport *model,
+                const WeftReportRow *now,
+                const WeftReportRow *before)
+{
+  const WeftReportRow *either = now != NULL ? now : before;
+  WeftReportRow *row = weft_report_add_row (self, either->identity);
+  WeftReportCell *cell = row->cells;
+
+  row->hex_id = either->hex_id;
+  if (now != NULL)
+    {
+      row->has_lane = now->has_lane;
+      row->lane = now->lane;
+      row->range = now->range;
+    }
+  for (guint i = 0; i < model->n_columns; i++)
+    {
+      const WeftReportColumn *column = &model->columns[i];
+
+      if (column->unit == WEFT_UNIT_TEXT)
+        cell++->text = weft_report_keep (self, either->cells[i].text);
+      else if (!weft_unit_is_measure (column->unit))
+        *cell++ = either->cells[i];
+      else
+        {
+          gint64 a = now != NULL ? now->cells[i].number : missing_number (column);
+          gint64 b = before != NULL ? before->cells[i].number : missing_number (column);
+
+          cell++->number = a;
+          cell++->number = b;
+          cell++->number = a != WEFT_NO_NUMBER && b != WEFT_NO_NUMBER ? a - b : WEFT_NO_NUMBER;
+        }
+    }
+}
+
+WeftReport *
+weft_report_compare (const WeftReport *self, const WeftReport *baseline)
+{
+  g_autoptr (GHashTable) unmatched = g_hash_table_new (g_str_hash, g_str_equal);
+  WeftReport *result = new_comparison (self);
+
+  for (guint i = 0; i < baseline->rows->len; i++)
+    g_hash_table_insert (unmatched, (char *) weft_report_row (baseline, i)->identity,
+                         g_ptr_array_index (baseline->rows, i));
+  for (guint i = 0; i < self->rows->len; i++)
+    {
+      const WeftReportRow *row = weft_report_row (self, i);
+
+      add_comparison (result, self, row, g_hash_table_lookup (unmatched, row->identity));
+      g_hash_table_remove (unmatched, row->identity);
+    }
+  for (guint i = 0; i < baseline->rows->len; i++)
+    if (g_hash_table_contains (unmatched, weft_report_row (baseline, i)->identity))
+      add_comparison (result, self, NULL, weft_report_row (baseline, i));
+  weft_report_sort (result);
+  return result;
+}

@@ -1,0 +1,103 @@
+/* The result of an analysis, as a table that the window shows, the command line prints, and that
+ * can be compared with another. Once it is filled in, any thread may read it. */
+#pragma once
+
+#include "core/query/weft-intervals.h"
+
+#define WEFT_NO_NUMBER G_MININT64
+
+typedef enum
+{
+  WEFT_UNIT_TEXT,
+  WEFT_UNIT_ID,
+  WEFT_UNIT_TIME,
+  WEFT_UNIT_FLAG,
+  /* Measures. */
+  WEFT_UNIT_COUNT,
+  WEFT_UNIT_DURATION,
+  WEFT_UNIT_SHARE, /* hundredths of a percent */
+} WeftUnit;
+
+typedef enum
+{
+  WEFT_MEASURE_ADDS_UP = 1 << 0, /* so that a row that is missing counts as 0 */
+  WEFT_MEASURE_MAIN = 1 << 1,    /* rows are sorted by it */
+  WEFT_MEASURE_BASELINE = 1 << 2,
+  WEFT_MEASURE_CHANGE = 1 << 3,
+} WeftMeasureFlags;
+
+typedef struct
+{
+  const char *key;   /* for scripts; interned */
+  const char *title; /* to be translated; NULL if the window does not show the report */
+  WeftUnit unit;
+  WeftMeasureFlags flags;
+} WeftReportColumn;
+
+typedef union
+{
+  gint64 number;    /* or WEFT_NO_NUMBER */
+  const char *text; /* or NULL */
+} WeftReportCell;
+
+typedef struct
+{
+  const char *identity; /* the same for the rows to compare; or NULL */
+  gboolean has_lane;
+  gboolean hex_id;
+  WeftLaneKey lane;
+  WeftRange range; /* of the instance, or of the worst one; or WEFT_RANGE_NONE */
+  WeftReportCell cells[];
+} WeftReportRow;
+
+typedef struct
+{
+  WeftReportColumn *columns;
+  guint n_columns;
+  GPtrArray *rows;
+  GStringChunk *strings; /* private */
+} WeftReport;
+
+WeftReport *weft_report_new (const WeftReportColumn *columns, guint n_columns);
+WeftReport *weft_report_ref (WeftReport *self);
+void weft_report_unref (WeftReport *self);
+
+/* Its cells are empty, except that measures that add up are 0. */
+WeftReportRow *weft_report_add_row (WeftReport *self, const char *identity);
+void weft_report_empty (WeftReport *self);
+/* A copy that lives as long as the report. NULL stays NULL. */
+const char *weft_report_keep (WeftReport *self, const char *text);
+
+/* Orders two rows by a column, an empty cell being least. */
+int weft_report_compare_cells (const WeftReport *self,
+                               guint column,
+                               const WeftReportRow *a,
+                               const WeftReportRow *b);
+/* The column that has WEFT_MEASURE_MAIN, or -1. */
+int weft_report_get_main_column (const WeftReport *self);
+/* Largest main measure first. */
+void weft_report_sort (WeftReport *self);
+
+/* Joins two reports with the same columns. Each measure is followed by `baseline_KEY` and
+ * `change_KEY`; the largest increase comes first. */
+WeftReport *weft_report_compare (const WeftReport *self, const WeftReport *baseline);
+
+static inline const WeftReportRow *
+weft_report_row (const WeftReport *self, guint index)
+{
+  return g_ptr_array_index (self->rows, index);
+}
+
+static inline gint64
+weft_number_unless_negative (gint64 number)
+{
+  return number >= 0 ? number : WEFT_NO_NUMBER;
+}
+
+static inline gboolean
+weft_unit_is_measure (WeftUnit unit)
+{
+  return unit >= WEFT_UNIT_COUNT;
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (WeftReport, weft_report_unref)

@@ -1,0 +1,260 @@
+#include "core/analysis/tracks/weft-span-names.h"
+
+#include "core/base/weft-time-text.h"
+
+#define MAX_OWNERS 4
+
+typedef struct
+{
+  gint64 key;
+  GPtrArray *mappings; /* those in use */
+  GHashTable *objects;
+} Process;
+
+/* What is known about an address of a process, or about a device. */
+typedef struct
+{
+  guint64 key;
+  const Process *process;
+  const WeftMapping *mapping; /* when its first span began */
+  const char *program;
+  const char *symbol;
+  const char *label;
+  guint64 owner;
+  guint32 name; /* 0 until a span begins */
+} Object;
+
+struct _WeftSpanNames
+{
+  WeftSymbols *symbols;
+  GHashTable *processes;
+  GPtrArray *mappings;
+  GPtrArray *objects;
+  GPtrArray *unnamed;
+  GStringChunk *strings;
+};
+
+static void
+free_process (gpointer data)
+{
+  Process *process = data;
+
+  g_ptr_array_unref (process->mappings);
+  g_hash_table_unref (process->objects);
+  g_free (process);
+}
+
+static void
+free_mapping (gpointer data)
+{
+  WeftMapping *mapping = data;
+
+  g_clear_pointer (&mapping->build_id, g_bytes_unref);
+  g_free (mapping->path);
+  g_free (mapping);
+}
+
+WeftSpanNames *
+weft_span_names_new (WeftSymbols *symbols)
+{
+  WeftSpanNames *self = g_new0 (WeftSpanNames, 1);
+
+  self->symbols = symbols;
+  self->processes = g_hash_table_new_full (g_int64_hash, g_int64_equal, NULL, free_process);
+  self->mappings = g_ptr_array_new_with_free_func (free_mapping);
+  self->objects = g_ptr_array_new_with_free_func (g_free);
+  self->unnamed = g_ptr_array_new ();
+  self->strings = g_string_chunk_new (4096);
+  return self;
+}
+
+void
+weft_span_names_free (WeftSpanNames *self)
+{
+  g_clear_pointer (&self->symbols, weft_symbols_free);
+  g_hash_table_unref (self->processes);
+  g_ptr_array_unref (self->mappings);
+  g_ptr_array_unref (self->objects);
+  g_ptr_array_unref (self->unnamed);
+  g_string_chunk_free (self->strings);
+  g_free (self);
+}
+
+static Process *
+get_process (WeftSpanNames *self, const WeftMark *mark)
+{
+  gint64 key = (gint64) mark->machine << 32 | (guint32) mark->pid;
+  Process *process = g_hash_table_lookup (self->processes, &key);
+
+  if (process == NULL)
+    {
+      process = g_new (Process, 1);
+      *process =
+          (Process){ key, g_ptr_array_new (), g_hash_table_new (g_int64_hash, g_int64_equal) };
+      g_hash_table_add (self->processes, process);
+    }
+  return process;
+}
+
+static Object *
+get_object (WeftSpanNames *self, Process *process, guint64 key)
+{
+  Object *object = g_hash_table_lookup (process->objects, &key);
+
+  if (object == NULL)
+    {
+      object = g_new (Object, 1);
+      *object = (Object){ key, process };
+      g_ptr_array_add (self->objects, object);
+      g_hash_table_add (process->objects, object);
+    }
+  return object;
+}
+
+static WeftMapping *
+find_mapping (const Process *process, guint64 address)
+{
+  for (guint i = 0; i < process->mappings->len; i++)
+    {
+      WeftMapping *mapping = g_ptr_array_index (process->mappings, i);
+
+      if (address - mapping->base < mapping->size)
+        return mapping;
+    }
+  return NULL;
+}
+
+/* One that takes another's place, after exec() or dlclose(), changes what addresses mean. */
+static void
+add_mapping (WeftSpanNames *self, Process *process, const WeftMark *mark)
+{
+  WeftMapping mapping = { NULL, mark->key, mark->value, !mark->is_fixed };
+
+  for (guint i = process->mappings->len; i-- > 0;)
+    {
+      const WeftMapping *other = g_ptr_array_index (process->mappings, i);
+
+      if (other->base == mapping.base && g_str_equal (other->path, mark->text))
+        return;
+      if (mapping.base - other->base < other->size || other->base - mapping.base < mapping.size)
+        {
+          g_ptr_array_remove_index_fast (process->mappings, i);
+          g_hash_table_remove_all (process->objects);
+        }
+    }
+  mapping.path = g_strdup (mark->text);
+  g_ptr_array_add (self->mappings, g_memdup2 (&mapping, sizeof mapping));
+  g_ptr_array_add (process->mappings, g_ptr_array_index (self->mappings, self->mappings->len - 1));
+}
+
+static void
+set_symbol (WeftSpanNames *self, Process *process, guint64 key, const char *symbol)
+{
+  const Object *old = get_object (self, process, key);
+  Object *object;
+
+  /* The memory of a callback that is gone has been used for another. */
+  if (old->symbol != NULL && !g_str_equal (old->symbol, symbol))
+    g_hash_table_remove (process->objects, &key);
+  object = get_object (self, process, key);
+  object->symbol = g_string_chunk_insert_const (self->strings, symbol);
+  object->owner = old->owner;
+}
+
+void
+weft_span_names_learn (WeftSpanNames *self, const WeftMark *mark)
+{
+  Process *process = get_process (self, mark);
+  WeftMapping *mapping;
+
+  if (mark->kind == WEFT_MARK_MAPPING)
+    add_mapping (self, process, mark);
+  else if (mark->kind == WEFT_MARK_BUILD_ID && (mapping = find_mapping (process, mark->key)) != NULL
+           && mapping->build_id == NULL && mark->length > 0)
+    mapping->build_id = g_bytes_new (mark->text, mark->length);
+  else if (mark->kind == WEFT_MARK_SYMBOL)
+    set_symbol (self, process, mark->key, mark->text);
+  else if (mark->kind == WEFT_MARK_DISK)
+    set_symbol (self, get_process (self, &(WeftMark){ .machine = mark->machine }), mark->value,
+                mark->text);
+  else if (mark->kind == WEFT_MARK_OWNER)
+    get_object (self, process, mark->key)->owner = mark->value;
+  else if (mark->kind == WEFT_MARK_LABEL)
+    get_object (self, process, mark->key)->label =
+        g_string_chunk_insert_const (self->strings, mark->text);
+  else if (mark->kind == WEFT_MARK_PERIOD)
+    {
+      g_autofree char *period = weft_duration_format_exact ((gint64) mark->value);
+      g_autofree char *label = g_strconcat ("timer ", period, NULL);
+
+      get_object (self, process, mark->key)->label =
+          g_string_chunk_insert_const (self->strings, label);
+    }
+}
+
+guint32
+weft_span_names_for_code (WeftSpanNames *self, WeftTracks *tracks, const WeftMark *mark)
+{
+  Object *object = get_object (self, get_process (self, mark), mark->key);
+
+  if (object->name == 0)
+    {
+      g_autofree char *address = g_strdup_printf ("0x%" G_GINT64_MODIFIER "x", mark->key);
+
+      object->name = weft_tracks_add_name (tracks, address);
+      object->mapping = find_mapping (object->process, mark->key);
+      object->program = g_string_chunk_insert_const (self->strings, mark->text);
+      g_ptr_array_add (self->unnamed, object);
+    }
+  return object->name;
+}
+
+guint32
+weft_span_names_for_disk (WeftSpanNames *self, WeftTracks *tracks, const WeftMark *mark)
+{
+  Object *object =
+      get_object (self, get_process (self, &(WeftMark){ .machine = mark->machine }), mark->value);
+
+  if (object->name == 0)
+    {
+      /* The kernel's own encoding of major and minor numbers. */
+      g_autofree char *numbers =
+          g_strdup_printf ("%u:%u", (guint) (mark->value >> 20), (guint) (mark->value & 0xfffff));
+
+      object->name = weft_tracks_add_name (tracks, numbers);
+      g_ptr_array_add (self->unnamed, object);
+    }
+  return object->name;
+}
+
+static const char *
+find_label (const Object *object)
+{
+  for (guint i = 0; i < MAX_OWNERS && object != NULL && object->label == NULL; i++)
+    object = g_hash_table_lookup (object->process->objects, &object->owner);
+  return object != NULL ? object->label : NULL;
+}
+
+void
+weft_span_names_resolve (WeftSpanNames *self, WeftTracks *tracks)
+{
+  for (guint i = self->unnamed->len; i-- > 0;)
+    {
+      const Object *object = g_ptr_array_index (self->unnamed, i);
+      const char *symbol = object->symbol, *label = find_label (object);
+      g_autofree char *name = NULL;
+
+      if (self->symbols != NULL)
+        symbol = weft_symbols_find (
+            self->symbols,
+            object->mapping != NULL ? object->mapping : find_mapping (object->process, object->key),
+            object->program, object->key);
+      if (symbol == NULL && label == NULL)
+        continue;
+
+      name = label != NULL && symbol != NULL ? g_strconcat (label, ": ", symbol, NULL)
+                                             : g_strdup (symbol != NULL ? symbol : label);
+      weft_tracks_rename (tracks, object->name, name);
+      g_ptr_array_remove_index_fast (self->unnamed, i);
+    }
+}

@@ -1,0 +1,239 @@
+#include "core/analysis/tracks/weft-tracks.h"
+
+#include "core/base/weft-text.h"
+
+#define MAX_NAMES 250000
+#define OTHER_NAME 1
+
+enum
+{
+  STEP_ENDED,
+  STEP_ABANDONED,
+  STEP_BAR
+};
+
+struct _WeftTracks
+{
+  WeftPass *pass;
+  gpointer data;
+  GDestroyNotify free_data;
+  GHashTable *ids; /* of interned names */
+
+  GMutex mutex;
+  GArray *tracks;
+  GPtrArray *names;
+  GStringChunk *strings;
+};
+
+struct _WeftBarReader
+{
+  WeftTracks *tracks;
+  WeftLaneReader *steps;
+  WeftRange range;
+  WeftStep next;
+  gboolean has_next;
+};
+
+WeftTracks *
+weft_tracks_new (WeftIndex *index,
+                 const WeftPassFuncs *funcs,
+                 gpointer data,
+                 GDestroyNotify free_data)
+{
+  WeftTracks *self = g_atomic_rc_box_new0 (WeftTracks);
+
+  self->pass = weft_pass_new (index, funcs, data);
+  self->data = data;
+  self->free_data = free_data;
+  self->ids = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_mutex_init (&self->mutex);
+  self->tracks = g_array_new (FALSE, FALSE, sizeof (WeftTrack));
+  self->names = g_ptr_array_new ();
+  self->strings = g_string_chunk_new (4096);
+  g_ptr_array_add (self->names, NULL);
+  g_ptr_array_add (self->names, (char *) "…");
+  return self;
+}
+
+WeftTracks *
+weft_tracks_ref (WeftTracks *self)
+{
+  return g_atomic_rc_box_acquire (self);
+}
+
+static void
+clear_tracks (gpointer data)
+{
+  WeftTracks *self = data;
+
+  self->free_data (self->data);
+  weft_pass_free (self->pass);
+  g_hash_table_unref (self->ids);
+  g_mutex_clear (&self->mutex);
+  g_array_unref (self->tracks);
+  g_ptr_array_unref (self->names);
+  g_string_chunk_free (self->strings);
+}
+
+void
+weft_tracks_unref (WeftTracks *self)
+{
+  g_atomic_rc_box_release_full (self, clear_tracks);
+}
+
+gboolean
+weft_tracks_build (WeftTracks *self, WeftProgress *progress, GError **error)
+{
+  return weft_pass_run (self->pass, progress, error);
+}
+
+GArray *
+weft_tracks_list (WeftTracks *self)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+
+  return g_array_copy (self->tracks);
+}
+
+static char *
+keep (WeftTracks *self, const char *text)
+{
+  g_autofree char *valid = weft_text_valid (text, -1);
+
+  return g_string_chunk_insert_const (self->strings, valid);
+}
+
+guint32
+weft_tracks_add (WeftTracks *self, WeftTrack track)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+
+  track.lane = weft_store_add_lane (weft_pass_get_store (self->pass));
+  track.title = keep (self, track.title);
+  g_array_append_val (self->tracks, track);
+  return track.lane;
+}
+
+guint32
+weft_tracks_add_name (WeftTracks *self, const char *name)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+
+  if (self->names->len >= MAX_NAMES)
+    return OTHER_NAME;
+  g_ptr_array_add (self->names, keep (self, name));
+  return self->names->len - 1;
+}
+
+guint32
+weft_tracks_intern (WeftTracks *self, const char *name)
+{
+  guint32 id = GPOINTER_TO_UINT (g_hash_table_lookup (self->ids, name));
+
+  if (id == 0 && (id = weft_tracks_add_name (self, name)) != OTHER_NAME)
+    g_hash_table_insert (self->ids, g_strdup (name), GUINT_TO_POINTER (id));
+  return id;
+}
+
+void
+weft_tracks_rename (WeftTracks *self, guint32 id, const char *name)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+
+  if (id != OTHER_NAME)
+    self->names->pdata[id] = keep (self, name);
+}
+
+void
+weft_tracks_open (WeftTracks *self, guint32 lane, WeftTime time, guint32 name, gint64 number)
+{
+  weft_store_append (weft_pass_get_store (self->pass), lane, time, STEP_BAR, name, number);
+}
+
+void
+weft_tracks_close (WeftTracks *self, guint32 lane, WeftTime time, gboolean is_whole)
+{
+  weft_store_append (weft_pass_get_store (self->pass), lane, time,
+                     is_whole ? STEP_ENDED : STEP_ABANDONED, 0, 0);
+}
+
+static void
+advance (WeftBarReader *self)
+{
+  self->has_next = weft_lane_reader_next (self->steps, &self->next);
+}
+
+WeftBarReader *
+weft_bar_reader_new (WeftTracks *tracks, const WeftTrack *track, WeftRange range)
+{
+  WeftBarReader *self = g_new0 (WeftBarReader, 1);
+
+  self->tracks = tracks;
+  self->range = range;
+  /* How a bar ends is told by the step after it, which may be beyond the range. */
+  self->steps = weft_lane_reader_new (weft_pass_get_store (tracks->pass), track->lane,
+                                      (WeftRange){ range.begin, WEFT_TIME_MAX });
+  advance (self);
+  return self;
+}
+
+void
+weft_bar_reader_free (WeftBarReader *self)
+{
+  weft_lane_reader_free (self->steps);
+  g_free (self);
+}
+
+gboolean
+weft_bar_reader_next (WeftBarReader *self, WeftBar *bar)
+{
+  WeftStep step;
+
+  while (self->has_next && self->next.state != STEP_BAR)
+    advance (self);
+  if (!self->has_next || self->next.begin > self->range.end)
+    return FALSE;
+
+  step = self->next;
+  advance (self);
+  *bar = (WeftBar){ step.begin, step.end, NULL, (gint64) step.extra,
+                    self->has_next && self->next.state != STEP_ABANDONED };
+  g_mutex_lock (&self->tracks->mutex);
+  bar->name = step.detail < self->tracks->names->len
+                  ? g_ptr_array_index (self->tracks->names, step.detail)
+                  : NULL;
+  g_mutex_unlock (&self->tracks->mutex);
+  return TRUE;
+}
+
+GArray *
+weft_tracks_get_bars (WeftTracks *self, const WeftTrack *track, const WeftGrid *grid)
+{
+  WeftRange range = { grid->begin,
+                      weft_time_clamp (grid->begin + (__int128) grid->bin_ns * grid->n_bins) };
+  g_autoptr (WeftBarReader) reader = weft_bar_reader_new (self, track, range);
+  GArray *bars = g_array_new (FALSE, FALSE, sizeof (WeftBar));
+  WeftBar bar;
+
+  while (weft_bar_reader_next (reader, &bar))
+    {
+      WeftBar *last = bars->len > 0 ? &g_array_index (bars, WeftBar, bars->len - 1) : NULL;
+      WeftTime skip_to = weft_time_clamp ((__int128) bar.begin + grid->bin_ns);
+
+      if (bar.end >= skip_to || last == NULL || bar.begin - last->end >= grid->bin_ns
+          || (!last->is_many && last->end - last->begin >= grid->bin_ns))
+        {
+          g_array_append_val (bars, bar);
+          continue;
+        }
+      /* The second short bar in a row: what starts within a bin of it is not looked at. */
+      *last = (WeftBar){ last->begin, bar.end, .is_many = TRUE };
+      if (reader->has_next && reader->next.end < skip_to)
+        {
+          weft_lane_reader_seek (reader->steps, skip_to);
+          advance (reader);
+          last->end = reader->has_next ? MAX (last->end, reader->next.begin) : last->end;
+        }
+    }
+  return bars;
+}

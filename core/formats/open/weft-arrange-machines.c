@@ -1,0 +1,82 @@
+#include "core/formats/open/weft-arrange.h"
+
+static const char *
+host_of (const WeftSource *source)
+{
+  static const char *const keys[] = { "hostname", "host", "node_name" };
+  const char *host = NULL;
+
+  for (guint i = 0; host == NULL && i < G_N_ELEMENTS (keys); i++)
+    host = weft_schema_get_env (source->schema, keys[i]);
+  return host != NULL ? host : "";
+}
+
+static gboolean
+is_user_space (const WeftSource *source)
+{
+  return g_strcmp0 (weft_schema_get_env (source->schema, "domain"), "ust") == 0;
+}
+
+/* For each source, from its first packet's begin to its last packet's end. */
+static WeftRange *
+measure_sources (const WeftTrace *trace)
+{
+  WeftRange *ranges = g_new (WeftRange, trace->sources->len);
+
+  for (guint i = 0; i < trace->sources->len; i++)
+    ranges[i] = (WeftRange){ WEFT_TIME_MAX, WEFT_TIME_MIN };
+  for (guint i = 0; i < trace->streams->len; i++)
+    {
+      const WeftStream *stream = weft_trace_stream (trace, i);
+      WeftRange *range = &ranges[stream->source->index];
+
+      if (stream->packets->len > 0)
+        *range = weft_range_union (
+            *range, (WeftRange){ weft_stream_packet (stream, 0)->begin,
+                                 weft_stream_packet (stream, stream->packets->len - 1)->end });
+    }
+  return ranges;
+}
+
+/* Two kernels that run at once are two machines, whatever they are called. */
+static gboolean
+can_join (const WeftTrace *trace, const WeftRange *ranges, const WeftSource *source, guint machine)
+{
+  const char *host = host_of (source);
+
+  if (is_user_space (source))
+    return TRUE;
+
+  for (guint i = 0; i < source->index; i++)
+    {
+      const WeftSource *other = weft_trace_source (trace, i);
+
+      if (other->machine == machine && !is_user_space (other)
+          && (*host == '\0' || weft_range_overlaps (ranges[i], ranges[source->index])))
+        return FALSE;
+    }
+  return TRUE;
+}
+
+void
+weft_arrange_machines (WeftTrace *trace)
+{
+  g_autofree WeftRange *ranges = measure_sources (trace);
+
+  for (guint i = 0; i < trace->sources->len; i++)
+    {
+      WeftSource *source = g_ptr_array_index (trace->sources, i);
+
+      /* The newest first: sources are sorted by folder, so that a session's are neighbours. */
+      source->machine = trace->machines->len;
+      for (guint machine = trace->machines->len; machine-- > 0;)
+        if (strcmp (host_of (source), g_ptr_array_index (trace->machines, machine)) == 0)
+          {
+            if (can_join (trace, ranges, source, machine))
+              source->machine = machine;
+            break;
+          }
+      if (source->machine == trace->machines->len)
+        g_ptr_array_add (trace->machines, g_strdup (host_of (source)));
+    }
+}

@@ -1,0 +1,13 @@
+/* Makes one trace of what the front ends have loaded. Private to weft_trace_open(), which calls
+ * these in order. */
+#pragma once
+
+#include "core/formats/open/weft-open.h"
+
+/* Only for the successor of a growing trace. Its old packets are copies, with final times. */
+gboolean weft_arrange_succession (WeftTrace *trace, const WeftTrace *previous, GError **error);
+/* Sets the title and the sources' names, and numbers the event types. */
+void weft_arrange_names (WeftTrace *trace, const WeftTrace *previous);
+/* Applies the user's offsets, puts the packets in order, and finds the first and last event. */
+gboolean weft_arrange_times (WeftTrace *trace, const WeftOpenOptions *options, GError **error);
+void weft_arrange_machines (WeftTrace *trace);

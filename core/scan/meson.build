@@ -1,0 +1,4 @@
+core_sources += files(
+  'weft-merge.c',
+  'weft-scan.c',
+)

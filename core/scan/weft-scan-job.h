@@ -1,0 +1,85 @@
+/* The inside of a scan's job. For the scan itself, and for maps too hot to afford a call. */
+#pragma once
+
+#include "core/scan/weft-scan.h"
+#include "core/trace/weft-cursor-private.h"
+
+typedef struct _WeftBatch WeftBatch;
+
+/* A stretch of a stream: first as work to be done, then as the records that it gave. */
+struct _WeftBatch
+{
+  /* Comes first, for WeftMerge. No record precedes it; once mapped, it is the next record's. */
+  WeftEventId key;
+  const WeftStream *stream;
+  WeftPosition from;
+  guint end_packet;
+  gboolean opens_stream; /* it is the stream's first in this scan */
+  gboolean is_rest;      /* of a batch that filled up */
+
+  guint8 *bytes;
+  gsize capacity;
+  gsize length;
+  gsize consumed;
+};
+
+struct _WeftScanJob
+{
+  WeftCursor *cursor;
+  WeftBatch *batch;
+  WeftRange range;
+  gsize full_length; /* a batch this long leaves the rest to another */
+  guint events_left; /* likewise, so that a huge packet does not hold up a cancellation */
+  gboolean stopped_full;
+};
+
+void weft_scan_job_grow (WeftScanJob *job, gsize needed);
+
+static inline const WeftEvent *
+weft_scan_job_next_inline (WeftScanJob *job)
+{
+  const WeftEvent *event;
+
+  if (G_UNLIKELY (job->batch->length >= job->full_length || job->events_left-- == 0))
+    {
+      job->stopped_full = job->cursor->in_packet;
+      return NULL;
+    }
+
+  do
+    event = weft_cursor_next_inline (job->cursor);
+  while (G_UNLIKELY (event != NULL && event->order < job->range.begin));
+
+  return G_LIKELY (event != NULL && event->order <= job->range.end) ? event : NULL;
+}
+
+/* `order` must not precede the job's previous record, nor follow its next event. */
+static inline gpointer
+weft_scan_job_emit_at (WeftScanJob *job, WeftTime order, gsize size)
+{
+  WeftBatch *batch = job->batch;
+  gsize total = sizeof (WeftRecord) + (size + 7) / 8 * 8;
+  WeftRecord *record;
+
+  if (G_UNLIKELY (batch->length + total > batch->capacity))
+    weft_scan_job_grow (job, batch->length + total);
+  record = (WeftRecord *) (batch->bytes + batch->length);
+  *record = (WeftRecord){ order, batch->key.stream, total };
+  batch->length += total;
+  return record + 1;
+}
+
+/* Adds `size` bytes, a multiple of 8, to the job's last record, which starts at `offset`. */
+static inline WeftRecord *
+weft_scan_job_extend (WeftScanJob *job, gsize offset, gsize size)
+{
+  WeftBatch *batch = job->batch;
+  WeftRecord *record;
+
+  if (G_UNLIKELY (batch->length + size > batch->capacity))
+    weft_scan_job_grow (job, batch->length + size);
+  batch->length += size;
+  record = (WeftRecord *) (batch->bytes + offset);
+  record->size += size;
+  return record;
+}

@@ -1,0 +1,88 @@
+/* One open trace and all that its views share. Views never call each other: they change the session
+ * or one of its parts, and redraw when it changes. For the main thread.
+ *
+ * A session keeps its index and its parts for life. Another trace gets a new session, with new
+ * views. A view holds a reference, and connects with g_signal_connect_object().
+ *
+ * Signals:
+ *   "trace-changed"     the trace has grown, and its successor has taken its place
+ *   "catalog-changed"   indexing has advanced; a few times a second, and once it is complete
+ *   "pins-changed"
+ *   "highlight-changed"
+ *   "reveal-lane" (const WeftLaneKey *)
+ *   "toast" (AdwToast *)
+ *   "cache-damaged" (const char *message)   the trace must be opened again
+ * Properties: "indexing", "progress", "time-style". */
+#pragma once
+
+#include <adwaita.h>
+
+#include "core/base/weft-time-text.h"
+#include "ui/session/weft-matches.h"
+#include "ui/session/weft-selection.h"
+#include "ui/session/weft-viewport.h"
+
+typedef struct _WeftBookmarkModel WeftBookmarkModel;
+
+#define WEFT_TYPE_SESSION (weft_session_get_type ())
+G_DECLARE_FINAL_TYPE (WeftSession, weft_session, WEFT, SESSION, GObject)
+
+/* Starts indexing. `options` may be NULL. A demo keeps its bookmarks in the user's data. */
+WeftSession *weft_session_new (WeftTrace *trace, const WeftIndexOptions *options, gboolean is_demo);
+/* Stops all work, whoever still holds a reference. */
+void weft_session_close (WeftSession *self);
+
+/* None of these is ever NULL. Take a reference before handing one to a worker. */
+WeftTrace *weft_session_get_trace (WeftSession *self);
+WeftIndex *weft_session_get_index (WeftSession *self);
+WeftCatalog *weft_session_get_catalog (WeftSession *self);
+/* Hands over the successor of a growing trace, which it refs. */
+void weft_session_set_trace (WeftSession *self, WeftTrace *successor);
+
+WeftViewport *weft_session_get_viewport (WeftSession *self);
+WeftSelection *weft_session_get_selection (WeftSession *self);
+WeftMatches *weft_session_get_filter (WeftSession *self);
+WeftMatches *weft_session_get_search (WeftSession *self);
+WeftBookmarkModel *weft_session_get_bookmarks (WeftSession *self);
+/* What the timeline shows besides its own lanes; anyone may add and remove. */
+GListStore *weft_session_get_extra_lanes (WeftSession *self); /* WeftLane */
+GListStore *weft_session_get_overlays (WeftSession *self);    /* WeftOverlay */
+/* The paths of the fields that the event list shows as columns. */
+GtkStringList *weft_session_get_field_columns (WeftSession *self);
+
+gboolean weft_session_is_indexing (WeftSession *self);
+void weft_session_stop_indexing (WeftSession *self);
+void weft_session_resume_indexing (WeftSession *self);
+
+WeftTimeStyle weft_session_get_time_style (WeftSession *self);
+void weft_session_set_time_style (WeftSession *self, WeftTimeStyle style);
+/* In the chosen style; and as numbers of events if the trace has no time. */
+char *weft_session_format_time (WeftSession *self, WeftTime time);
+char *weft_session_format_duration (WeftSession *self, gint64 ns);
+
+/* WeftLaneKey, in the order of pinning. */
+const GArray *weft_session_get_pins (WeftSession *self);
+gboolean weft_session_is_pinned (WeftSession *self, const WeftLaneKey *lane);
+void weft_session_set_pinned (WeftSession *self, const WeftLaneKey *lane, gboolean pinned);
+/* Asks the timeline to bring a lane into sight, which it also does for the selection's. */
+void weft_session_reveal_lane (WeftSession *self, const WeftLaneKey *lane);
+
+typedef struct
+{
+  WeftLaneKey lane;
+  WeftRange range;
+} WeftHighlight;
+
+/* A path across lanes, in time order, that the timeline outlines and joins up. Copies `steps`. */
+void weft_session_set_highlight (WeftSession *self, const WeftHighlight *steps, guint n_steps);
+const GArray *weft_session_get_highlight (WeftSession *self);
+
+/* Shows plain text for some seconds. */
+void weft_session_say (WeftSession *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
+/* For a toast with a button. Takes it. */
+void weft_session_show_toast (WeftSession *self, AdwToast *toast);
+/* A toast whose title is not markup. */
+AdwToast *weft_toast_new_plain (const char *text);
+
+/* Fails with WEFT_ERROR_USAGE if no part of `range` is within the trace. */
+gboolean weft_session_check_range (WeftSession *self, WeftRange range, GError **error);

@@ -1,0 +1,49 @@
+#include "ui/widgets/weft-menu.h"
+
+#include "core/base/weft-text.h"
+
+#define MAX_LABEL_CHARACTERS 56
+
+void
+weft_menu_append_literal (GMenu *menu, const char *label, const char *action, const char *target)
+{
+  g_autoptr (GString) text = g_string_new (NULL);
+  g_autoptr (GMenuItem) item = NULL;
+
+  weft_text_append (text, label, -1, WEFT_ESCAPE_LINE);
+  if (g_utf8_strlen (text->str, -1) > MAX_LABEL_CHARACTERS)
+    {
+      g_string_truncate (text,
+                         g_utf8_offset_to_pointer (text->str, MAX_LABEL_CHARACTERS) - text->str);
+      g_string_append (text, "…");
+    }
+  g_string_replace (text, "_", "__", 0);
+
+  item = g_menu_item_new (text->str, NULL);
+  g_menu_item_set_action_and_target_value (
+      item, action,
+      target != NULL ? g_variant_new_take_string (weft_text_valid (target, -1)) : NULL);
+  g_menu_append_item (menu, item);
+}
+
+GMenu *
+weft_menu_append_group (GMenu *menu, const char *label)
+{
+  g_autoptr (GMenu) group = g_menu_new ();
+
+  if (label != NULL)
+    g_menu_append_submenu (menu, label, G_MENU_MODEL (group));
+  else
+    g_menu_append_section (menu, NULL, G_MENU_MODEL (group));
+  return group;
+}
+
+void
+weft_menu_popup (GtkWidget *popover, GMenu *model, double x, double y)
+{
+  gtk_popover_menu_set_menu_model (GTK_POPOVER_MENU (popover), G_MENU_MODEL (model));
+  gtk_popover_set_has_arrow (GTK_POPOVER (popover), FALSE);
+  gtk_widget_set_halign (popover, GTK_ALIGN_START);
+  gtk_popover_set_pointing_to (GTK_POPOVER (popover), &(GdkRectangle){ (int) x, (int) y, 1, 1 });
+  gtk_popover_popup (GTK_POPOVER (popover));
+}
