@@ -12,6 +12,5 @@ cli_sources = files(
   'weft-command-states.c',
   'weft-command-stats.c',
   'weft-console.c',
-  'weft-matches.c',
   'weft-signals.c',
 )

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "core/analysis/tracks/weft-symbols.h"
 #include "core/base/weft-error.h"
 #include "core/base/weft-text.h"
 #include "weft-console.h"
@@ -50,16 +51,21 @@ load_rules (WeftCli *self, GError **error)
   return mistake != NULL;
 }
 
-gboolean
-weft_cli_open_trace (WeftCli *self, GError **error)
+static gboolean
+open_trace (WeftCli *self, GError **error)
 {
   const WeftArguments *given = &self->arguments;
   g_autoptr (GArray) offsets = g_array_new (FALSE, FALSE, sizeof (WeftOffset));
   WeftOpenOptions options = { .jobs = self->jobs,
                               .strict = (self->command->flags & WEFT_COMMAND_STRICT) != 0,
                               .no_cache = given->no_cache };
-  WeftIndexOptions index_options = { .jobs = self->jobs, .no_cache = given->no_cache };
+  WeftIndexOptions index_options = { .jobs = self->jobs,
+                                     .no_cache = given->no_cache,
+                                     .symbol_paths = (const char *const *) given->symbols };
 
+  for (char **path = given->symbols; path != NULL && *path != NULL; path++)
+    if (!weft_symbols_check_path (*path, error))
+      return FALSE;
   if (!parse_offsets (given->offsets, offsets, error))
     return FALSE;
   options.offsets = (const WeftOffset *) offsets->data;
@@ -111,13 +117,13 @@ weft_cli_advance (WeftCli *self)
 }
 
 static gboolean
-parse_time (const WeftCli *self,
+parse_time (const WeftTrace *trace,
             const char *option,
             const char *text,
             WeftTime *time,
             GError **error)
 {
-  if (text == NULL || weft_time_parse (text, self->style.base, time, error))
+  if (text == NULL || weft_time_parse (text, weft_trace_time_base (trace), time, error))
     return TRUE;
   g_prefix_error (error, "%s: ", option);
   return FALSE;
@@ -145,26 +151,40 @@ weft_cli_compile_filter (WeftCli *self, GError **error)
 
   if (self->arguments.filter == NULL)
     return TRUE;
-  g_clear_pointer (&self->filter, weft_filter_unref);
-  self->filter = weft_filter_new (self->trace, self->arguments.filter, &column, &mistake);
-  return self->filter != NULL || refuse_filter (self->arguments.filter, column, mistake, error);
+  g_clear_pointer (&self->scope.filter, weft_filter_unref);
+  self->scope.filter = weft_filter_new (self->trace, self->arguments.filter, &column, &mistake);
+  return self->scope.filter != NULL
+         || refuse_filter (self->arguments.filter, column, mistake, error);
 }
 
 gboolean
-weft_cli_read_times (WeftCli *self, GError **error)
+weft_cli_parse_range (const WeftTrace *trace,
+                      const char *from,
+                      const char *to,
+                      WeftRange *range,
+                      GError **error)
+{
+  *range = WEFT_RANGE_ALL;
+  if (!parse_time (trace, "--from", from, &range->begin, error)
+      || !parse_time (trace, "--to", to, &range->end, error))
+    return FALSE;
+  return range->begin <= range->end
+         || weft_cli_refuse (error, _ ("--from %s is later than --to %s"), from, to);
+}
+
+static gboolean
+read_scope (WeftCli *self, GError **error)
 {
   const WeftArguments *given = &self->arguments;
+  WeftLaneKey thread = { WEFT_LANE_THREAD, WEFT_ANY_MACHINE, self->tid, WEFT_ANY_BIRTH };
 
   self->style.base = weft_trace_time_base (self->trace);
-  self->range = WEFT_RANGE_ALL;
+  self->scope = WEFT_SCOPE_ALL;
   self->at = WEFT_TIME_NONE;
-  if (!parse_time (self, "--from", given->from, &self->range.begin, error)
-      || !parse_time (self, "--to", given->to, &self->range.end, error)
-      || !parse_time (self, "--at", given->at, &self->at, error))
-    return FALSE;
-  if (self->range.begin > self->range.end)
-    return weft_cli_refuse (error, _ ("--from %s is later than --to %s"), given->from, given->to);
-  return TRUE;
+  if (given->tid != NULL)
+    self->scope.lanes = g_array_append_val (g_array_new (FALSE, FALSE, sizeof thread), thread);
+  return weft_cli_parse_range (self->trace, given->from, given->to, &self->scope.range, error)
+         && parse_time (self->trace, "--at", given->at, &self->at, error);
 }
 
 static gboolean
@@ -172,13 +192,13 @@ run_on_trace (WeftCli *self, GError **error)
 {
   g_autoptr (WeftDiagnostics) diagnostics = NULL;
 
-  if (!weft_cli_open_trace (self, error))
+  if (!open_trace (self, error))
     return FALSE;
   while (!(self->command->flags & WEFT_COMMAND_FOLLOWS) && weft_cli_advance (self))
     ;
-  if (g_cancellable_set_error_if_cancelled (self->cancellable, error)
-      || !weft_cli_read_times (self, error) || !weft_cli_compile_filter (self, error)
-      || !self->command->run (self, error) || !weft_index_check (self->index, error))
+  if (g_cancellable_set_error_if_cancelled (self->cancellable, error) || !read_scope (self, error)
+      || !weft_cli_compile_filter (self, error) || !self->command->run (self, error)
+      || !weft_index_check (self->index, error))
     return FALSE;
 
   diagnostics = weft_cli_collect_diagnostics (self);
@@ -222,13 +242,19 @@ weft_cli_run (WeftCli *self, GError **error)
   return done && weft_output_finish (self->output, error);
 }
 
+WeftProgress
+weft_cli_begin_work (WeftCli *self, const char *label)
+{
+  weft_console_begin_progress (label);
+  return (WeftProgress){ self->cancellable, .notify = weft_console_set_progress };
+}
+
 gboolean
 weft_cli_build_index (WeftCli *self, GError **error)
 {
-  gboolean built;
+  WeftProgress progress = weft_cli_begin_work (self, _ ("Indexing"));
+  gboolean built = weft_index_build (self->index, &progress, error);
 
-  weft_console_begin_progress (_ ("Indexing"), self->index);
-  built = weft_index_build (self->index, self->cancellable, error);
   weft_console_end_progress ();
   g_clear_pointer (&self->catalog, weft_catalog_unref);
   self->catalog = built ? weft_index_dup_catalog (self->index) : NULL;
@@ -259,7 +285,7 @@ weft_cli_export_options (const WeftCli *self)
 {
   return (WeftExportOptions){ .format = self->style.format,
                               .raw = self->style.raw,
-                              .range = self->range,
+                              .range = self->scope.range,
                               .limit = self->limit,
                               .progress = show_export_progress };
 }
@@ -283,7 +309,8 @@ weft_cli_clear (WeftCli *self)
   g_clear_pointer (&self->output, weft_output_free);
   g_clear_pointer (&self->diagnostics, weft_diagnostics_unref);
   g_clear_pointer (&self->catalog, weft_catalog_unref);
-  g_clear_pointer (&self->filter, weft_filter_unref);
+  g_clear_pointer (&self->scope.filter, weft_filter_unref);
+  g_clear_pointer (&self->scope.lanes, g_array_unref);
   g_clear_pointer (&self->index, weft_index_unref);
   g_clear_pointer (&self->trace, weft_trace_unref);
   g_clear_pointer (&self->live, weft_live_unref);

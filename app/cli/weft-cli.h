@@ -3,6 +3,7 @@
 
 #include "core/export/weft-export.h"
 #include "core/live/weft-live.h"
+#include "core/query/weft-scope.h"
 #include "core/rules/weft-rules.h"
 
 enum
@@ -82,11 +83,10 @@ struct _WeftCli
   guint64 limit;   /* G_MAXUINT64 without --limit */
   gint64 tid;      /* if `arguments.tid` is set */
   WeftTime at;     /* or WEFT_TIME_NONE */
-  WeftRange range; /* WEFT_RANGE_ALL without --from and --to */
+  WeftScope scope; /* it owns the lanes and the filter */
   WeftTrace *trace;
-  WeftFilter *filter; /* or NULL */
-  WeftIndex *index;   /* not built */
-  WeftRules *rules;   /* or NULL */
+  WeftIndex *index; /* not built */
+  WeftRules *rules; /* or NULL */
   WeftOutput *output;
   WeftLive *live; /* or NULL */
 
@@ -102,9 +102,14 @@ gboolean weft_cli_parse (WeftCli *self, char **argv, GError **error);
 gboolean weft_cli_run (WeftCli *self, GError **error);
 void weft_cli_clear (WeftCli *self);
 
-/* Two steps of weft_cli_run(), for a command that opens a second trace. */
-gboolean weft_cli_open_trace (WeftCli *self, GError **error);
-gboolean weft_cli_read_times (WeftCli *self, GError **error);
+/* Sets `range` from two options, each of which may be NULL. */
+gboolean weft_cli_parse_range (const WeftTrace *trace,
+                               const char *from,
+                               const char *to,
+                               WeftRange *range,
+                               GError **error);
+/* Starts a progress bar, which ends with the command or with weft_console_end_progress(). */
+WeftProgress weft_cli_begin_work (WeftCli *self, const char *label);
 
 /* Completes `index`, with a progress bar, and sets `catalog`. */
 gboolean weft_cli_build_index (WeftCli *self, GError **error);

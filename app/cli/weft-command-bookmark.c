@@ -35,7 +35,7 @@ read_bookmark (WeftCli *cli, WeftBookmark *wanted, GError **error)
   *wanted = (WeftBookmark){
     .name = name,
     .note = note,
-    .range = given->at != NULL ? (WeftRange){ cli->at, cli->at } : cli->range,
+    .range = given->at != NULL ? (WeftRange){ cli->at, cli->at } : cli->scope.range,
     .cpu = (int) number,
     .tid = given->tid != NULL ? cli->tid : -1,
   };

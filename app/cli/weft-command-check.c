@@ -3,7 +3,8 @@
 #include <glib/gi18n.h>
 
 #include "core/base/weft-text.h"
-#include "weft-matches.h"
+#include "core/query/weft-tally.h"
+#include "weft-console.h"
 
 static const WeftColumn diagnostic_columns[] = {
   { "kind" }, { "violation" }, { "file" },  { "offset" },  { "start_ns" }, { "end_ns" },
@@ -48,14 +49,17 @@ weft_write_diagnostics (const GArray *list,
 static gboolean
 run_check (WeftCli *cli, GError **error)
 {
-  g_auto (WeftMatches) read = { 0 };
+  WeftProgress progress = weft_cli_begin_work (cli, _ ("Reading"));
+  WeftScope scope = { cli->scope.range, WEFT_ANY_MACHINE };
+  g_auto (WeftTally) read = { 0 };
   g_autoptr (WeftDiagnostics) diagnostics = NULL;
   g_autoptr (GArray) list = NULL;
   g_autofree char *n_events = NULL;
   guint n_violations = 0, kept = 0;
 
-  if (!weft_matches_find (&read, cli, NULL, error))
+  if (!weft_tally_take (&read, cli->index, &scope, NULL, cli->diagnostics, &progress, error))
     return FALSE;
+  weft_console_end_progress ();
   diagnostics = weft_cli_collect_diagnostics (cli);
   list = weft_diagnostics_list (diagnostics);
   for (guint i = 0; i < list->len; i++)
@@ -63,8 +67,8 @@ run_check (WeftCli *cli, GError **error)
       WeftDiagnostic diagnostic = g_array_index (list, WeftDiagnostic, i);
 
       if (diagnostic.range.begin != WEFT_TIME_NONE
-          && (diagnostic.range.begin > cli->range.end
-              || MAX (diagnostic.range.begin, diagnostic.range.end) < cli->range.begin))
+          && (diagnostic.range.begin > cli->scope.range.end
+              || MAX (diagnostic.range.begin, diagnostic.range.end) < cli->scope.range.begin))
         continue;
       g_array_index (list, WeftDiagnostic, kept++) = diagnostic;
       n_violations += weft_diagnostic_kind_is_violation (diagnostic.kind);

@@ -26,7 +26,7 @@ export_known_part (WeftCli *cli, WeftExportOptions *options, GError **error)
   if (weft_export_needs_index (cli->index, options) && !weft_cli_build_index (cli, error))
     return FALSE;
   if (cli->live == NULL && !weft_output_is_terminal (cli->output))
-    weft_console_begin_progress (_ ("Exporting"), NULL);
+    weft_console_begin_progress (_ ("Exporting"));
   if (!weft_export_events (cli->index, options, cli->output, &n_rows, cli->cancellable, error))
     return FALSE;
 
@@ -42,7 +42,7 @@ run_export (WeftCli *cli, GError **error)
   g_auto (GStrv) columns = split_columns ();
   WeftExportOptions options = weft_cli_export_options (cli);
 
-  options.filter = cli->filter;
+  options.filter = cli->scope.filter;
   options.diagnostics = cli->diagnostics;
   options.columns = (const char *const *) columns;
   if (!weft_export_check_columns (cli->trace, options.columns, error))

@@ -3,8 +3,10 @@
 
 #include <glib/gi18n.h>
 
+#include "core/analysis/tracks/weft-track-reports.h"
 #include "core/base/weft-text.h"
-#include "weft-matches.h"
+#include "core/query/weft-tally.h"
+#include "weft-console.h"
 
 #define LABEL_WIDTH 13
 
@@ -128,14 +130,17 @@ static gboolean
 run_info (WeftCli *cli, GError **error)
 {
   const WeftArguments *given = &cli->arguments;
-  g_auto (WeftMatches) matches = { 0 };
+  g_auto (WeftTally) matches = { 0 };
+  WeftProgress progress;
 
   if (!weft_cli_build_index (cli, error))
     return FALSE;
   matches.n_events = cli->catalog->n_events;
+  progress = weft_cli_begin_work (cli, _ ("Reading"));
   if ((given->filter != NULL || given->from != NULL || given->to != NULL)
-      && !weft_matches_find (&matches, cli, cli->filter, error))
+      && !weft_tally_take (&matches, cli->index, &cli->scope, NULL, NULL, &progress, error))
     return FALSE;
+  weft_console_end_progress ();
   if (cli->style.format != WEFT_TABLE_TEXT)
     return write_record (cli, matches.n_events, error);
   print_summary (cli, matches.n_events);
@@ -185,8 +190,17 @@ const WeftCommand weft_command_info = {
 static gboolean
 run_index (WeftCli *cli, GError **error)
 {
+  g_autoptr (GPtrArray) producers = NULL;
+
+  weft_tracks_add_all (cli->index);
   if (!weft_cli_build_index (cli, error))
     return FALSE;
+  /* Some can start only once the states are complete. */
+  producers = weft_index_list_producers (cli->index, NULL);
+  for (guint i = 0; i < producers->len; i++)
+    if (!weft_producer_build (producers->pdata[i], &(WeftProgress){ cli->cancellable }, error))
+      return FALSE;
+
   if (cli->style.format != WEFT_TABLE_TEXT)
     return write_record (cli, cli->catalog->n_events, error);
   print_count (cli, _ ("Events"), cli->catalog->n_events);

@@ -2,6 +2,7 @@
 #include <glib/gi18n.h>
 
 #include "core/analysis/latency/weft-latency.h"
+#include "core/analysis/weft-baseline.h"
 #include "core/analysis/weft-statistics.h"
 #include "weft-cli-analysis.h"
 #include "weft-commands.h"
@@ -13,34 +14,10 @@ static GStrv baseline_traces;
 static char *baseline_from;
 static char *baseline_to;
 
-static WeftReport *
-compute_statistics (WeftCli *cli, gboolean by_name, GError **error)
-{
-  WeftStatisticsKind chosen = 0;
-  WeftProgress progress;
-
-  while (table != NULL && !g_str_equal (table, weft_statistics_kind_name (chosen)))
-    if (++chosen == WEFT_N_STATISTICS)
-      {
-        weft_cli_refuse (
-            error,
-            _ ("--of takes threads, processes, cpus, interrupts, syscalls or events, not “%s”"),
-            table);
-        return NULL;
-      }
-  if (!weft_cli_build_index (cli, error))
-    return NULL;
-
-  progress = weft_cli_begin_work (cli, _ ("Measuring"));
-  return weft_statistics_compute (cli->index, chosen, cli->range, by_name, &progress, error);
-}
-
 static gboolean
 run_stats (WeftCli *cli, GError **error)
 {
-  g_autoptr (WeftReport) report = compute_statistics (cli, FALSE, error);
-
-  return report != NULL && weft_cli_write_report (cli, report, error);
+  return weft_cli_ask (cli, weft_topic_statistics, table != NULL ? table : "threads", error);
 }
 
 #define OF_OPTION                                                                                  \
@@ -59,44 +36,18 @@ const WeftCommand weft_command_stats = {
   .run = run_stats,
 };
 
-static WeftReport *
-compute_side (WeftCli *cli, GError **error)
-{
-  g_autoptr (WeftSpans) spans = NULL;
-  g_autoptr (WeftLatency) latency = NULL;
-  WeftLatencyQuery query;
-  WeftProgress progress;
-
-  weft_console_end_progress ();
-  if (kind == NULL)
-    return compute_statistics (cli, baseline_traces != NULL, error);
-  if (!weft_cli_prepare_latency (cli, kind, &query, &spans, error))
-    return NULL;
-
-  query.by_name = baseline_traces != NULL;
-  progress = weft_cli_begin_work (cli, _ ("Measuring"));
-  latency = weft_latency_compute (cli->index, &query, 0, &progress, error);
-  return latency != NULL ? weft_report_ref (latency->groups) : NULL;
-}
-
-/* The baseline is a run of its own, which shares the trace unless it names another. */
 static gboolean
-open_baseline (const WeftCli *cli, WeftCli *baseline, GError **error)
+open_baseline (const WeftCli *cli, WeftQuestion *question, GError **error)
 {
-  baseline->arguments = (WeftArguments){ .traces = g_strdupv (baseline_traces),
-                                         .symbols = g_strdupv (cli->arguments.symbols),
-                                         .rules = g_strdup (cli->arguments.rules),
-                                         .from = g_strdup (baseline_from),
-                                         .to = g_strdup (baseline_to),
-                                         .no_cache = cli->arguments.no_cache };
-  if (baseline_traces == NULL)
-    {
-      baseline->trace = weft_trace_ref (cli->trace);
-      baseline->index = weft_index_ref (cli->index);
-      baseline->rules = cli->rules != NULL ? weft_rules_ref (cli->rules) : NULL;
-    }
-  if ((baseline->trace != NULL || weft_cli_open_trace (baseline, error))
-      && weft_cli_read_times (baseline, error))
+  g_autoptr (WeftTrace) trace = NULL;
+
+  question->baseline = baseline_traces == NULL
+                           ? weft_index_ref (cli->index)
+                           : weft_baseline_open (cli->index, (const char *const *) baseline_traces,
+                                                 cli->cancellable, error);
+  trace = question->baseline != NULL ? weft_index_dup_trace (question->baseline) : NULL;
+  if (trace != NULL
+      && weft_cli_parse_range (trace, baseline_from, baseline_to, &question->baseline_range, error))
     return TRUE;
   g_prefix_error (error, "%s: ", _ ("Baseline"));
   return FALSE;
@@ -105,29 +56,23 @@ open_baseline (const WeftCli *cli, WeftCli *baseline, GError **error)
 static gboolean
 run_compare (WeftCli *cli, GError **error)
 {
-  WeftCli baseline = { .command = cli->command, .jobs = cli->jobs };
-  g_autoptr (WeftReport) before = NULL;
-  g_autoptr (WeftReport) now = NULL;
-  g_autoptr (WeftReport) change = NULL;
+  g_autoptr (WeftQuestion) question =
+      kind != NULL
+          ? weft_cli_new_question (cli, weft_topic_latency, kind)
+          : weft_cli_new_question (cli, weft_topic_statistics, table != NULL ? table : "threads");
+  g_autoptr (WeftCatalog) other = NULL;
 
   if (baseline_traces == NULL && baseline_from == NULL && baseline_to == NULL)
     return weft_cli_refuse (
         error, _ ("“compare” needs --baseline TRACE, or --baseline-from and --baseline-to"));
   if (kind != NULL && table != NULL)
     return weft_cli_refuse (error, _ ("Give either --of or --kind"));
-
-  baseline.cancellable = g_object_ref (cli->cancellable);
-  if (open_baseline (cli, &baseline, error) && (before = compute_side (&baseline, error)) != NULL
-      && weft_index_check (baseline.index, error))
-    now = compute_side (cli, error);
-  if (now != NULL && baseline_traces != NULL)
-    weft_console_warn_of (baseline.catalog->diagnostics);
-  weft_cli_clear (&baseline);
-  if (now == NULL)
+  if (!open_baseline (cli, question, error) || !weft_cli_answer (cli, question, error))
     return FALSE;
 
-  change = weft_report_compare (now, before);
-  return weft_cli_write_report (cli, change, error);
+  if (baseline_traces != NULL)
+    weft_console_warn_of ((other = weft_index_dup_catalog (question->baseline))->diagnostics);
+  return TRUE;
 }
 
 const WeftCommand weft_command_compare = {

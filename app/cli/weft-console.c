@@ -16,7 +16,6 @@ static struct
   GThread *thread;
   GAsyncQueue *stop;
   const char *label;
-  WeftIndex *index;
   int permille; /* atomic */
 } bar;
 
@@ -86,8 +85,7 @@ draw_bar (gpointer data)
 
   for (; g_async_queue_timeout_pop (bar.stop, wait_us) == NULL; wait_us = BAR_PERIOD_US)
     {
-      double fraction = bar.index != NULL ? weft_index_get_progress (bar.index)
-                                          : g_atomic_int_get (&bar.permille) / 1000.0;
+      double fraction = g_atomic_int_get (&bar.permille) / 1000.0;
       g_autofree char *filled = g_strnfill ((gsize) (CLAMP (fraction, 0, 1) * BAR_WIDTH), '#');
 
       fprintf (stderr, "\r%s [%-*s] %3d%%", bar.label, BAR_WIDTH, filled, (int) (fraction * 100));
@@ -98,13 +96,12 @@ draw_bar (gpointer data)
 }
 
 void
-weft_console_begin_progress (const char *label, WeftIndex *index)
+weft_console_begin_progress (const char *label)
 {
   weft_console_end_progress ();
   if (!isatty (STDERR_FILENO))
     return;
   bar.label = label;
-  bar.index = index;
   bar.stop = g_async_queue_new ();
   weft_console_set_progress (0);
   bar.thread = g_thread_new ("progress", draw_bar, NULL);

@@ -1,5 +1,5 @@
 core_sources += files(
-  'weft-listings.c',
+  'weft-baseline.c',
   'weft-statistics.c',
 )
 subdir('causes')

@@ -3,63 +3,54 @@
 #include <glib/gi18n-lib.h>
 
 #include "core/analysis/latency/weft-instances.h"
-#include "core/scan/weft-scan.h"
+#include "core/query/weft-sums.h"
+#include "core/query/weft-tally.h"
 
 #define ADDS_UP WEFT_MEASURE_ADDS_UP
 #define MAIN (WEFT_MEASURE_MAIN | WEFT_MEASURE_ADDS_UP)
+#define NEW_REPORT(question, columns)                                                              \
+  weft_question_new_report (question, columns, G_N_ELEMENTS (columns))
 
-/* Rows by their identity. */
-typedef struct
+enum
 {
-  WeftReport *report;
-  GHashTable *rows;
-} Table;
+  OF_THREADS,
+  OF_PROCESSES,
+  OF_CPUS,
+  OF_INTERRUPTS,
+  OF_SYSCALLS,
+  OF_EVENTS
+};
 
-static void
-table_clear (Table *table)
+GArray *
+weft_statistics_list_kinds (void)
 {
-  g_clear_pointer (&table->report, weft_report_unref);
-  g_hash_table_unref (table->rows);
+  const WeftKind kinds[] = {
+    { "threads", _ ("Threads"), WEFT_RECORD_SCHEDULER },
+    { "processes", _ ("Processes"), WEFT_RECORD_SCHEDULER },
+    { "cpus", _ ("CPUs"), WEFT_RECORD_SCHEDULER },
+    { "interrupts", _ ("Interrupts"), WEFT_RECORD_INTERRUPTS },
+    { "syscalls", _ ("System Calls"), WEFT_RECORD_SYSCALLS },
+    { "events", _ ("Event Counts") },
+  };
+
+  return g_array_append_vals (g_array_new (FALSE, FALSE, sizeof (WeftKind)), kinds,
+                              G_N_ELEMENTS (kinds));
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Table, table_clear)
-
-#define TABLE(columns)                                                                             \
-  {                                                                                                \
-    weft_report_new (columns, G_N_ELEMENTS (columns)), g_hash_table_new (g_str_hash, g_str_equal)  \
-  }
-
-/* The first column has the name. */
+/* The row for `name` on one host. In a comparison of two traces, hosts count as one. */
 static WeftReportRow *
-table_find (Table *table, const char *identity, const char *name)
+find_row (const WeftQuestion *question,
+          WeftReport *report,
+          guint machine,
+          const char *group,
+          const char *name)
 {
-  WeftReportRow *row = g_hash_table_lookup (table->rows, identity);
+  g_autofree char *identity =
+      g_strdup_printf ("%u/%s/%s", question->compared != NULL ? 0 : machine, group, name);
+  WeftReportRow *row = weft_report_find_row (report, identity, name);
 
-  if (row == NULL)
-    {
-      row = weft_report_add_row (table->report, identity);
-      row->cells[0].text = weft_report_keep (table->report, name);
-      g_hash_table_insert (table->rows, (char *) row->identity, row);
-    }
+  row->lane.machine = machine;
   return row;
-}
-
-static WeftReport *
-table_finish (Table *table, WeftProgress *progress, GError **error)
-{
-  if (!weft_progress_check (progress, error))
-    return NULL;
-  weft_report_sort (table->report);
-  return g_steal_pointer (&table->report);
-}
-
-const char *
-weft_statistics_kind_name (WeftStatisticsKind kind)
-{
-  static const char *const names[] = { "threads",    "processes", "cpus",
-                                       "interrupts", "syscalls",  "events" };
-
-  return names[kind];
 }
 
 /* A process is known by its main thread, or else by the first of its threads. */
@@ -75,23 +66,12 @@ find_leader (WeftIndex *index, const WeftCatalog *catalog, const WeftThread *thr
 }
 
 static WeftReport *
-count_threads (WeftIndex *index,
+count_threads (const WeftQuestion *question,
+               const WeftCatalog *catalog,
                gboolean processes,
-               WeftRange range,
-               gboolean by_name,
                WeftProgress *progress,
                GError **error)
 {
-  enum
-  {
-    NAME,
-    ID,
-    RUNNING,
-    SYSCALL,
-    RUNNABLE,
-    BLOCKED,
-    UNKNOWN
-  };
   const WeftReportColumn columns[] = {
     { "name", N_ ("Name"), WEFT_UNIT_TEXT },
     { processes ? "pid" : "tid", processes ? N_ ("PID") : N_ ("TID"), WEFT_UNIT_ID },
@@ -101,56 +81,49 @@ count_threads (WeftIndex *index,
     { "blocked_ns", N_ ("Blocked"), WEFT_UNIT_DURATION, ADDS_UP },
     { "unknown_ns", N_ ("Unknown"), WEFT_UNIT_DURATION, ADDS_UP },
   };
-  g_autoptr (WeftCatalog) catalog = weft_index_dup_catalog (index);
-  g_auto (Table) table = TABLE (columns);
+  g_autoptr (GArray) chosen =
+      weft_scope_list_threads (&question->scope, question->index, catalog, progress, error);
+  WeftReport *report = chosen != NULL ? NEW_REPORT (question, columns) : NULL;
 
-  for (guint i = 0; i < catalog->threads->len && !weft_progress_is_cancelled (progress); i++)
+  for (guint i = 0; chosen != NULL && i < chosen->len && !weft_progress_is_cancelled (progress);
+       i++)
     {
-      const WeftThread *thread = weft_catalog_thread (catalog, i), *owner;
-      gint64 id = processes && thread->pid >= 0 ? thread->pid : thread->tid, sums[WEFT_N_STATES];
-      WeftLaneKey lane = weft_lane_key_for_thread (thread);
+      const WeftThread *thread =
+          weft_catalog_thread (catalog, g_array_index (chosen, WeftThreadId, i));
+      const WeftThread *owner = processes ? find_leader (question->index, catalog, thread) : thread;
+      gint64 id = processes && thread->pid >= 0 ? thread->pid : thread->tid;
       g_autofree char *identity = NULL;
+      WeftThreadTimes times;
       WeftReportRow *row;
+      WeftReportCell *cell;
 
-      if (!thread->has_states
-          || !weft_range_overlaps ((WeftRange){ thread->birth, thread->death }, range))
+      if (!thread->has_states)
         continue;
-
-      owner = processes ? find_leader (index, catalog, thread) : thread;
-      identity = by_name
+      identity = question->compared != NULL
                      ? g_strdup (owner->name)
                      : g_strdup_printf ("%u/%" G_GINT64_FORMAT "/%" G_GINT64_FORMAT, owner->machine,
                                         id, owner->tid == id ? owner->birth : 0);
-      row = table_find (&table, identity, owner->name);
+      row = weft_report_find_row (report, identity, owner->name);
       row->has_lane = TRUE;
       row->lane = weft_lane_key_for_thread (owner);
       row->hex_id = owner->hex_id;
-      row->cells[ID].number = by_name ? WEFT_NO_NUMBER : id;
 
-      weft_lane_sum (index, &lane, range, sums);
-      row->cells[RUNNING].number += sums[WEFT_STATE_RUNNING] + sums[WEFT_STATE_SYSCALL];
-      row->cells[SYSCALL].number += sums[WEFT_STATE_SYSCALL];
-      row->cells[RUNNABLE].number += sums[WEFT_STATE_PREEMPTED] + sums[WEFT_STATE_WOKEN];
-      row->cells[BLOCKED].number += sums[WEFT_STATE_BLOCKED] + sums[WEFT_STATE_UNINTERRUPTIBLE];
-      row->cells[UNKNOWN].number += sums[WEFT_STATE_UNKNOWN] + sums[WEFT_STATE_OFF_CPU];
-      weft_progress_set (progress, (double) i / catalog->threads->len);
+      times = weft_thread_sum (question->index, thread, &question->scope);
+      cell = row->cells + 1;
+      cell++->number = question->compared != NULL ? WEFT_NO_NUMBER : id;
+      cell++->number += times.running_ns;
+      cell++->number += times.syscall_ns;
+      cell++->number += times.runnable_ns;
+      cell++->number += times.blocked_ns;
+      cell->number += times.unknown_ns;
+      weft_progress_set (progress, (double) i / chosen->len);
     }
-  return table_finish (&table, progress, error);
+  return report;
 }
 
 static WeftReport *
-count_cpus (WeftIndex *index, WeftRange range)
+count_cpus (const WeftQuestion *question, const WeftCatalog *catalog)
 {
-  enum
-  {
-    NAME,
-    LOAD,
-    BUSY,
-    IDLE,
-    IRQ,
-    SOFTIRQ,
-    UNKNOWN
-  };
   static const WeftReportColumn columns[] = {
     { "name", N_ ("Name"), WEFT_UNIT_TEXT },
     { "load_percent", N_ ("Load"), WEFT_UNIT_SHARE, WEFT_MEASURE_MAIN },
@@ -160,40 +133,38 @@ count_cpus (WeftIndex *index, WeftRange range)
     { "softirq_ns", N_ ("Softirqs"), WEFT_UNIT_DURATION, ADDS_UP },
     { "unknown_ns", N_ ("Unknown"), WEFT_UNIT_DURATION, ADDS_UP },
   };
-  g_autoptr (WeftCatalog) catalog = weft_index_dup_catalog (index);
-  g_autoptr (WeftTrace) trace = weft_index_dup_trace (index);
-  g_auto (Table) table = TABLE (columns);
+  g_autoptr (WeftTrace) trace = weft_index_dup_trace (question->index);
+  WeftReport *report = NEW_REPORT (question, columns);
 
   for (guint i = 0; i < catalog->cpus->len; i++)
     {
       const WeftCpu *cpu = &g_array_index (catalog->cpus, WeftCpu, i);
-      WeftLaneKey interrupts = weft_lane_key_for_cpu (cpu, WEFT_LANE_IRQ);
       g_autofree char *identity = g_strdup_printf ("%u/%05d", cpu->machine, cpu->number);
       g_autofree char *name = g_strdup_printf (
           "%s CPU %d",
-          trace->machines->len > 1 ? (char *) g_ptr_array_index (trace->machines, cpu->machine)
-                                   : "",
+          trace->machines->len > 1 ? (char *) trace->machines->pdata[cpu->machine] : "",
           cpu->number);
-      gint64 sums[WEFT_N_STATES], busy, idle;
+      WeftCpuTimes times = weft_cpu_sum (question->index, cpu, question->scope.range);
+      gint64 known_ns = times.busy_ns + times.idle_ns;
       WeftReportRow *row;
+      WeftReportCell *cell;
 
-      if (!cpu->has_states)
+      if (!cpu->has_states || !weft_scope_has_cpu (&question->scope, cpu->machine, cpu->number))
         continue;
-
-      row = table_find (&table, identity, g_strchug (name));
+      row = weft_report_find_row (report, identity, g_strchug (name));
       row->has_lane = TRUE;
       row->lane = weft_lane_key_for_cpu (cpu, WEFT_LANE_CPU);
-      weft_lane_sum (index, &row->lane, range, sums);
-      row->cells[BUSY].number = busy = sums[WEFT_STATE_RUNNING] + sums[WEFT_STATE_SYSCALL];
-      row->cells[IDLE].number = idle = sums[WEFT_STATE_IDLE];
-      row->cells[UNKNOWN].number = sums[WEFT_STATE_UNKNOWN];
-      if (busy + idle > 0)
-        row->cells[LOAD].number = (gint64) (10000.0 * (double) busy / (double) (busy + idle) + 0.5);
-      weft_lane_sum (index, &interrupts, range, sums);
-      row->cells[IRQ].number = sums[WEFT_STATE_IRQ];
-      row->cells[SOFTIRQ].number = sums[WEFT_STATE_SOFTIRQ];
+      cell = row->cells + 1;
+      cell++->number = known_ns > 0
+                           ? (gint64) (10000.0 * (double) times.busy_ns / (double) known_ns + 0.5)
+                           : WEFT_NO_NUMBER;
+      cell++->number = times.busy_ns;
+      cell++->number = times.idle_ns;
+      cell++->number = times.irq_ns;
+      cell++->number = times.softirq_ns;
+      cell->number = times.unknown_ns;
     }
-  return table_finish (&table, NULL, NULL);
+  return report;
 }
 
 enum
@@ -207,9 +178,10 @@ enum
 
 typedef struct
 {
-  Table *table;
+  const WeftQuestion *question;
+  WeftReport *report;
   WeftLatencyKind kind;
-  GHashTable *rows; /* by the address of their name */
+  GHashTable *rows; /* the latest for the address of each name */
 } CallCount;
 
 static void
@@ -222,14 +194,13 @@ add_calls (const WeftInstance *instances, guint n_instances, gpointer data)
       const char *name = weft_instance_get_group (call, count->kind);
       WeftReportRow *row = g_hash_table_lookup (count->rows, name);
 
-      if (row == NULL)
+      if (row == NULL || row->lane.machine != call->thread.machine)
         {
           const char *kind = count->kind == WEFT_LATENCY_IRQ       ? "irq"
                              : count->kind == WEFT_LATENCY_SOFTIRQ ? "softirq"
                                                                    : "syscall";
-          g_autofree char *identity = g_strconcat (kind, "/", name, NULL);
 
-          row = table_find (count->table, identity, name);
+          row = find_row (count->question, count->report, call->thread.machine, kind, name);
           row->cells[CALL_KIND].text = kind;
           g_hash_table_insert (count->rows, (char *) name, row);
         }
@@ -244,12 +215,10 @@ add_calls (const WeftInstance *instances, guint n_instances, gpointer data)
 }
 
 static WeftReport *
-count_calls (WeftIndex *index,
+count_calls (const WeftQuestion *question,
              WeftLatencyKind first,
              WeftLatencyKind last,
-             WeftRange range,
-             WeftProgress *progress,
-             GError **error)
+             WeftProgress *progress)
 {
   static const WeftReportColumn columns[] = {
     { "name", N_ ("Name"), WEFT_UNIT_TEXT },
@@ -258,106 +227,42 @@ count_calls (WeftIndex *index,
     { "total_ns", N_ ("Total"), WEFT_UNIT_DURATION, MAIN },
     { "max_ns", N_ ("Maximum"), WEFT_UNIT_DURATION },
   };
-  g_auto (Table) table = TABLE (columns);
+  WeftReport *report = NEW_REPORT (question, columns);
 
   for (WeftLatencyKind kind = first; kind <= last; kind++)
     {
       g_autoptr (GHashTable) rows = g_hash_table_new (NULL, NULL);
-      WeftLatencyQuery query = { .kind = kind, .range = range };
-      CallCount count = { &table, kind, rows };
 
-      weft_instances_find (index, &query, add_calls, &count, progress, NULL);
+      weft_instances_find (question->index, &(WeftLatencyQuery){ kind, NULL, question->scope },
+                           add_calls, &(CallCount){ question, report, kind, rows }, progress, NULL);
     }
-  return table_finish (&table, progress, error);
-}
-
-typedef struct
-{
-  GArray *counts; /* guint64 for each event type */
-  WeftProgress *progress;
-} EventCount;
-
-static gpointer
-new_counts (gpointer data)
-{
-  return g_new0 (guint64, ((EventCount *) data)->counts->len);
-}
-
-static void
-merge_counts (gpointer worker, gpointer data)
-{
-  GArray *counts = ((EventCount *) data)->counts;
-
-  for (guint i = 0; i < counts->len; i++)
-    g_array_index (counts, guint64, i) += ((guint64 *) worker)[i];
-  g_free (worker);
-}
-
-static void
-count_stretch (WeftScanJob *job, gpointer worker)
-{
-  guint64 *counts = (guint64 *) worker + weft_scan_job_get_stream (job)->source->first_event_type;
-  const WeftEvent *event;
-
-  while ((event = weft_scan_job_next (job)) != NULL)
-    counts[event->class->index]++;
-}
-
-static gboolean
-report_progress (WeftTime frontier, double fraction, gpointer data)
-{
-  weft_progress_set (((EventCount *) data)->progress, fraction);
-  return TRUE;
-}
-
-static GArray *
-count_event_types (WeftIndex *index,
-                   const WeftTrace *trace,
-                   WeftRange range,
-                   WeftProgress *progress)
-{
-  g_autoptr (WeftCatalog) catalog = weft_index_dup_catalog (index);
-  EventCount count = { NULL, progress };
-  WeftScan scan = { .trace = trace,
-                    .range = range,
-                    .jobs = weft_index_get_jobs (index),
-                    .data = &count,
-                    .worker_new = new_counts,
-                    .worker_free = merge_counts,
-                    .map = count_stretch,
-                    .progress = report_progress };
-
-  if (catalog->complete && catalog->event_counts->len == trace->n_event_types
-      && range.begin <= trace->range.begin && range.end >= trace->range.end)
-    return g_array_ref (catalog->event_counts);
-
-  count.counts =
-      g_array_set_size (g_array_new (FALSE, TRUE, sizeof (guint64)), trace->n_event_types);
-  weft_scan_run (&scan, weft_progress_get_cancellable (progress), NULL);
-  return count.counts;
+  return report;
 }
 
 static WeftReport *
-count_events (WeftIndex *index, WeftRange range, WeftProgress *progress, GError **error)
+count_events (const WeftQuestion *question, const WeftCatalog *catalog, WeftProgress *progress)
 {
-  enum
-  {
-    NAME,
-    COUNT,
-    SHARE
-  };
   static const WeftReportColumn columns[] = {
     { "name", N_ ("Name"), WEFT_UNIT_TEXT },
     { "count", N_ ("Count"), WEFT_UNIT_COUNT, MAIN },
     { "share_percent", N_ ("Share"), WEFT_UNIT_SHARE, ADDS_UP },
   };
-  g_autoptr (WeftTrace) trace = weft_index_dup_trace (index);
-  g_autoptr (GArray) counts = count_event_types (index, trace, range, progress);
-  g_auto (Table) table = TABLE (columns);
-  double total = 0;
+  const WeftScope *scope = &question->scope;
+  g_autoptr (WeftTrace) trace = weft_index_dup_trace (question->index);
+  WeftReport *report = NEW_REPORT (question, columns);
+  const guint64 *counts = (guint64 *) catalog->event_counts->data;
+  guint64 total = catalog->n_events;
+  g_auto (WeftTally) tally = { 0 };
 
-  for (guint i = 0; i < counts->len; i++)
-    total += (double) g_array_index (counts, guint64, i);
+  if (!catalog->complete || catalog->event_counts->len != trace->n_event_types
+      || scope->range.begin > trace->range.begin || scope->range.end < trace->range.end
+      || scope->machine != WEFT_ANY_MACHINE || scope->lanes != NULL || scope->filter != NULL)
+    {
+      weft_tally_take (&tally, question->index, scope, NULL, NULL, progress, NULL);
+      counts = tally.types;
+      total = tally.n_events;
+    }
+
   for (guint i = 0; i < trace->sources->len; i++)
     {
       const WeftSource *source = weft_trace_source (trace, i);
@@ -365,41 +270,135 @@ count_events (WeftIndex *index, WeftRange range, WeftProgress *progress, GError 
       for (guint j = 0; j < source->schema->event_classes->len; j++)
         {
           const WeftEventClass *class = g_ptr_array_index (source->schema->event_classes, j);
-          guint64 count = g_array_index (counts, guint64, source->first_event_type + j);
-          WeftReportRow *row;
+          WeftReportCell *cells;
 
-          if (count == 0)
+          if (counts[source->first_event_type + j] == 0)
             continue;
-          row = table_find (&table, class->name, class->name);
-          row->cells[COUNT].number += (gint64) count;
-          row->cells[SHARE].number =
-              (gint64) (10000.0 * (double) row->cells[COUNT].number / total + 0.5);
+          cells = find_row (question, report, source->machine, "", class->name)->cells;
+          cells[1].number += (gint64) counts[source->first_event_type + j];
+          cells[2].number = (gint64) (10000.0 * (double) cells[1].number / (double) total + 0.5);
         }
     }
-  return table_finish (&table, progress, error);
+  return report;
+}
+
+static WeftCatalog *
+build_catalog (const WeftQuestion *question, WeftProgress *progress, GError **error)
+{
+  return weft_index_build (question->index, progress, error)
+             ? weft_index_dup_catalog (question->index)
+             : NULL;
 }
 
 WeftReport *
-weft_statistics_compute (WeftIndex *index,
-                         WeftStatisticsKind kind,
-                         WeftRange range,
-                         gboolean by_name,
-                         WeftProgress *progress,
-                         GError **error)
+weft_topic_statistics (const WeftQuestion *question, WeftProgress *progress, GError **error)
 {
-  switch (kind)
+  g_autoptr (GArray) kinds = weft_statistics_list_kinds ();
+  int kind = weft_question_find_kind (question, kinds, error);
+  g_autoptr (WeftCatalog) catalog = kind >= 0 ? build_catalog (question, progress, error) : NULL;
+  WeftReport *report;
+
+  if (catalog == NULL)
+    return NULL;
+  if (kind == OF_CPUS)
+    report = count_cpus (question, catalog);
+  else if (kind == OF_INTERRUPTS)
+    report = count_calls (question, WEFT_LATENCY_IRQ, WEFT_LATENCY_SOFTIRQ, progress);
+  else if (kind == OF_SYSCALLS)
+    report = count_calls (question, WEFT_LATENCY_SYSCALL, WEFT_LATENCY_SYSCALL, progress);
+  else if (kind == OF_EVENTS)
+    report = count_events (question, catalog, progress);
+  else
+    report = count_threads (question, catalog, kind == OF_PROCESSES, progress, error);
+  if (report != NULL)
+    weft_report_sort (report);
+  return report;
+}
+
+WeftReport *
+weft_topic_threads (const WeftQuestion *question, WeftProgress *progress, GError **error)
+{
+  static const WeftReportColumn columns[] = {
+    { "tid", .unit = WEFT_UNIT_ID },
+    { "pid", .unit = WEFT_UNIT_ID },
+    { "name" },
+    { "running_ns", .unit = WEFT_UNIT_DURATION },
+    { "runnable_ns", .unit = WEFT_UNIT_DURATION },
+    { "blocked_ns", .unit = WEFT_UNIT_DURATION },
+    { "switches", .unit = WEFT_UNIT_COUNT },
+  };
+  g_autoptr (WeftCatalog) catalog = build_catalog (question, progress, error);
+  g_autoptr (GArray) chosen =
+      catalog != NULL
+          ? weft_scope_list_threads (&question->scope, question->index, catalog, progress, error)
+          : NULL;
+  WeftReport *report = chosen != NULL ? NEW_REPORT (question, columns) : NULL;
+
+  for (guint i = 0;
+       chosen != NULL && i < chosen->len && weft_question_wants_row (question, report, progress);
+       i++)
     {
-    case WEFT_STATISTICS_CPUS:
-      return count_cpus (index, range);
-    case WEFT_STATISTICS_INTERRUPTS:
-      return count_calls (index, WEFT_LATENCY_IRQ, WEFT_LATENCY_SOFTIRQ, range, progress, error);
-    case WEFT_STATISTICS_SYSCALLS:
-      return count_calls (index, WEFT_LATENCY_SYSCALL, WEFT_LATENCY_SYSCALL, range, progress,
-                          error);
-    case WEFT_STATISTICS_EVENTS:
-      return count_events (index, range, progress, error);
-    default:
-      return count_threads (index, kind == WEFT_STATISTICS_PROCESSES, range, by_name, progress,
-                            error);
+      const WeftThread *thread =
+          weft_catalog_thread (catalog, g_array_index (chosen, WeftThreadId, i));
+      WeftThreadTimes times = weft_thread_sum (question->index, thread, &question->scope);
+      WeftReportRow *row = weft_report_add_row (report, NULL);
+      WeftReportCell *cell = row->cells;
+
+      row->lane = weft_lane_key_for_thread (thread);
+      row->hex_id = thread->hex_id;
+      cell++->number = thread->tid;
+      cell++->number = weft_number_unless_negative (thread->pid);
+      cell++->text = weft_report_keep (report, thread->name);
+      cell++->number = times.running_ns;
+      cell++->number = times.runnable_ns;
+      cell++->number = times.blocked_ns;
+      cell->number =
+          (gint64) weft_thread_count_switches (question->index, thread, &question->scope);
     }
+  return report;
+}
+
+WeftReport *
+weft_topic_cpus (const WeftQuestion *question, WeftProgress *progress, GError **error)
+{
+  static const WeftReportColumn columns[] = {
+    { "cpu", .unit = WEFT_UNIT_ID },
+    { "busy_ns", .unit = WEFT_UNIT_DURATION },
+    { "idle_ns", .unit = WEFT_UNIT_DURATION },
+    { "irq_ns", .unit = WEFT_UNIT_DURATION },
+    { "softirq_ns", .unit = WEFT_UNIT_DURATION },
+    { "unknown_ns", .unit = WEFT_UNIT_DURATION },
+  };
+  const WeftScope *scope = &question->scope;
+  gboolean by_events = scope->filter != NULL || weft_scope_get_thread (scope) != NULL;
+  g_autoptr (WeftCatalog) catalog = build_catalog (question, progress, error);
+  g_auto (WeftTally) tally = { 0 };
+  WeftReport *report;
+
+  if (catalog == NULL
+      || (by_events
+          && !weft_tally_take (&tally, question->index, scope, catalog, NULL, progress, error)))
+    return NULL;
+
+  report = NEW_REPORT (question, columns);
+  for (guint i = 0; i < catalog->cpus->len; i++)
+    {
+      const WeftCpu *cpu = &g_array_index (catalog->cpus, WeftCpu, i);
+      WeftCpuTimes times = weft_cpu_sum (question->index, cpu, scope->range);
+      WeftReportRow *row;
+      WeftReportCell *cell;
+
+      if (!weft_scope_has_cpu (scope, cpu->machine, cpu->number) || (by_events && !tally.cpus[i]))
+        continue;
+      row = weft_report_add_row (report, NULL);
+      row->lane = weft_lane_key_for_cpu (cpu, WEFT_LANE_CPU);
+      cell = row->cells;
+      cell++->number = cpu->number;
+      cell++->number = times.busy_ns;
+      cell++->number = times.idle_ns;
+      cell++->number = times.irq_ns;
+      cell++->number = times.softirq_ns;
+      cell->number = times.unknown_ns;
+    }
+  return report;
 }

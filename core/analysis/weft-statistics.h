@@ -1,28 +1,16 @@
-/* Where the time of a range went. Not for the main thread. */
+/* Where the time of a scope went, as topics. */
 #pragma once
 
-#include "core/analysis/report/weft-report.h"
-#include "core/base/weft-progress.h"
+#include "core/analysis/report/weft-question.h"
 
-typedef enum
-{
-  WEFT_STATISTICS_THREADS,
-  WEFT_STATISTICS_PROCESSES,
-  WEFT_STATISTICS_CPUS,
-  WEFT_STATISTICS_INTERRUPTS,
-  WEFT_STATISTICS_SYSCALLS,
-  WEFT_STATISTICS_EVENTS,
-  WEFT_N_STATISTICS
-} WeftStatisticsKind;
+/* A new array of WeftKind. Never waits. */
+GArray *weft_statistics_list_kinds (void);
+/* Takes one of those. Calls and interrupts count in the range in which they start. */
+WeftReport *
+weft_topic_statistics (const WeftQuestion *question, WeftProgress *progress, GError **error);
 
-/* For scripts, such as "threads". */
-const char *weft_statistics_kind_name (WeftStatisticsKind kind);
-
-/* With `by_name`, threads or processes of one name count as one, as when two traces are compared.
- * Calls and interrupts count in the range in which they start. */
-WeftReport *weft_statistics_compute (WeftIndex *index,
-                                     WeftStatisticsKind kind,
-                                     WeftRange range,
-                                     gboolean by_name,
-                                     WeftProgress *progress,
-                                     GError **error);
+/* By id: tid, pid, name, running_ns, runnable_ns, blocked_ns, switches. */
+WeftReport *
+weft_topic_threads (const WeftQuestion *question, WeftProgress *progress, GError **error);
+/* By number: cpu, busy_ns, idle_ns, irq_ns, softirq_ns, unknown_ns. */
+WeftReport *weft_topic_cpus (const WeftQuestion *question, WeftProgress *progress, GError **error);

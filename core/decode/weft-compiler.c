@@ -1,3 +1,5 @@
+/* Turns a scope's types into a program that finds where it ends. Neighbouring fields of fixed
+ * size become one step, so that most events need only one. */
 #include "core/decode/weft-bits.h"
 #include "core/decode/weft-program.h"
 

@@ -1,31 +1,10 @@
 #include "core/export/weft-report-writer.h"
 
-struct _WeftReportWriter
-{
-  WeftReport *report;
-  WeftColumn *columns;
-  WeftTable *table;
-};
-
-WeftReportWriter *
-weft_report_writer_new (WeftReport *report, WeftOutput *output, WeftTableStyle style)
-{
-  WeftReportWriter *self = g_new0 (WeftReportWriter, 1);
-
-  self->report = report;
-  self->columns = g_new0 (WeftColumn, report->n_columns + 1);
-  for (guint i = 0; i < report->n_columns; i++)
-    self->columns[i].key = report->columns[i].key;
-  self->table = weft_table_new (output, self->columns, style);
-  return self;
-}
-
 void
-weft_report_writer_free (WeftReportWriter *self)
+weft_report_writer_clear (WeftReportWriter *self)
 {
-  weft_table_free (self->table);
-  g_free (self->columns);
-  g_free (self);
+  g_clear_pointer (&self->table, weft_table_free);
+  g_clear_pointer (&self->columns, g_free);
 }
 
 static void
@@ -34,8 +13,10 @@ write_cell (WeftTable *table,
             const WeftReportRow *row,
             WeftReportCell cell)
 {
-  if (column->unit == WEFT_UNIT_TEXT)
+  if (column->unit == WEFT_UNIT_TEXT || cell.text != NULL)
     weft_table_add_text (table, cell.text);
+  else if (column->unit == WEFT_UNIT_REAL)
+    weft_table_add_real (table, cell.real);
   else if (cell.number == WEFT_NO_NUMBER)
     weft_table_add_null (table);
   else if (column->unit == WEFT_UNIT_ID)
@@ -52,28 +33,39 @@ write_cell (WeftTable *table,
     weft_table_add_integer (table, cell.number);
 }
 
-static void
-write_rows (WeftReportWriter *self)
+gboolean
+weft_report_writer_add (const WeftReport *report, gpointer writer)
 {
-  const WeftReport *report = self->report;
+  WeftReportWriter *self = writer;
 
+  if (self->table == NULL)
+    {
+      self->columns = g_new0 (WeftColumn, report->n_columns + 1);
+      for (guint i = 0; i < report->n_columns; i++)
+        self->columns[i].key = report->columns[i].key;
+      self->table = weft_table_new (self->output, self->columns, self->style);
+    }
   for (guint i = 0; i < report->rows->len; i++)
     for (guint j = 0; j < report->n_columns; j++)
       write_cell (self->table, &report->columns[j], weft_report_row (report, i),
                   weft_report_row (report, i)->cells[j]);
-}
-
-gboolean
-weft_report_writer_drain (WeftReportWriter *self)
-{
-  write_rows (self);
-  weft_report_empty (self->report);
   return !weft_table_has_failed (self->table);
 }
 
 gboolean
-weft_report_writer_finish (WeftReportWriter *self, GError **error)
+weft_report_writer_finish (WeftReportWriter *self, const WeftReport *report, GError **error)
 {
-  write_rows (self);
-  return weft_table_finish (self->table, error);
+  gboolean in_words = report->sentence != NULL && self->style.format == WEFT_TABLE_TEXT;
+
+  if (!in_words || report->n_drained + report->rows->len > 0)
+    {
+      weft_report_writer_add (report, self);
+      if (!weft_table_finish (self->table, error))
+        return FALSE;
+      if (in_words)
+        weft_output_write (self->output, "\n", 1);
+    }
+  if (in_words)
+    weft_output_print_line (self->output, "%s", report->sentence);
+  return weft_output_flush (self->output, error);
 }

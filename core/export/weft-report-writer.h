@@ -4,17 +4,24 @@
 #include "core/analysis/report/weft-report.h"
 #include "core/export/weft-table.h"
 
-typedef struct _WeftReportWriter WeftReportWriter;
+/* Starts with its first two members set. */
+typedef struct
+{
+  WeftOutput *output;
+  WeftTableStyle style;
 
-/* `report` and `output` must outlive it. */
-WeftReportWriter *
-weft_report_writer_new (WeftReport *report, WeftOutput *output, WeftTableStyle style);
-void weft_report_writer_free (WeftReportWriter *self);
+  /* Private. */
+  WeftColumn *columns;
+  WeftTable *table;
+} WeftReportWriter;
 
-/* Writes the report's rows and empties it, so that a listing of any length can pass through. FALSE
- * once writing has failed. */
-gboolean weft_report_writer_drain (WeftReportWriter *self);
-/* Writes the rows that the report has, and flushes the output, which the caller then finishes. */
-gboolean weft_report_writer_finish (WeftReportWriter *self, GError **error);
+void weft_report_writer_clear (WeftReportWriter *self);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (WeftReportWriter, weft_report_writer_free)
+/* Writes the rows that `report` has now; a WeftQuestion's `drain`. FALSE once writing has failed.
+ */
+gboolean weft_report_writer_add (const WeftReport *report, gpointer writer);
+/* Writes the last rows, and in text the sentence. Flushes the output, which the caller finishes. */
+gboolean
+weft_report_writer_finish (WeftReportWriter *self, const WeftReport *report, GError **error);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (WeftReportWriter, weft_report_writer_clear)

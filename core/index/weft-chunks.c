@@ -1,3 +1,5 @@
+/* Finds a row by its number from the chunks that are open at that point. Merging those few gives
+ * the exact row, so that nothing is kept for each one. */
 #include "core/index/weft-chunks.h"
 
 struct _WeftChunks

@@ -4,7 +4,6 @@
 
 #include "core/base/weft-pack.h"
 #include "core/scan/weft-scan-job.h"
-#include "core/state/weft-fact.h"
 
 #define WEFT_CHUNK_ROWS 1024
 
@@ -64,14 +63,7 @@ void weft_chunks_unpack (WeftChunks *self, WeftUnpacker *in, const WeftTrace *tr
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (WeftChunks, weft_chunks_free)
 
-/* How a chunk travels through a scan, among facts. */
-typedef struct
-{
-  WeftFactHead head;
-  WeftChunk chunk;
-} WeftChunkRecord;
-
-/* Cuts a job's rows into chunks. Starts out zeroed. */
+/* Cuts a job's rows into chunks, each of which is a record with the tag 0. Starts out zeroed. */
 typedef struct
 {
   gsize record; /* its offset in the batch */
@@ -84,10 +76,10 @@ weft_chunker_finish (WeftChunker *self, WeftScanJob *job)
 {
   if (self->n_rows > 0)
     {
-      WeftChunkRecord *record = (WeftChunkRecord *) (job->batch->bytes + self->record);
+      WeftChunk *record = (WeftChunk *) (job->batch->bytes + self->record);
 
-      record->chunk.n_rows = self->n_rows;
-      record->chunk.last = self->last;
+      record->n_rows = self->n_rows;
+      record->last = self->last;
     }
   self->n_rows = 0;
 }
@@ -98,11 +90,12 @@ weft_chunker_add (WeftChunker *self, WeftScanJob *job)
 {
   if (G_UNLIKELY (self->n_rows % WEFT_CHUNK_ROWS == 0))
     {
-      WeftChunkRecord *record;
+      WeftChunk *record;
 
       weft_chunker_finish (self, job);
       record = weft_scan_job_emit (job, sizeof *record);
-      *record = (WeftChunkRecord){ { .kind = WEFT_FACT_FOREIGN }, weft_chunk_at (job->cursor) };
+      ((WeftRecord *) record - 1)->tag = 0;
+      *record = weft_chunk_at (job->cursor);
       self->record = (guint8 *) record - job->batch->bytes;
     }
   self->n_rows++;

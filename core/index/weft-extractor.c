@@ -1,13 +1,15 @@
+/* Reads each event through its tracer's table, and emits the fact that it states. System calls
+ * and interrupts of one CPU travel together in runs, which spares the merge most of its work. */
 #include "core/index/weft-extractor.h"
 
+#include "core/index/weft-stretch.h"
 #include "core/rules/weft-rule-reader.h"
 #include "core/state/weft-switch-finder.h"
 
-struct _WeftExtractor
+typedef struct
 {
   WeftIndex *index;
   const WeftTrace *trace;
-  guint64 *counts;    /* for each event type */
   gboolean *owns_cpu; /* for each stream: no other has facts about its CPU */
   WeftNameCache names;
   WeftRuleReader *rules; /* or NULL */
@@ -21,7 +23,7 @@ struct _WeftExtractor
   gboolean makes_runs;
   gsize run_record; /* the offset of the latest run's WeftRecord */
   gsize run_end;
-};
+} WeftExtractor;
 
 static gboolean *
 find_cpu_owners (WeftIndex *index, const WeftTrace *trace)
@@ -49,9 +51,10 @@ find_cpu_owners (WeftIndex *index, const WeftTrace *trace)
   return owns_cpu;
 }
 
-WeftExtractor *
-weft_extractor_new (WeftIndex *index, const WeftTrace *trace)
+gpointer
+weft_extractor_new (WeftProducer *producer, const WeftTrace *trace)
 {
+  WeftIndex *index = producer->index;
   WeftExtractor *self = g_new0 (WeftExtractor, 1);
 
   self->index = index;
@@ -59,32 +62,18 @@ weft_extractor_new (WeftIndex *index, const WeftTrace *trace)
   self->owns_cpu = find_cpu_owners (index, trace);
 
   self->rules = index->options.rules != NULL ? weft_rule_reader_new (index->options.rules) : NULL;
-  self->counts = g_new0 (guint64, trace->n_event_types + 1);
   return self;
 }
 
 void
-weft_extractor_free (WeftExtractor *self)
+weft_extractor_free (WeftWorker *worker)
 {
+  WeftExtractor *self = worker->data;
+
   g_clear_pointer (&self->rules, weft_rule_reader_free);
   weft_name_cache_clear (&self->names);
-  g_free (self->counts);
   g_free (self->owns_cpu);
   g_free (self);
-}
-
-void
-weft_extractor_add_counts (const WeftExtractor *self, WeftIndexData *data)
-{
-  for (guint i = 0; i < self->trace->sources->len; i++)
-    {
-      const WeftSource *source = weft_trace_source (self->trace, i);
-      guint n_classes = source->schema->event_classes->len;
-      GArray *counts = weft_index_data_get_counts (data, i, n_classes);
-
-      for (guint class = 0; class < n_classes; class ++)
-        g_array_index (counts, guint64, class) += self->counts[source->first_event_type + class];
-    }
 }
 
 static inline gpointer
@@ -108,7 +97,7 @@ start_run (WeftExtractor *self, WeftTime time)
   self->run_end = batch->length;
 }
 
-static inline void
+G_ALWAYS_INLINE static inline void
 emit_brief (WeftExtractor *self, WeftTime time, WeftBriefFact fact)
 {
   WeftBatch *batch = self->job->batch;
@@ -278,29 +267,28 @@ G_GNUC_NO_INLINE static void
 emit_readings (WeftExtractor *self, const WeftEvent *event)
 {
   const GByteArray *readings = weft_rule_reader_read (self->rules, event);
-  WeftFactHead *head;
+  WeftRecord *record;
 
   if (readings == NULL)
     return;
-
-  head = weft_scan_job_emit_at (self->job, event->order, sizeof *head + readings->len);
-  *head = (WeftFactHead){ WEFT_FACT_READINGS };
-  memcpy (head + 1, readings->data, readings->len);
+  record = (WeftRecord *) weft_scan_job_emit (self->job, readings->len) - 1;
+  record->kind = WEFT_RECORD_READINGS;
+  memcpy (record + 1, readings->data, readings->len);
 }
 
 void
-weft_extractor_map (WeftScanJob *job, gpointer extractor)
+weft_extractor_map (WeftWorker *worker, const WeftStretch *stretch)
 {
-  WeftExtractor *self = extractor;
-  const WeftStream *stream = job->batch->stream;
-  const WeftDialect *dialect = weft_index_get_dialect (self->index, stream->source);
-  guint64 *counts = self->counts + stream->source->first_event_type;
-  WeftChunker chunker = { 0 };
+  WeftStretch rest = *stretch;
+  const WeftClassDialect *classes;
   const WeftEvent *event;
+  WeftExtractor *self = worker->data;
+  WeftScanJob *job = worker->job;
+  const WeftStream *stream = job->batch->stream;
 
   self->job = job;
-  self->dialect = dialect;
-  self->head.flags = dialect->tracer != NULL ? dialect->tracer->flags : 0;
+  self->dialect = weft_index_get_dialect (self->index, stream->source);
+  self->head.flags = self->dialect->tracer != NULL ? self->dialect->tracer->flags : 0;
   self->context_record = 0;
   self->latest_cpu = -1;
   self->makes_runs = self->owns_cpu[stream->index] && self->rules == NULL;
@@ -310,13 +298,11 @@ weft_extractor_map (WeftScanJob *job, gpointer extractor)
   if (job->batch->opens_stream)
     emit_start (self, job->batch->from.packet);
 
-  while ((event = weft_scan_job_next_inline (job)) != NULL)
+  for (classes = self->dialect->events; (event = weft_stretch_next (&rest)) != NULL;)
     {
-      const WeftClassDialect *class = &dialect->events[event->class->index];
+      const WeftClassDialect *class = &classes[event->class->index];
       WeftBriefFact constant = __atomic_load_n (&class->constant_fact, __ATOMIC_RELAXED);
 
-      counts[event->class->index]++;
-      weft_chunker_add (&chunker, job);
       if (class->origin != NULL)
         read_origin (self, event, class->origin);
       if (constant != 0)
@@ -326,5 +312,4 @@ weft_extractor_map (WeftScanJob *job, gpointer extractor)
       if (G_UNLIKELY (self->rules != NULL))
         emit_readings (self, event);
     }
-  weft_chunker_finish (&chunker, job);
 }

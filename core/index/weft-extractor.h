@@ -1,14 +1,15 @@
-/* The parallel half of indexing: turns a job's events into facts and chunks, and counts them. An
- * extractor is for one worker. */
+/* The parallel half of the states' producer: turns events into facts. See WeftProducerClass. */
 #pragma once
 
 #include "core/index/weft-index-private.h"
 
-typedef struct _WeftExtractor WeftExtractor;
+/* The kinds of its records. */
+enum
+{
+  WEFT_RECORD_FACT,     /* a WeftFactHead, and what its kind adds */
+  WEFT_RECORD_READINGS, /* what the user's rules read from an event */
+};
 
-WeftExtractor *weft_extractor_new (WeftIndex *index, const WeftTrace *trace);
-/* A WeftScan's `map`. Each record is a WeftFactHead, a WeftFact or a WeftChunkRecord. */
-void weft_extractor_map (WeftScanJob *job, gpointer extractor);
-/* Adds its counts to `data`, whose store must be locked. */
-void weft_extractor_add_counts (const WeftExtractor *self, WeftIndexData *data);
-void weft_extractor_free (WeftExtractor *self);
+gpointer weft_extractor_new (WeftProducer *producer, const WeftTrace *trace);
+void weft_extractor_free (WeftWorker *worker);
+void weft_extractor_map (WeftWorker *worker, const WeftStretch *stretch);

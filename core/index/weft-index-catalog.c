@@ -1,20 +1,5 @@
 #include "core/index/weft-index-private.h"
 
-static void
-count_event_types (WeftIndexData *data, const WeftTrace *trace, GArray *all)
-{
-  for (guint i = 0; i < trace->sources->len; i++)
-    {
-      const WeftSource *source = weft_trace_source (trace, i);
-      guint n_classes = source->schema->event_classes->len;
-      const GArray *counts = weft_index_data_get_counts (data, i, n_classes);
-
-      for (guint class = 0; class < n_classes; class ++)
-        g_array_index (all, guint64, source->first_event_type + class) =
-            g_array_index (counts, guint64, class);
-    }
-}
-
 /* A CPU is listed as soon as it has a stream, so that the first picture has its lane. */
 static void
 add_stream_cpus (WeftIndex *self, const WeftTrace *trace, GArray *cpus)
@@ -66,30 +51,21 @@ count_lost_events (WeftDiagnostics *diagnostics)
 WeftCatalog *
 weft_index_dup_catalog (WeftIndex *self)
 {
+  const WeftModel *model = self->states->model;
   WeftCatalog *catalog = weft_catalog_new ();
   gboolean complete = weft_index_is_complete (self);
   WeftTime frontier = weft_index_get_frontier (self);
   g_autoptr (WeftTrace) trace = weft_index_dup_trace (self);
-  WeftIndexData *data = weft_index_get_data (self);
 
   catalog->complete = complete;
   catalog->range =
       (WeftRange){ trace->range.begin, CLAMP (frontier - 1, trace->range.begin, trace->range.end) };
-  g_array_set_size (catalog->event_counts, trace->n_event_types);
-  g_array_set_size (catalog->stream_counts, trace->streams->len);
   weft_diagnostics_append_all (catalog->diagnostics, trace->diagnostics);
 
-  if (data != NULL)
-    {
-      weft_store_lock (data->store);
-      weft_model_fill_catalog (data->model, catalog);
-      count_event_types (data, trace, catalog->event_counts);
-      weft_store_unlock (data->store);
-
-      catalog->n_events = weft_chunks_get_n_rows (data->chunks);
-      weft_chunks_count_streams (data->chunks, catalog->stream_counts);
-      weft_diagnostics_append_all (catalog->diagnostics, data->diagnostics);
-    }
+  weft_rows_producer_fill_catalog (self->rows, trace, catalog);
+  weft_store_lock (model->store);
+  weft_model_fill_catalog (model, catalog);
+  weft_store_unlock (model->store);
   add_stream_cpus (self, trace, catalog->cpus);
   catalog->n_lost_events = count_lost_events (catalog->diagnostics);
   return catalog;
@@ -98,31 +74,46 @@ weft_index_dup_catalog (WeftIndex *self)
 gboolean
 weft_index_get_thread (WeftIndex *self, WeftThreadId id, WeftThread *thread)
 {
-  WeftIndexData *data = weft_index_get_data (self);
+  const WeftModel *model = self->states->model;
   gboolean found;
 
-  if (data == NULL)
-    return FALSE;
-
-  weft_store_lock (data->store);
-  if ((found = id < data->model->threads->len))
-    *thread =
-        weft_model_describe_thread (data->model, g_ptr_array_index (data->model->threads, id));
-  weft_store_unlock (data->store);
+  weft_store_lock (model->store);
+  if ((found = id < model->threads->len))
+    *thread = weft_model_describe_thread (model, g_ptr_array_index (model->threads, id));
+  weft_store_unlock (model->store);
   return found;
 }
 
 WeftThreadId
 weft_index_find_thread (WeftIndex *self, guint machine, gint64 tid, WeftTime time)
 {
-  WeftIndexData *data = weft_index_get_data (self);
+  const WeftModel *model = self->states->model;
   const WeftModelThread *thread;
 
-  if (data == NULL)
-    return WEFT_NO_THREAD;
-
-  weft_store_lock (data->store);
-  thread = weft_model_find_thread (data->model, machine, tid, time);
-  weft_store_unlock (data->store);
+  weft_store_lock (model->store);
+  thread = weft_model_find_thread (model, machine, tid, time);
+  weft_store_unlock (model->store);
   return thread != NULL ? thread->id : WEFT_NO_THREAD;
+}
+
+WeftLaneKey
+weft_index_identify_thread (WeftIndex *self, guint machine, gint64 tid, WeftTime time)
+{
+  const WeftModel *model = self->states->model;
+  WeftLaneKey key = { WEFT_LANE_THREAD, machine, tid, WEFT_TIME_MIN };
+  const WeftModelThread *thread;
+
+  weft_store_lock (model->store);
+  thread = weft_model_find_thread (model, machine, tid, time);
+  if (thread != NULL && thread->info.birth <= time)
+    key.birth = thread->info.birth;
+  weft_store_unlock (model->store);
+  return key;
+}
+
+gboolean
+weft_index_get_thread_by_key (WeftIndex *self, const WeftLaneKey *key, WeftThread *thread)
+{
+  return weft_index_get_thread (
+      self, weft_index_find_thread (self, key->machine, key->id, key->birth), thread);
 }

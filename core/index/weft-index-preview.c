@@ -38,13 +38,13 @@ build_preview (WeftIndex *self, WeftTrace *trace, WeftRange range, GCancellable 
   if (self->preview_names == NULL)
     self->preview_names = weft_names_new ();
   weft_names_free (preview->names);
-  preview->names = self->preview_names;
+  preview->names = preview->states->model->names = self->preview_names;
   preview->owns_names = FALSE;
 
   preview->range =
       weft_range_intersect (trace->range, (WeftRange){ weft_time_clamp (range.begin - margin),
                                                        weft_time_clamp (range.end + margin) });
-  if (!weft_index_build (preview, cancellable, NULL))
+  if (!weft_index_build (preview, &(WeftProgress){ cancellable }, NULL))
     return NULL;
 
   g_queue_push_head (&self->previews, g_steal_pointer (&preview));

@@ -5,41 +5,18 @@
 
 #include "core/base/weft-error.h"
 #include "core/base/weft-parallel.h"
+#include "core/index/weft-pass.h"
 
-WeftIndexData *
-weft_index_data_new (WeftStore *store, WeftNames *names, WeftTime begin)
+static void
+free_producer (gpointer data)
 {
-  WeftIndexData *data = g_new0 (WeftIndexData, 1);
+  WeftProducer *producer = data;
 
-  data->store = store;
-  data->chunks = weft_chunks_new ();
-  data->diagnostics = weft_diagnostics_new ();
-  data->model = weft_model_new (store, names, begin);
-  data->counts = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
-  return data;
-}
-
-void
-weft_index_data_free (WeftIndexData *data)
-{
-  g_clear_pointer (&data->rules, weft_rule_engine_free);
-  g_ptr_array_unref (data->counts);
-  weft_model_free (data->model);
-  weft_diagnostics_unref (data->diagnostics);
-  weft_chunks_free (data->chunks);
-  weft_store_free (data->store);
-  g_free (data);
-}
-
-GArray *
-weft_index_data_get_counts (WeftIndexData *data, guint source, guint n_classes)
-{
-  GArray *counts;
-
-  while (data->counts->len <= source)
-    g_ptr_array_add (data->counts, g_array_new (FALSE, TRUE, sizeof (guint64)));
-  counts = g_ptr_array_index (data->counts, source);
-  return g_array_set_size (counts, MAX (counts->len, n_classes));
+  producer->class->free (producer);
+  g_clear_pointer (&producer->store, weft_store_free);
+  g_free (producer->key);
+  g_free (producer->cache_path);
+  g_free (producer);
 }
 
 WeftIndex *
@@ -60,8 +37,16 @@ weft_index_new (WeftTrace *trace, const WeftIndexOptions *options)
   g_mutex_init (&self->preview_mutex);
   self->trace = weft_trace_ref (trace);
   self->dialects = g_hash_table_new_full (NULL, NULL, NULL, (GDestroyNotify) weft_dialect_free);
-  self->frontier = WEFT_TIME_MIN;
-  self->old_data = g_ptr_array_new_with_free_func ((GDestroyNotify) weft_index_data_free);
+  self->symbol_paths = g_ptr_array_new_null_terminated (1, g_free, TRUE);
+  for (const char *const *path = self->options.symbol_paths; path != NULL && *path != NULL; path++)
+    g_ptr_array_add (self->symbol_paths, g_strdup (*path));
+  self->options.symbol_paths = NULL;
+
+  self->producers = g_ptr_array_new_with_free_func (free_producer);
+  self->passes = g_ptr_array_new_with_free_func ((GDestroyNotify) weft_pass_free);
+  g_ptr_array_add (self->passes, weft_pass_new (self));
+  self->rows = weft_index_add_producer (self, weft_rows_producer_new ());
+  self->states = weft_states_producer_add (self);
   return self;
 }
 
@@ -78,14 +63,15 @@ index_clear (gpointer data)
 
   g_queue_clear_full (&self->previews, (GDestroyNotify) weft_index_unref);
   g_clear_pointer (&self->preview_names, weft_names_free);
-  g_clear_pointer (&self->data, weft_index_data_free);
-  g_ptr_array_unref (self->old_data);
+  g_ptr_array_unref (self->passes);
+  g_ptr_array_unref (self->producers);
+  g_ptr_array_unref (self->symbol_paths);
   g_hash_table_unref (self->dialects);
   if (self->owns_names)
     weft_names_free (self->names);
   weft_trace_unref (self->trace);
   g_clear_pointer (&self->rules, weft_rules_unref);
-  g_free (self->cache_path);
+  g_free (self->trace_digest);
   g_mutex_clear (&self->mutex);
   g_mutex_clear (&self->preview_mutex);
 }
@@ -131,20 +117,37 @@ weft_index_get_jobs (const WeftIndex *self)
   return weft_parallel_jobs (self->options.jobs);
 }
 
-double
-weft_index_get_progress (const WeftIndex *self)
+GStrv
+weft_index_dup_symbol_paths (WeftIndex *self)
 {
   g_autoptr (GMutexLocker) locker = lock (self);
 
-  return self->progress;
+  return g_strdupv ((char **) self->symbol_paths->pdata);
+}
+
+void
+weft_index_add_symbol_path (WeftIndex *self, const char *path)
+{
+  g_autoptr (GMutexLocker) locker = lock (self);
+
+  g_ptr_array_insert (self->symbol_paths, 0, g_strdup (path));
+}
+
+double
+weft_index_get_progress (const WeftIndex *self)
+{
+  return MIN (g_atomic_int_get (&self->rows->producer.progress),
+              g_atomic_int_get (&self->states->producer.progress))
+         / 1e6;
 }
 
 WeftTime
 weft_index_get_frontier (const WeftIndex *self)
 {
-  g_autoptr (GMutexLocker) locker = lock (self);
+  WeftTime rows = weft_producer_get_frontier (&self->rows->producer);
+  WeftTime states = weft_producer_get_frontier (&self->states->producer);
 
-  return self->frontier;
+  return MIN (rows, states);
 }
 
 gboolean
@@ -152,35 +155,7 @@ weft_index_is_complete (const WeftIndex *self)
 {
   g_autoptr (GMutexLocker) locker = lock (self);
 
-  return self->data != NULL && self->frontier >= self->trace->horizon;
-}
-
-void
-weft_index_set_frontier (WeftIndex *self, WeftTime frontier, double progress)
-{
-  g_autoptr (GMutexLocker) locker = lock (self);
-
-  self->frontier = frontier;
-  self->progress = progress;
-}
-
-WeftIndexData *
-weft_index_get_data (WeftIndex *self)
-{
-  g_autoptr (GMutexLocker) locker = lock (self);
-
-  return self->data;
-}
-
-void
-weft_index_set_data (WeftIndex *self, WeftIndexData *data)
-{
-  g_autoptr (GMutexLocker) locker = lock (self);
-
-  if (self->data != NULL)
-    g_ptr_array_add (self->old_data, self->data);
-  self->data = data;
-  self->frontier = WEFT_TIME_MIN;
+  return weft_index_get_frontier (self) >= self->trace->horizon;
 }
 
 const WeftDialect *
@@ -204,73 +179,84 @@ weft_index_get_dialect (WeftIndex *self, const WeftSource *source)
   return dialect;
 }
 
-static void
-finish (WeftIndex *self, const WeftTrace *trace, char *cache_path)
+gpointer
+weft_index_add_producer (WeftIndex *self, WeftProducer *producer)
 {
   g_autoptr (GMutexLocker) locker = lock (self);
 
-  self->frontier = MAX (self->frontier, trace->horizon);
-  self->progress = 1;
-  self->is_spoilt = FALSE;
-  g_free (self->cache_path);
-  self->cache_path = cache_path;
+  for (guint i = 0; i < self->producers->len; i++)
+    {
+      WeftProducer *known = g_ptr_array_index (self->producers, i);
+
+      if (known->class == producer->class && g_str_equal (known->key, producer->key))
+        {
+          free_producer (producer);
+          return known;
+        }
+    }
+
+  producer->index = self;
+  producer->store = weft_store_new ();
+  producer->frontier = WEFT_TIME_MIN;
+  g_ptr_array_add (self->producers, producer);
+  if (producer->needs == WEFT_NEEDS_ALL_STATES || !weft_pass_add (self->passes->pdata[0], producer))
+    {
+      g_ptr_array_add (self->passes, weft_pass_new (self));
+      weft_pass_add (self->passes->pdata[self->passes->len - 1], producer);
+    }
+  return producer;
+}
+
+GPtrArray *
+weft_index_list_producers (WeftIndex *self, const WeftProducerClass *class)
+{
+  g_autoptr (GMutexLocker) locker = lock (self);
+  GPtrArray *list = g_ptr_array_new ();
+
+  for (guint i = 0; i < self->producers->len; i++)
+    if (class == NULL || ((WeftProducer *) self->producers->pdata[i])->class == class)
+      g_ptr_array_add (list, self->producers->pdata[i]);
+  return list;
 }
 
 gboolean
-weft_index_build (WeftIndex *self, GCancellable *cancellable, GError **error)
+weft_producer_build (WeftProducer *self, WeftProgress *progress, GError **error)
 {
-  const WeftTrace *trace = self->trace;
-  WeftRange range = weft_range_intersect (self->range, trace->range);
-  g_autofree char *cache_path = NULL;
-  WeftIndexData *data;
+  g_autoptr (WeftTrace) trace = weft_index_dup_trace (self->index);
+  WeftProducer *states = &self->index->states->producer;
 
-  if (weft_index_is_complete (self))
-    return TRUE;
+  return (self->needs == WEFT_NEEDS_NOTHING
+          || weft_pass_run (states->pass, trace, states, progress, error))
+         && weft_pass_run (self->pass, trace, self, progress, error);
+}
 
-  if (self->data == NULL || self->is_spoilt)
-    cache_path = weft_index_cache_get_path (self, trace);
-  if (self->data == NULL && cache_path != NULL
-      && (data = weft_index_cache_load (cache_path, trace, self->names)) != NULL)
-    {
-      weft_index_set_data (self, data);
-      finish (self, trace, g_steal_pointer (&cache_path));
-      return TRUE;
-    }
-
-  if (self->data == NULL || self->is_spoilt)
-    {
-      WeftStore *store = weft_store_new (error);
-
-      if (store == NULL)
-        return FALSE;
-      weft_index_set_data (self, weft_index_data_new (store, self->names, range.begin));
-    }
-
-  self->is_spoilt = TRUE;
-  if (!weft_index_run_pass (self, trace, range, cancellable, error))
-    return FALSE;
-  if (cache_path != NULL && !weft_index_cache_save (cache_path, self->data, self->names))
-    g_clear_pointer (&cache_path, g_free);
-  finish (self, trace, g_steal_pointer (&cache_path));
-  return TRUE;
+gboolean
+weft_index_build (WeftIndex *self, WeftProgress *progress, GError **error)
+{
+  return weft_producer_build (&self->states->producer, progress, error);
 }
 
 gboolean
 weft_index_check (WeftIndex *self, GError **error)
 {
-  g_autoptr (GMutexLocker) locker = lock (self);
-  g_autofree char *folder = NULL;
+  g_autoptr (GPtrArray) producers = weft_index_list_producers (self, NULL);
 
-  if (self->data == NULL || !weft_store_is_damaged (self->data->store))
-    return TRUE;
+  for (guint i = 0; i < producers->len; i++)
+    {
+      WeftProducer *producer = g_ptr_array_index (producers, i);
+      const char *path = g_atomic_pointer_get (&producer->cache_path);
+      g_autofree char *folder = NULL;
 
-  if (self->cache_path != NULL)
-    g_unlink (self->cache_path);
-  g_clear_pointer (&self->cache_path, g_free);
-  folder = g_filename_display_name (g_get_user_cache_dir ());
-  g_set_error (
-      error, WEFT_ERROR, WEFT_ERROR_DAMAGED,
-      _ ("This trace's index in %s was damaged and has been removed; open the trace again"),
-      folder);
-  return FALSE;
+      if (!g_atomic_int_get (&producer->is_damaged) && !weft_store_is_damaged (producer->store))
+        continue;
+      if (path != NULL)
+        g_unlink (path);
+      folder = g_filename_display_name (g_get_user_cache_dir ());
+      g_set_error (
+          error, WEFT_ERROR, WEFT_ERROR_DAMAGED,
+          _ ("This trace's index in %s was damaged and has been removed; open the trace again"),
+          folder);
+      return FALSE;
+    }
+  return TRUE;
 }

@@ -1,3 +1,5 @@
+/* Finds the thread of an event from its context, or else from the nearest switch on its CPU.
+ * Only tracers whose switches cannot tell need the index. */
 #include "core/index/weft-inspector.h"
 
 #include "core/index/weft-lanes.h"
@@ -35,7 +37,7 @@ weft_inspector_new (WeftIndex *index)
 {
   WeftInspector *self = g_new0 (WeftInspector, 1);
 
-  self->index = weft_index_ref (index);
+  self->index = index;
   self->trace = weft_index_dup_trace (index);
   self->finders = g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free,
                                          (GDestroyNotify) g_ptr_array_unref);
@@ -49,7 +51,6 @@ weft_inspector_free (WeftInspector *self)
   weft_fields_free (self->fields);
   g_hash_table_unref (self->finders);
   weft_trace_unref (self->trace);
-  weft_index_unref (self->index);
   g_free (self);
 }
 

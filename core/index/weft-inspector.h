@@ -8,7 +8,8 @@
 
 typedef struct _WeftInspector WeftInspector;
 
-/* `index` need not be built: the thread comes from the event's context or the nearest switch. */
+/* `index` must outlive it, and need not be built: the thread comes from the event's context or the
+ * nearest switch. */
 WeftInspector *weft_inspector_new (WeftIndex *index);
 void weft_inspector_free (WeftInspector *self);
 /* Whether this trace's switches leave so much open that only a built index can name the threads. */

@@ -24,20 +24,17 @@ find_lane (const WeftModel *model, const WeftLaneKey *key, guint32 *lane, WeftTh
 WeftLaneReader *
 weft_lane_open (WeftIndex *index, const WeftLaneKey *lane, WeftRange range, WeftThreadId *thread)
 {
-  WeftIndexData *data = weft_index_get_data (index);
+  const WeftModel *model = index->states->model;
   WeftThreadId id = WEFT_NO_THREAD;
   guint32 number;
   gboolean found;
 
-  if (data == NULL)
-    return NULL;
-
-  weft_store_lock (data->store);
-  found = find_lane (data->model, lane, &number, &id);
-  weft_store_unlock (data->store);
+  weft_store_lock (model->store);
+  found = find_lane (model, lane, &number, &id);
+  weft_store_unlock (model->store);
   if (thread != NULL)
     *thread = id;
-  return found ? weft_lane_reader_new (data->store, number, range) : NULL;
+  return found ? weft_lane_reader_new (model->store, number, range) : NULL;
 }
 
 const char *

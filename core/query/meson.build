@@ -5,5 +5,8 @@ core_sources += files(
   'weft-row-scan.c',
   'weft-row-walk.c',
   'weft-rows.c',
+  'weft-scope.c',
+  'weft-sums.c',
+  'weft-tally.c',
   'weft-tiles.c',
 )

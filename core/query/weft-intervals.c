@@ -37,6 +37,8 @@ read_thread_step (const WeftIntervals *self, const WeftStep *step, WeftInterval 
 
   interval->entered = is_edge && step->state == WEFT_STATE_SYSCALL;
   interval->exited = is_edge && step->state == WEFT_STATE_RUNNING;
+  interval->switched_in =
+      !is_edge && weft_state_is_running (step->state) && !(step->extra & WEFT_STEP_FOUND_RUNNING);
   interval->cpu = weft_step_get_cpu (step);
   interval->priority = weft_step_get_priority (step);
   interval->thread = self->thread;

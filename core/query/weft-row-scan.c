@@ -60,8 +60,7 @@ consume (const WeftRecord *const *records, guint n_records, gpointer data)
   const WeftRowScan *scan = ((const Context *) data)->scan;
 
   for (guint i = 0; i < n_records; i++)
-    if (!scan->consume (&((const WeftChunkRecord *) weft_record_data (records[i]))->chunk,
-                        scan->data))
+    if (!scan->consume (weft_record_data (records[i]), scan->data))
       return FALSE;
   return TRUE;
 }

@@ -56,9 +56,7 @@ weft_row_list_get_filter (const WeftRowList *self)
 static WeftChunks *
 get_chunks (const WeftRowList *self)
 {
-  const WeftIndexData *data = self->filter == NULL ? weft_index_get_data (self->index) : NULL;
-
-  return data != NULL ? data->chunks : self->matches;
+  return self->filter == NULL ? self->index->rows->chunks : self->matches;
 }
 
 static WeftTime

@@ -1,3 +1,5 @@
+/* Keeps the value of each path under its spelt-out name. A rule is evaluated against those
+ * values and what the reader took from its event. */
 #include "core/rules/weft-rule-engine.h"
 
 #include "core/base/weft-text.h"

@@ -220,6 +220,7 @@ clear_rules (gpointer data)
   WeftRules *self = data;
 
   g_free (self->name);
+  g_free (self->chosen_path);
   g_free (self->text);
   g_array_unref (self->spans);
   g_ptr_array_unref (self->rules);
@@ -303,6 +304,7 @@ gboolean
 weft_rules_load (const WeftTrace *trace, const char *path, WeftRules **rules, GError **error)
 {
   g_auto (GStrv) places = weft_info_list_paths (trace, WEFT_RULES_FILE_NAME);
+  const char *chosen_path = path;
 
   *rules = NULL;
   for (char **place = places; path == NULL && *place != NULL; place++)
@@ -311,6 +313,8 @@ weft_rules_load (const WeftTrace *trace, const char *path, WeftRules **rules, GE
     return TRUE;
   if ((*rules = weft_rules_read (path, error)) != NULL && !weft_rules_check (*rules, trace, error))
     g_clear_pointer (rules, weft_rules_unref);
+  if (*rules != NULL)
+    (*rules)->chosen_path = g_strdup (chosen_path);
   return *rules != NULL;
 }
 

@@ -28,7 +28,8 @@ typedef struct _WeftRules WeftRules;
 
 struct _WeftRules
 {
-  char *name; /* the file's, for messages */
+  char *name;        /* the file's, for messages */
+  char *chosen_path; /* NULL if they merely lie beside the trace */
   char *text;
   GArray *spans;        /* WeftSpanDefinition */
   gboolean feeds_model; /* a rule sets `cpu[]/thread` or `thread[]/name` */

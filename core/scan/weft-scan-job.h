@@ -28,6 +28,7 @@ struct _WeftScanJob
   WeftCursor *cursor;
   WeftBatch *batch;
   WeftRange range;
+  guint8 tag;        /* of the records that it adds */
   gsize full_length; /* a batch this long leaves the rest to another */
   guint events_left; /* likewise, so that a huge packet does not hold up a cancellation */
   gboolean stopped_full;
@@ -35,7 +36,7 @@ struct _WeftScanJob
 
 void weft_scan_job_grow (WeftScanJob *job, gsize needed);
 
-static inline const WeftEvent *
+G_ALWAYS_INLINE static inline const WeftEvent *
 weft_scan_job_next_inline (WeftScanJob *job)
 {
   const WeftEvent *event;
@@ -64,7 +65,7 @@ weft_scan_job_emit_at (WeftScanJob *job, WeftTime order, gsize size)
   if (G_UNLIKELY (batch->length + total > batch->capacity))
     weft_scan_job_grow (job, batch->length + total);
   record = (WeftRecord *) (batch->bytes + batch->length);
-  *record = (WeftRecord){ order, batch->key.stream, total };
+  *record = (WeftRecord){ order, batch->key.stream, 0, job->tag, total };
   batch->length += total;
   return record + 1;
 }

@@ -20,9 +20,11 @@
 /* A round of consuming ends after this many calls, so that progress is seen. */
 #define CALLS_PER_ROUND 128
 
-typedef struct
+G_STATIC_ASSERT (WEFT_MAX_STREAMS < 1 << 20);
+
+struct _WeftScanRun
 {
-  const WeftScan *scan;
+  WeftScan scan;
   GCancellable *cancellable;
   WeftRange range;
   guint n_workers;
@@ -43,11 +45,12 @@ typedef struct
   guint64 started_bits;
   gboolean consuming;
   gboolean news; /* the watermark may have moved since the last round */
+  gboolean stopped;
   gboolean ended;
 
   /* The consuming thread's. */
   WeftMerge merge;
-} Run;
+};
 
 static const WeftEventId end_of_time = { G_MAXINT64, G_MAXUINT32, G_MAXUINT32, G_MAXUINT64 };
 
@@ -95,7 +98,7 @@ packet_bits (const WeftStream *stream, guint index)
 }
 
 static WeftBatch *
-queue_batch (Run *run, const WeftStream *stream, WeftPosition from, guint end_packet)
+queue_batch (WeftScanRun *run, const WeftStream *stream, WeftPosition from, guint end_packet)
 {
   WeftBatch *batch = g_new0 (WeftBatch, 1);
 
@@ -111,7 +114,7 @@ queue_batch (Run *run, const WeftStream *stream, WeftPosition from, guint end_pa
 
 /* Queues the next few packets of a stream, if there are any. */
 static WeftBatch *
-queue_packets (Run *run, const WeftStream *stream, guint first)
+queue_packets (WeftScanRun *run, const WeftStream *stream, guint first)
 {
   guint64 wanted_bits = MIN (INPUT_BYTES_PER_BATCH, run->growing_bytes / 2) * 8;
   guint end = first;
@@ -122,9 +125,9 @@ queue_packets (Run *run, const WeftStream *stream, guint first)
 }
 
 static void
-queue_streams (Run *run)
+queue_streams (WeftScanRun *run)
 {
-  const WeftScan *scan = run->scan;
+  const WeftScan *scan = &run->scan;
   g_autoptr (GPtrArray) streams = g_ptr_array_new ();
 
   for (guint i = 0; i < scan->trace->streams->len; i++)
@@ -152,7 +155,7 @@ queue_streams (Run *run)
 }
 
 static WeftEventId
-find_watermark (const Run *run)
+find_watermark (const WeftScanRun *run)
 {
   const WeftEventId *least =
       run->pending.length > 0 ? weft_merge_top (&run->pending) : &end_of_time;
@@ -164,7 +167,7 @@ find_watermark (const Run *run)
 }
 
 static WeftBatch *
-start_batch (Run *run)
+start_batch (WeftScanRun *run)
 {
   WeftBatch *batch = weft_merge_pop (&run->pending);
 
@@ -185,7 +188,7 @@ start_batch (Run *run)
 }
 
 static void
-retire_batch (Run *run, WeftBatch *batch)
+retire_batch (WeftScanRun *run, WeftBatch *batch)
 {
   if (batch->bytes != NULL && run->spare->len < 2 * run->n_workers + 2)
     g_ptr_array_add (run->spare, batch);
@@ -195,7 +198,7 @@ retire_batch (Run *run, WeftBatch *batch)
 
 /* Called and returns with the mutex held. */
 static void
-map_batch (Run *run, guint worker, WeftCursor *cursor)
+map_batch (WeftScanRun *run, guint worker, WeftCursor *cursor)
 {
   WeftBatch *batch = run->running[worker] = start_batch (run);
   WeftScanJob job = { .cursor = cursor,
@@ -206,7 +209,7 @@ map_batch (Run *run, guint worker, WeftCursor *cursor)
 
   g_mutex_unlock (&run->mutex);
   weft_cursor_seek (cursor, batch->stream, batch->from, batch->end_packet);
-  run->scan->map (&job, run->workers[worker]);
+  run->scan.map (&job, run->workers[worker]);
   g_mutex_lock (&run->mutex);
 
   run->running[worker] = NULL;
@@ -215,7 +218,7 @@ map_batch (Run *run, guint worker, WeftCursor *cursor)
   if (job.stopped_full)
     queue_batch (run, batch->stream, weft_cursor_tell (cursor), batch->end_packet)->is_rest = TRUE;
 
-  if (batch->length > 0 && run->scan->consume != NULL)
+  if (batch->length > 0 && run->scan.consume != NULL)
     {
       run->n_waiting++;
       g_ptr_array_add (run->mapped, batch);
@@ -260,7 +263,10 @@ merge_records (WeftMerge *merge,
 
 /* Returns FALSE if the scan is to end; sets `reached` to the first id that is still to come. */
 static gboolean
-consume_records (Run *run, const WeftEventId *watermark, GPtrArray *emptied, WeftEventId *reached)
+consume_records (WeftScanRun *run,
+                 const WeftEventId *watermark,
+                 GPtrArray *emptied,
+                 WeftEventId *reached)
 {
   const WeftRecord *records[RECORDS_PER_CALL];
   const WeftEventId *top;
@@ -271,7 +277,7 @@ consume_records (Run *run, const WeftEventId *watermark, GPtrArray *emptied, Wef
 
       if (n_records == 0)
         break;
-      if (!run->scan->consume (records, n_records, run->scan->data))
+      if (!run->scan.consume (records, n_records, run->scan.data))
         return FALSE;
     }
   top = weft_merge_top (&run->merge);
@@ -281,13 +287,13 @@ consume_records (Run *run, const WeftEventId *watermark, GPtrArray *emptied, Wef
 
 /* Called and returns with the mutex held. */
 static void
-consume_round (Run *run)
+consume_round (WeftScanRun *run)
 {
-  const WeftScan *scan = run->scan;
+  const WeftScan *scan = &run->scan;
   WeftEventId watermark = find_watermark (run), reached;
   double fraction = run->total_bits > 0 ? (double) run->started_bits / (double) run->total_bits : 1;
   g_autoptr (GPtrArray) emptied = g_ptr_array_new ();
-  gboolean go_on;
+  gboolean go_on, stop;
 
   while (run->mapped->len > 0)
     {
@@ -301,12 +307,13 @@ consume_round (Run *run)
   g_mutex_unlock (&run->mutex);
 
   go_on = consume_records (run, &watermark, emptied, &reached);
-  if (go_on && scan->progress != NULL)
-    go_on = scan->progress (CLAMP (reached.order, run->range.begin, run->range.end + 1), fraction,
-                            scan->data);
+  stop = go_on && scan->progress != NULL
+         && !scan->progress (CLAMP (reached.order, run->range.begin, run->range.end + 1), fraction,
+                             scan->data);
 
   g_mutex_lock (&run->mutex);
   run->consuming = FALSE;
+  run->stopped |= stop;
   if (!go_on || weft_event_id_compare (&reached, &end_of_time) == 0)
     run->ended = TRUE;
   else if (weft_event_id_compare (&reached, &watermark) < 0)
@@ -318,7 +325,7 @@ consume_round (Run *run)
 
 /* Mapping may run only so far ahead, unless everything waits for the next batch. */
 static gboolean
-may_map (const Run *run)
+may_map (const WeftScanRun *run)
 {
   const WeftEventId *next = weft_merge_top (&run->pending);
   WeftEventId watermark = find_watermark (run);
@@ -331,15 +338,15 @@ may_map (const Run *run)
 static void
 work (guint worker, gpointer data)
 {
-  Run *run = data;
+  WeftScanRun *run = data;
   g_autoptr (WeftCursor) cursor =
-      weft_cursor_new (run->scan->diagnostics, MIN (run->batch_bytes, MAX_WINDOW_BYTES));
+      weft_cursor_new (run->scan.diagnostics, MIN (run->batch_bytes, MAX_WINDOW_BYTES));
 
   g_mutex_lock (&run->mutex);
-  while (!run->ended)
+  while (!run->ended && !run->stopped)
     {
       if (g_cancellable_is_cancelled (run->cancellable))
-        run->ended = TRUE;
+        run->stopped = TRUE;
       else if (run->news && !run->consuming)
         consume_round (run);
       else if (may_map (run))
@@ -354,42 +361,64 @@ work (guint worker, gpointer data)
   g_mutex_unlock (&run->mutex);
 }
 
+WeftScanRun *
+weft_scan_run_new (const WeftScan *scan)
+{
+  WeftScanRun *run = g_new0 (WeftScanRun, 1);
+
+  run->scan = *scan;
+  run->range =
+      weft_range_intersect (scan->range, (WeftRange){ WEFT_TIME_MIN, scan->trace->horizon - 1 });
+  run->n_workers = weft_parallel_jobs (scan->jobs);
+  run->news = TRUE;
+  run->ended = run->range.begin > run->range.end;
+  g_mutex_init (&run->mutex);
+  g_cond_init (&run->changed);
+  run->workers = g_new (gpointer, run->n_workers);
+  run->running = g_new0 (WeftBatch *, run->n_workers);
+  run->end_packets = g_new (guint, scan->trace->streams->len);
+  run->mapped = g_ptr_array_new_with_free_func (batch_free);
+  run->spare = g_ptr_array_new_with_free_func (batch_free);
+  if (!run->ended)
+    queue_streams (run);
+  for (guint i = 0; i < run->n_workers; i++)
+    run->workers[i] = scan->worker_new != NULL ? scan->worker_new (scan->data) : scan->data;
+  return run;
+}
+
+gboolean
+weft_scan_run_continue (WeftScanRun *run, GCancellable *cancellable)
+{
+  run->cancellable = cancellable;
+  run->stopped = FALSE;
+  if (!run->ended)
+    weft_parallel_for (run->n_workers, run->n_workers, work, run);
+  return run->ended;
+}
+
+void
+weft_scan_run_free (WeftScanRun *run)
+{
+  for (guint i = 0; run->scan.worker_free != NULL && i < run->n_workers; i++)
+    run->scan.worker_free (run->workers[i], run->scan.data);
+  weft_merge_clear (&run->pending, batch_free);
+  weft_merge_clear (&run->merge, batch_free);
+  g_ptr_array_unref (run->mapped);
+  g_ptr_array_unref (run->spare);
+  g_free (run->workers);
+  g_free (run->running);
+  g_free (run->end_packets);
+  g_cond_clear (&run->changed);
+  g_mutex_clear (&run->mutex);
+  g_free (run);
+}
+
 gboolean
 weft_scan_run (const WeftScan *scan, GCancellable *cancellable, GError **error)
 {
-  Run run = { .scan = scan,
-              .cancellable = cancellable,
-              .n_workers = weft_parallel_jobs (scan->jobs),
-              .news = TRUE };
+  WeftScanRun *run = weft_scan_run_new (scan);
 
-  run.range =
-      weft_range_intersect (scan->range, (WeftRange){ WEFT_TIME_MIN, scan->trace->horizon - 1 });
-  if (run.range.begin > run.range.end)
-    return !g_cancellable_set_error_if_cancelled (cancellable, error);
-
-  g_mutex_init (&run.mutex);
-  g_cond_init (&run.changed);
-  run.workers = g_new (gpointer, run.n_workers);
-  run.running = g_new0 (WeftBatch *, run.n_workers);
-  run.end_packets = g_new (guint, scan->trace->streams->len);
-  run.mapped = g_ptr_array_new_with_free_func (batch_free);
-  run.spare = g_ptr_array_new_with_free_func (batch_free);
-  queue_streams (&run);
-
-  for (guint i = 0; i < run.n_workers; i++)
-    run.workers[i] = scan->worker_new != NULL ? scan->worker_new (scan->data) : scan->data;
-  weft_parallel_for (run.n_workers, run.n_workers, work, &run);
-  for (guint i = 0; scan->worker_free != NULL && i < run.n_workers; i++)
-    scan->worker_free (run.workers[i], scan->data);
-
-  weft_merge_clear (&run.pending, batch_free);
-  weft_merge_clear (&run.merge, batch_free);
-  g_ptr_array_unref (run.mapped);
-  g_ptr_array_unref (run.spare);
-  g_free (run.workers);
-  g_free (run.running);
-  g_free (run.end_packets);
-  g_cond_clear (&run.changed);
-  g_mutex_clear (&run.mutex);
+  weft_scan_run_continue (run, cancellable);
+  weft_scan_run_free (run);
   return !g_cancellable_set_error_if_cancelled (cancellable, error);
 }

@@ -11,9 +11,13 @@
 typedef struct
 {
   WeftTime order;
-  guint32 stream;
-  guint32 size; /* private */
+  guint32 stream : 20;
+  guint32 kind : 4; /* for the emitter's own use; 0 unless it sets one */
+  guint32 tag : 8;  /* the job's, which tells the producers of one scan apart */
+  guint32 size;     /* private */
 } WeftRecord;
+
+#define WEFT_N_RECORD_TAGS 256
 
 /* Aligned on 8 bytes. */
 static inline gconstpointer
@@ -44,12 +48,23 @@ typedef struct
   void (*map) (WeftScanJob *job, gpointer worker);
   /* Optional. Runs on any of the threads, but on one at a time. FALSE ends the scan. */
   gboolean (*consume) (const WeftRecord *const *records, guint n_records, gpointer data);
-  /* Optional, and called like `consume`: all records before `frontier` have been consumed. */
+  /* Optional, and called like `consume`: all records before `frontier` have been consumed. FALSE
+   * stops the scan in a way that it can go on from. */
   gboolean (*progress) (WeftTime frontier, double fraction, gpointer data);
 } WeftScan;
 
 /* Blocks until the scan has ended. Fails only when it is cancelled. */
 gboolean weft_scan_run (const WeftScan *scan, GCancellable *cancellable, GError **error);
+
+/* The same in stages. A scan that is stopped keeps what it has mapped, so that each record is still
+ * consumed exactly once. */
+typedef struct _WeftScanRun WeftScanRun;
+
+/* Copies `scan`, but not what it points to. */
+WeftScanRun *weft_scan_run_new (const WeftScan *scan);
+/* TRUE once the scan has ended; FALSE if `cancellable` or `progress` has stopped it. */
+gboolean weft_scan_run_continue (WeftScanRun *run, GCancellable *cancellable);
+void weft_scan_run_free (WeftScanRun *run);
 
 const WeftEvent *weft_scan_job_next (WeftScanJob *job);
 const WeftStream *weft_scan_job_get_stream (const WeftScanJob *job);

@@ -61,3 +61,15 @@ weft_state_name (WeftState state)
     return "irq";
   return state == WEFT_STATE_SOFTIRQ ? "softirq" : "unknown";
 }
+
+WeftThreadTimes
+weft_thread_times_from_sums (const gint64 *sums)
+{
+  return (WeftThreadTimes){
+    .running_ns = sums[WEFT_STATE_RUNNING] + sums[WEFT_STATE_SYSCALL],
+    .syscall_ns = sums[WEFT_STATE_SYSCALL],
+    .runnable_ns = sums[WEFT_STATE_PREEMPTED] + sums[WEFT_STATE_WOKEN],
+    .blocked_ns = sums[WEFT_STATE_BLOCKED] + sums[WEFT_STATE_UNINTERRUPTIBLE],
+    .unknown_ns = sums[WEFT_STATE_UNKNOWN] + sums[WEFT_STATE_OFF_CPU],
+  };
+}

@@ -36,6 +36,16 @@ typedef enum
   WEFT_WAKER_SOFTIRQ,
 } WeftWakerKind;
 
+/* All but `syscall_ns` add up to the time that was asked about. */
+typedef struct
+{
+  gint64 running_ns;
+  gint64 syscall_ns; /* a part of running */
+  gint64 runnable_ns;
+  gint64 blocked_ns;
+  gint64 unknown_ns;
+} WeftThreadTimes;
+
 typedef struct
 {
   gint64 tid;
@@ -45,9 +55,7 @@ typedef struct
   WeftTime birth; /* WEFT_TIME_MIN if the trace does not show it */
   WeftTime death; /* WEFT_TIME_MAX likewise */
   WeftRange seen; /* from the first to the last event about it */
-  gint64 running_ns;
-  gint64 runnable_ns;
-  gint64 blocked_ns;
+  WeftThreadTimes times;
   guint64 switches;     /* times switched in */
   guint has_states : 1; /* FALSE if it is known only from the context of events */
   guint hex_id : 1;     /* its id is an address */
@@ -104,6 +112,8 @@ weft_state_is_blocked (WeftState state)
   return state == WEFT_STATE_BLOCKED || state == WEFT_STATE_UNINTERRUPTIBLE;
 }
 
+/* From the nanoseconds in each state. */
+WeftThreadTimes weft_thread_times_from_sums (const gint64 *sums);
 /* By machine and number. */
 int weft_cpu_compare (gconstpointer left, gconstpointer right);
 

@@ -1,3 +1,5 @@
+/* Matches a schema's event classes with a tracer's table. Names are compared here once, so that
+ * reading an event needs only offsets. */
 #include "core/state/weft-dialect.h"
 
 #include <string.h>

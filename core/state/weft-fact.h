@@ -35,10 +35,6 @@ typedef enum
   WEFT_FACT_NAME_IRQ,
   WEFT_FACT_NAME_SOFTIRQ,
   WEFT_FACT_RUN, /* a WeftFactRun */
-  /* No fact, but a record of the index's own that travels with them. */
-  WEFT_FACT_FOREIGN,
-  /* Nor is this: what the user's rules read from an event follows the head. */
-  WEFT_FACT_READINGS,
 } WeftFactKind;
 
 #define WEFT_NO_TID (-1)

@@ -217,9 +217,7 @@ weft_model_fill_catalog (const WeftModel *self, WeftCatalog *catalog)
       gint64 sums[WEFT_STORE_STATES];
 
       weft_store_get_totals (self->store, info.lane, sums);
-      info.running_ns = sums[WEFT_STATE_RUNNING] + sums[WEFT_STATE_SYSCALL];
-      info.runnable_ns = sums[WEFT_STATE_PREEMPTED] + sums[WEFT_STATE_WOKEN];
-      info.blocked_ns = sums[WEFT_STATE_BLOCKED] + sums[WEFT_STATE_UNINTERRUPTIBLE];
+      info.times = weft_thread_times_from_sums (sums);
       g_array_append_val (catalog->threads, info);
     }
 }

@@ -114,6 +114,8 @@ void weft_model_unpack (WeftModel *self, WeftUnpacker *in, guint n_machines);
  * entry or exit; `extra` is the CPU, the priority and the waker. On a CPU's, `detail` is the thread
  * plus one, and `extra` its priority. On an interrupt lane, `detail` is the name over two bits. */
 #define WEFT_STEP_CONTINUES 1
+/* In the place of a running step's waker: it was found to be running, and no switch shows it. */
+#define WEFT_STEP_FOUND_RUNNING (G_GUINT64_CONSTANT (1) << 34)
 #define WEFT_STEP_IRQ_ENTERED 1
 #define WEFT_STEP_IRQ_EXITED 2
 

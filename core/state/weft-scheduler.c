@@ -1,3 +1,5 @@
+/* Replays the kernel's scheduler from facts. Each fact ends one step of a thread's or a CPU's
+ * lane and begins the next. */
 #include "core/state/weft-scheduler.h"
 
 #include "core/store/weft-store-private.h"
@@ -143,14 +145,16 @@ append_cpu (const Scene *scene, WeftTime time, WeftState state, WeftModelThread 
 }
 
 static void
-occupy_cpu (const Scene *scene, WeftTime since, WeftModelThread *thread)
+occupy_cpu (const Scene *scene, WeftTime since, WeftModelThread *thread, gboolean is_switch)
 {
   append_cpu (scene, since, is_idle (scene, thread) ? WEFT_STATE_IDLE : WEFT_STATE_RUNNING, thread);
   if (thread != NULL)
     {
       thread->cpu = scene->cpu->info.number;
       append_state (scene, thread, since,
-                    thread->syscall != 0 ? WEFT_STATE_SYSCALL : WEFT_STATE_RUNNING, 0);
+                    thread->syscall != 0 ? WEFT_STATE_SYSCALL : WEFT_STATE_RUNNING,
+                    is_switch ? 0 : WEFT_STEP_FOUND_RUNNING);
+      thread->info.switches += is_switch;
     }
 }
 
@@ -225,7 +229,7 @@ switch_out (const Scene *scene, const WeftFact *fact)
     occupy_cpu (scene,
                 thread != NULL ? MAX (cpu->unknown_since, MAX (thread->since, thread->info.birth))
                                : cpu->unknown_since,
-                thread);
+                thread, FALSE);
   drop_irqs (scene);
 
   if (thread != cpu->current)
@@ -270,9 +274,8 @@ switch_in (const Scene *scene, const WeftFactThread *said)
                      scene->machine->idle_at >= thread->since && !is_idle (scene, thread)
                          ? WEFT_STATE_BLOCKED
                          : WEFT_STATE_PREEMPTED);
-      thread->info.switches++;
     }
-  occupy_cpu (scene, scene->time, thread);
+  occupy_cpu (scene, scene->time, thread, TRUE);
 }
 
 static void
@@ -287,7 +290,7 @@ resume (const Scene *scene, const WeftFact *fact)
   scene->cpu->unknown_since = scene->time;
   thread = meet_thread (scene, &fact->thread);
   if (fact->thread.tid == 0 || (thread != NULL && !weft_state_is_running (thread->state)))
-    occupy_cpu (scene, scene->time, thread);
+    occupy_cpu (scene, scene->time, thread, FALSE);
 }
 
 /* Any thread that does not run elsewhere may have been woken or run among the missing events. */
@@ -440,7 +443,7 @@ exec_program (const Scene *scene, const WeftFact *fact)
       thread->syscall = caller->syscall;
       thread->priority = caller->priority;
       set_dead (scene, caller);
-      occupy_cpu (scene, scene->time, thread);
+      occupy_cpu (scene, scene->time, thread, FALSE);
     }
   if ((thread = meet_thread (scene, &fact->thread)) != NULL && thread->info.pid == WEFT_NO_TID)
     thread->info.pid = thread->info.tid;

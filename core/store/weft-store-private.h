@@ -52,8 +52,8 @@ struct _WeftStore
   gsize tail_bytes;
   GByteArray *unwritten;
   guint64 written_bytes;
-  int write_errno;
-  int damaged; /* atomic */
+  int write_errno; /* atomic; while it is set, blocks stay in `unwritten` */
+  int damaged;     /* atomic */
 };
 
 /* These two are for a thread that holds the lock. */

@@ -1,3 +1,5 @@
+/* Each lane's latest steps collect in a small tail in memory. A full tail becomes a block of the
+ * file, and starts with the sums so far. */
 #include "core/store/weft-store-private.h"
 
 #include <errno.h>
@@ -15,6 +17,7 @@
 #define MAX_HEADER_BYTES                                                                           \
   (WEFT_BLOCK_CHECKSUM_BYTES + (WEFT_STORE_STATES + 2) * WEFT_MAX_VARINT_BYTES)
 #define WRITE_BYTES (WEFT_MIB / 4)
+#define MAX_UNWRITTEN_BYTES (128 * WEFT_MIB)
 
 static WeftStoreLane *
 lane_at (const WeftStore *self, guint32 index)
@@ -31,13 +34,13 @@ lane_clear (gpointer data)
   g_clear_pointer (&lane->blocks, g_array_unref);
 }
 
-static WeftStore *
-store_new (int fd)
+WeftStore *
+weft_store_new (void)
 {
   WeftStore *self = g_new0 (WeftStore, 1);
 
   g_mutex_init (&self->mutex);
-  self->fd = fd;
+  self->fd = -1;
   self->lanes = g_array_new (FALSE, FALSE, sizeof (WeftStoreLane));
   g_array_set_clear_func (self->lanes, lane_clear);
   self->end = WEFT_TIME_MIN;
@@ -45,18 +48,11 @@ store_new (int fd)
   return self;
 }
 
-WeftStore *
-weft_store_new (GError **error)
-{
-  int fd = weft_cache_dir_open_scratch (error);
-
-  return fd >= 0 ? store_new (fd) : NULL;
-}
-
 void
 weft_store_free (WeftStore *self)
 {
-  close (self->fd);
+  if (self->fd >= 0)
+    close (self->fd);
   g_array_unref (self->lanes);
   g_byte_array_unref (self->unwritten);
   g_mutex_clear (&self->mutex);
@@ -90,15 +86,28 @@ weft_store_get_n_lanes (WeftStore *self)
   return self->lanes->len;
 }
 
+static void
+try_writing (WeftStore *self)
+{
+  if (self->unwritten->len == 0)
+    return;
+  if ((self->fd < 0 && (self->fd = weft_cache_dir_open_scratch (NULL)) < 0)
+      || !weft_write_at (self->fd, self->written_bytes, self->unwritten->data,
+                         self->unwritten->len))
+    {
+      g_atomic_int_set (&self->write_errno, errno != 0 ? errno : EIO);
+      return;
+    }
+  self->written_bytes += self->unwritten->len;
+  g_byte_array_set_size (self->unwritten, 0);
+  g_atomic_int_set (&self->write_errno, 0);
+}
+
 void
 weft_store_write_out (WeftStore *self)
 {
-  if (self->write_errno == 0
-      && !weft_write_at (self->fd, self->written_bytes, self->unwritten->data,
-                         self->unwritten->len))
-    self->write_errno = errno;
-  self->written_bytes += self->unwritten->len;
-  g_byte_array_set_size (self->unwritten, 0);
+  if (self->write_errno == 0)
+    try_writing (self);
 }
 
 static guint32
@@ -223,7 +232,9 @@ weft_store_advance (WeftStore *self, WeftTime end, GError **error)
   g_autofree char *folder = NULL;
 
   self->end = end;
-  if (self->write_errno == 0)
+  if (self->unwritten->len > MAX_UNWRITTEN_BYTES)
+    try_writing (self);
+  if (self->unwritten->len <= MAX_UNWRITTEN_BYTES)
     return TRUE;
 
   folder = g_filename_display_name (g_get_user_cache_dir ());
@@ -242,6 +253,20 @@ weft_store_get_totals (WeftStore *self, guint32 index, gint64 sums[WEFT_STORE_ST
     sums[lane->state] += self->end - lane->latest;
 }
 
+static gboolean
+read_bytes (WeftStore *self, guint64 offset, guint8 *bytes, guint length)
+{
+  if (G_UNLIKELY (g_atomic_int_get (&self->write_errno) != 0))
+    {
+      g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+
+      if (offset >= self->written_bytes)
+        return memcpy (bytes, self->unwritten->data + (offset - self->written_bytes), length)
+               != NULL;
+    }
+  return weft_read_at (self->fd, offset, bytes, length) == length;
+}
+
 gboolean
 weft_store_read_block (WeftStore *self, const WeftStoreBlock *block, guint8 *bytes, guint *length)
 {
@@ -249,7 +274,7 @@ weft_store_read_block (WeftStore *self, const WeftStoreBlock *block, guint8 *byt
 
   *length = block->place & ((1 << WEFT_BLOCK_LENGTH_BITS) - 1);
   if (*length > WEFT_BLOCK_CHECKSUM_BYTES && *length <= WEFT_BLOCK_BYTES
-      && weft_read_at (self->fd, block->place >> WEFT_BLOCK_LENGTH_BITS, bytes, *length) == *length)
+      && read_bytes (self, block->place >> WEFT_BLOCK_LENGTH_BITS, bytes, *length))
     {
       memcpy (&checksum, bytes, sizeof checksum);
       if (checksum == checksum_block (bytes, *length))
@@ -265,8 +290,8 @@ weft_store_is_damaged (WeftStore *self)
   return g_atomic_int_get (&self->damaged);
 }
 
-gboolean
-weft_store_verify (WeftStore *self)
+static gboolean
+verify_blocks (WeftStore *self)
 {
   guint8 bytes[WEFT_BLOCK_BYTES];
   guint length;
@@ -316,6 +341,8 @@ weft_store_pack (WeftStore *self, GByteArray *out, guint64 *n_bytes)
   for (guint i = 0; i < self->lanes->len; i++)
     pack_lane (lane_at (self, i), out);
   *n_bytes = self->written_bytes;
+  if (self->fd < 0)
+    self->fd = weft_cache_dir_open_scratch (NULL);
   return self->write_errno == 0 ? self->fd : -1;
 }
 
@@ -344,10 +371,10 @@ unpack_lane (WeftStoreLane *lane, WeftUnpacker *in)
       lane->sums[state] = (gint64) weft_unpack_below (in, G_MAXINT64);
 }
 
-WeftStore *
-weft_store_unpack (WeftUnpacker *in, int fd)
+gboolean
+weft_store_unpack (WeftStore *self, WeftUnpacker *in, int fd, gboolean verify)
 {
-  WeftStore *self = store_new (fd);
+  self->fd = fd;
 
   self->end = weft_unpack_time (in, 0);
   for (guint left = weft_unpack_count (in); left > 0 && !in->failed; left--)
@@ -356,5 +383,13 @@ weft_store_unpack (WeftUnpacker *in, int fd)
 
       unpack_lane (lane_at (self, lane), in);
     }
-  return self;
+  if (!in->failed && (!verify || verify_blocks (self)))
+    return TRUE;
+
+  close (fd);
+  self->fd = -1;
+  self->end = WEFT_TIME_MIN;
+  g_array_set_size (self->lanes, 0);
+  g_atomic_int_set (&self->damaged, FALSE);
+  return FALSE;
 }

@@ -21,8 +21,8 @@ typedef struct
 
 typedef struct _WeftStore WeftStore;
 
-/* In a scratch file of the cache. */
-WeftStore *weft_store_new (GError **error);
+/* Never waits. It fills a scratch file of the cache, or memory for as long as that fails. */
+WeftStore *weft_store_new (void);
 void weft_store_free (WeftStore *self);
 
 void weft_store_lock (WeftStore *self);
@@ -35,7 +35,8 @@ void weft_store_append (WeftStore *self,
                         guint8 state,
                         guint32 detail,
                         guint64 extra);
-/* Sets where the last step of every lane ends, and reports a write that failed since the start. */
+/* Sets where the last step of every lane ends, and fails if too much waits to be written. Nothing
+ * is lost then: it tries again at the next call. */
 gboolean weft_store_advance (WeftStore *self, WeftTime end, GError **error);
 
 /* The nanoseconds that a lane has spent in each state so far. For the thread that holds the lock.
@@ -48,11 +49,10 @@ gboolean weft_store_is_damaged (WeftStore *self);
  * weft_store_unpack() needs to find them. Returns the file's descriptor, or -1 if writing failed.
  */
 int weft_store_pack (WeftStore *self, GByteArray *out, guint64 *n_bytes);
-/* A store to read from. Takes `fd`. */
-WeftStore *weft_store_unpack (WeftUnpacker *in, int fd);
+/* Makes an empty store one to read from. Takes `fd`. If anything is amiss, which with `verify`
+ * includes every block, the store stays empty. */
+gboolean weft_store_unpack (WeftStore *self, WeftUnpacker *in, int fd, gboolean verify);
 guint32 weft_store_get_n_lanes (WeftStore *self);
-/* Reads every block. */
-gboolean weft_store_verify (WeftStore *self);
 
 /* The part of a lane that overlaps `range`, as it is now; for one thread at a time. */
 typedef struct _WeftLaneReader WeftLaneReader;

@@ -1,3 +1,5 @@
+/* Finds a stream's events one after another, and decodes none of their fields. It keeps times in
+ * order, and turns damage into a diagnostic and a gap. */
 #include "core/trace/weft-cursor-private.h"
 
 #include <glib/gi18n-lib.h>

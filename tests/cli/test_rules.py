@@ -3,7 +3,7 @@
 import struct
 import unittest
 
-from support import PRELUDE, Case, declare, packet
+from support import PRELUDE, Case, declare, packet, ticks
 
 SWITCH, ENTER, LEAVE, INFO, ASK, REPLY = range(6)
 FIRMWARE = (PRELUDE
@@ -117,6 +117,15 @@ class Rules(Case):
                                   "my.rules:3: ", part)
         self.rules.write_text("span s\nbegin: ask\nend: idd == 1\n")
         self.assert_fails(2, ["spans", "--rules", self.rules, self.trace], "my.rules:3: ", "idd")
+
+    def test_renamed_labels_reach_cached_lanes(self):
+        metadata = PRELUDE + declare(0, "tick", "enum : u32 { OLD = 1 } n;")
+        self.write(metadata, ticks(0, [1, 2]))
+        rules = self.scratch / "labels.rules"
+        rules.write_text("on tick: mode = field/n\n")
+        for label in ("OLD", "NEW"):
+            (self.trace / "metadata").write_text(metadata.replace("OLD", label))
+            self.assertEqual(self.rows("lanes", "--rules", rules, self.trace)[0]["value"], label)
 
 
 if __name__ == "__main__":

@@ -39,7 +39,9 @@ typedef struct
 static void
 note_instance (Replay *replay, WeftLatencyKind kind, WeftTime start, WeftTime end, int tid)
 {
-  WeftInstance instance = { start, end - start, tid };
+  WeftInstance instance = { start,
+                            end - start,
+                            { WEFT_LANE_THREAD, 0, tid, tid >= 0 ? WEFT_TIME_MIN : 0 } };
 
   if (start != 0)
     g_array_append_val (replay->instances[kind], instance);
@@ -167,8 +169,8 @@ expect_instances (const Replay *replay, const WeftLatencyQuery *query)
       const WeftInstance *instance =
           &g_array_index (replay->instances[query->kind], WeftInstance, i);
 
-      if (instance->start >= query->range.begin && instance->start <= query->range.end
-          && (!query->has_tid || instance->tid == query->tid))
+      if (instance->start >= query->scope.range.begin && instance->start <= query->scope.range.end
+          && weft_scope_has_thread (&query->scope, &instance->thread))
         g_array_append_vals (expected, instance, 1);
     }
   g_array_sort (expected, weft_instance_compare);
@@ -176,13 +178,24 @@ expect_instances (const Replay *replay, const WeftLatencyQuery *query)
   return expected;
 }
 
+static WeftReport *
+ask (WeftIndex *index, WeftTopic topic, const char *kind, WeftRange range)
+{
+  g_autoptr (WeftQuestion) question = weft_question_new (index, topic, kind);
+
+  question->scope.range = range;
+  question->n_worst = 5;
+  return weft_ask (question, NULL, NULL);
+}
+
 static void
 test_listing (Replay *replay, gconstpointer data)
 {
   for (guint i = 0; i < 3 * WEFT_LATENCY_SPAN; i++)
     {
-      WeftLatencyQuery query = { i / 3,
-                                 .range = i % 3 == 0 ? WEFT_RANGE_ALL : middle_part (replay) };
+      WeftLatencyQuery query = {
+        i / 3, .scope = { i % 3 == 0 ? WEFT_RANGE_ALL : middle_part (replay), WEFT_ANY_MACHINE }
+      };
       guint64 limit = i % 3 == 2 ? 7 : G_MAXUINT64;
       g_autoptr (GArray) expected = expect_instances (replay, &query);
       g_autoptr (WeftRanking) ranking = weft_ranking_new (limit, 50);
@@ -207,33 +220,36 @@ test_listing (Replay *replay, gconstpointer data)
 static void
 test_summary (Replay *replay, gconstpointer data)
 {
-  WeftLatencyQuery query = { WEFT_LATENCY_WAKEUP, .range = WEFT_RANGE_ALL };
-  g_autoptr (WeftLatency) latency = weft_latency_compute (replay->index, &query, 3, NULL, NULL);
 
-  g_assert_cmpuint (latency->groups->rows->len, ==, N_THREADS);
+  g_autoptr (WeftReport) latency =
+      ask (replay->index, weft_topic_latency, "wakeup", WEFT_RANGE_ALL);
+
+  g_assert_cmpuint (latency->rows->len, ==, N_THREADS);
   for (guint row = 0; row < N_THREADS; row++)
     {
-      WeftLatencyQuery one = { .range = WEFT_RANGE_ALL,
-                               .has_tid = TRUE,
-                               .tid = cell (latency->groups, row, "tid") };
+      WeftLaneKey thread = { WEFT_LANE_THREAD, 0, cell (latency, row, "tid"), WEFT_ANY_BIRTH };
+      g_autoptr (GArray) lanes =
+          g_array_append_val (g_array_new (FALSE, FALSE, sizeof thread), thread);
+      WeftLatencyQuery one = { .scope = { WEFT_RANGE_ALL, 0, lanes } };
       g_autoptr (GArray) expected = expect_instances (replay, &one);
       const WeftInstance *sorted = (WeftInstance *) expected->data;
       guint n = expected->len;
 
-      g_assert_cmpint (cell (latency->groups, row, "count"), ==, n);
-      g_assert_cmpint (cell (latency->groups, row, "min_ns"), ==, sorted[n - 1].duration_ns);
-      g_assert_cmpint (cell (latency->groups, row, "median_ns"), ==, sorted[n / 2].duration_ns);
-      g_assert_cmpint (cell (latency->groups, row, "p99_ns"), ==, sorted[n / 100].duration_ns);
-      g_assert_cmpint (cell (latency->groups, row, "max_ns"), ==, sorted[0].duration_ns);
-      g_assert_cmpint (weft_report_row (latency->groups, row)->range.begin, ==, sorted[0].start);
+      g_assert_cmpint (cell (latency, row, "count"), ==, n);
+      g_assert_cmpint (cell (latency, row, "min_ns"), ==, sorted[n - 1].duration_ns);
+      g_assert_cmpint (cell (latency, row, "median_ns"), ==, sorted[n / 2].duration_ns);
+      g_assert_cmpint (cell (latency, row, "p99_ns"), ==, sorted[n / 100].duration_ns);
+      g_assert_cmpint (cell (latency, row, "max_ns"), ==, sorted[0].duration_ns);
+      g_assert_cmpint (weft_report_row (latency, row)->range.begin, ==, sorted[0].start);
     }
   for (guint bar = 0; bar < WEFT_HISTOGRAM_BARS; bar++)
     {
       guint count = 0;
 
-      for (guint i = 0; i < replay->instances[query.kind]->len; i++)
+      for (guint i = 0; i < replay->instances[WEFT_LATENCY_WAKEUP]->len; i++)
         {
-          gint64 ns = g_array_index (replay->instances[query.kind], WeftInstance, i).duration_ns;
+          gint64 ns =
+              g_array_index (replay->instances[WEFT_LATENCY_WAKEUP], WeftInstance, i).duration_ns;
 
           count += ns >= weft_histogram_bar_begin (bar) && ns < weft_histogram_bar_begin (bar + 1);
         }
@@ -344,12 +360,11 @@ test_wakeups (Replay *replay, gconstpointer data)
 static void
 test_statistics (Replay *replay, gconstpointer data)
 {
-  g_autoptr (WeftReport) part = weft_statistics_compute (replay->index, WEFT_STATISTICS_THREADS,
-                                                         middle_part (replay), FALSE, NULL, NULL);
-  g_autoptr (WeftReport) all = weft_statistics_compute (replay->index, WEFT_STATISTICS_EVENTS,
-                                                        WEFT_RANGE_ALL, FALSE, NULL, NULL);
-  g_autoptr (WeftReport) some = weft_statistics_compute (replay->index, WEFT_STATISTICS_EVENTS,
-                                                         middle_part (replay), FALSE, NULL, NULL);
+  g_autoptr (WeftReport) part =
+      ask (replay->index, weft_topic_statistics, "threads", middle_part (replay));
+  g_autoptr (WeftReport) all = ask (replay->index, weft_topic_statistics, "events", WEFT_RANGE_ALL);
+  g_autoptr (WeftReport) some =
+      ask (replay->index, weft_topic_statistics, "events", middle_part (replay));
   g_autoptr (WeftReport) change = weft_report_compare (all, some);
   gint64 n_outside = 0;
 
@@ -374,7 +389,7 @@ test_statistics (Replay *replay, gconstpointer data)
 static void
 test_quantiles (void)
 {
-  g_autoptr (WeftQuantiles) quantiles = weft_quantiles_new (NULL);
+  g_autoptr (WeftQuantiles) quantiles = weft_quantiles_new ();
   WeftSeries spread = { 0 }, crowded = { 0 };
 
   /* Both are shuffled, as 7919 and 200000 have no common factor. */
@@ -429,8 +444,7 @@ test_chain_ends_at_disk (void)
   g_autoptr (WeftScenario) scenario = weft_scenario_new (&(WeftScenarioOptions){ .n_cpus = 1 });
   g_autoptr (GArray) steps = g_array_new (FALSE, FALSE, sizeof (WeftWhyStep));
   g_autoptr (WeftIndex) index = NULL;
-  g_autoptr (WeftSpans) requests = NULL;
-  g_autoptr (WeftLatency) latency = NULL;
+  g_autoptr (WeftReport) latency = NULL;
   g_autofree char *sentence = NULL;
   WeftLaneKey lane = thread_lane (1);
   WeftWhy why;
@@ -444,11 +458,8 @@ test_chain_ends_at_disk (void)
                    "thread-1 waited 60 µs for thread-2, which was waiting in read for the disk "
                    "(nvme0q1) for 50 µs.");
 
-  requests = weft_spans_new_builtin (index, WEFT_SPANS_BLOCK_IO, NULL);
-  g_assert_true (weft_tracks_build (weft_spans_get_tracks (requests), NULL, NULL));
-  latency = weft_latency_compute (
-      index, &(WeftLatencyQuery){ WEFT_LATENCY_SPAN, requests, WEFT_RANGE_ALL }, 5, NULL, NULL);
-  g_assert_cmpuint (latency->count, ==, 2);
+  latency = ask (index, weft_topic_latency, WEFT_SPANS_BLOCK_IO, WEFT_RANGE_ALL);
+  g_assert_cmpuint (latency->worst->rows->len, ==, 2);
   g_assert_cmpint (cell (latency->worst, 0, "duration_ns"), ==, 52000);
   g_assert_cmpint (cell (latency->worst, 1, "duration_ns"), ==, 49000);
   g_assert_cmpint (cell (latency->worst, 1, "tid"), ==, 2);
@@ -464,17 +475,16 @@ test_losses_are_flagged (void)
   };
   g_autoptr (WeftScenario) scenario = weft_scenario_new (&(WeftScenarioOptions){ .n_cpus = 2 });
   g_autoptr (WeftIndex) index = NULL;
-  g_autoptr (WeftLatency) latency = NULL;
+  g_autoptr (WeftReport) latency = NULL;
 
   add_story (scenario, story, G_N_ELEMENTS (story));
   weft_scenario_lose (scenario, T0 + 30000, 1, 4);
   add_story (scenario, &(WeftScenarioEvent){ 40, 1, WEFT_SCENARIO_SAMPLE }, 1);
   index = weft_scenario_build_index (scenario, NULL);
-  latency = weft_latency_compute (
-      index, &(WeftLatencyQuery){ WEFT_LATENCY_SYSCALL, NULL, WEFT_RANGE_ALL }, 5, NULL, NULL);
+  latency = ask (index, weft_topic_latency, "syscall", WEFT_RANGE_ALL);
   g_assert_cmpint (cell (latency->worst, 0, "lossy"), ==, TRUE);
   g_assert_cmpint (cell (latency->worst, 1, "lossy"), ==, FALSE);
-  g_assert_cmpint (cell (latency->groups, 0, "lossy"), ==, 1);
+  g_assert_cmpint (cell (latency, 0, "lossy"), ==, 1);
 }
 
 static void
@@ -506,7 +516,7 @@ test_counter (void)
   g_autoptr (GRand) random = g_rand_new_with_seed (5);
   g_autoptr (GCancellable) cancelled = g_cancellable_new ();
   g_autoptr (WeftIndex) index = NULL;
-  g_autoptr (WeftCounter) counter = NULL;
+  WeftCounter *counter;
   WeftTime time = T0;
 
   for (guint i = 0; i < 70000; i++)
@@ -516,7 +526,7 @@ test_counter (void)
                              WEFT_SCENARIO_SAMPLE,
                              .value = g_rand_int_range (random, -1000000, 1000000) });
   index = weft_scenario_build_index (scenario, NULL);
-  counter = weft_counter_new (index, "value", "event == \"sample\"", NULL);
+  counter = weft_counter_get (index, "value", "event == \"sample\"", NULL);
   g_cancellable_cancel (cancelled);
   g_assert_false (weft_counter_build (counter, &(WeftProgress){ cancelled }, NULL));
   g_assert_true (weft_counter_build (counter, NULL, NULL));
@@ -535,7 +545,7 @@ test_bars_follow_the_bins (void)
                                                  { "value == 1", "value == 0", NULL, "text" } };
   g_autoptr (WeftScenario) scenario = weft_scenario_new (&(WeftScenarioOptions){ .n_cpus = 1 });
   g_autoptr (WeftIndex) index = NULL;
-  g_autoptr (WeftSpans) spans = NULL;
+  WeftSpans *spans;
   g_autoptr (GArray) tracks = NULL;
   g_autoptr (GArray) bars = NULL;
   const WeftBar *bar;
@@ -549,8 +559,8 @@ test_bars_follow_the_bins (void)
       time += i == 20000 ? 50000 : 10;
     }
   index = weft_scenario_build_index (scenario, NULL);
-  spans = weft_spans_new_defined (index, &definition, NULL);
-  g_assert_true (weft_tracks_build (weft_spans_get_tracks (spans), NULL, NULL));
+  spans = weft_spans_define (index, &definition, NULL);
+  g_assert_true (weft_producer_build (&weft_spans_get_tracks (spans)->producer, NULL, NULL));
   tracks = weft_tracks_list (weft_spans_get_tracks (spans));
   g_assert_cmpuint (tracks->len, ==, 1);
 

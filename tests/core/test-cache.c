@@ -6,6 +6,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "core/analysis/tracks/weft-counter.h"
+#include "core/analysis/tracks/weft-spans.h"
 #include "core/base/weft-cache-dir.h"
 #include "core/base/weft-error.h"
 #include "core/index/weft-index-private.h"
@@ -40,7 +42,7 @@ fingerprint (WeftIndex *index)
       g_autoptr (WeftIntervals) intervals = weft_intervals_new (index, &key, WEFT_RANGE_ALL);
       WeftInterval interval;
 
-      hash = hash * 31 + g_str_hash (thread->name) + thread->running_ns;
+      hash = hash * 31 + g_str_hash (thread->name) + thread->times.running_ns;
       while (weft_intervals_next (intervals, &interval))
         hash = hash * 31 + interval.end + interval.state
                + (interval.detail != NULL ? g_str_hash (interval.detail) : 0);
@@ -61,8 +63,8 @@ fill_cache (WeftScenario *scenario)
 {
   g_autoptr (WeftIndex) index = weft_scenario_build_index (scenario, &cached);
 
-  g_assert_nonnull (index->cache_path);
-  return g_strdup (index->cache_path);
+  g_assert_nonnull (index->states->producer.cache_path);
+  return g_strdup (index->states->producer.cache_path);
 }
 
 static GStatBuf
@@ -205,11 +207,9 @@ test_full_disk (void)
   g_assert_no_errno (setrlimit (RLIMIT_FSIZE, &(struct rlimit){ 100000, limit.rlim_max }));
   built = weft_index_build (index, NULL, &error);
   g_assert_no_errno (setrlimit (RLIMIT_FSIZE, &limit));
-  g_assert_false (built);
-  g_assert_error (error, WEFT_ERROR, WEFT_ERROR_WRITE);
-  g_assert_cmpuint (weft_cache_dir_measure (), ==, 0);
-
-  g_assert_true (weft_index_build (index, NULL, NULL));
+  g_assert_true (built);
+  g_assert_no_error (error);
+  g_assert_null (index->states->producer.cache_path);
   g_assert_cmpuint (fingerprint (index), ==, build_fingerprint (scenario, NULL));
 }
 
@@ -240,6 +240,103 @@ test_limit (void)
   g_assert_true (g_file_test (newest, G_FILE_TEST_EXISTS));
 }
 
+static const WeftSpanDefinition reads = { "reads",
+                                          { "event == syscall_entry_read",
+                                            "event == syscall_exit_read" } };
+
+static guint64
+fingerprint_spans (WeftSpans *spans)
+{
+  WeftTracks *tracks = weft_spans_get_tracks (spans);
+  g_autoptr (GArray) list = weft_tracks_list (tracks);
+  guint64 hash = 0;
+
+  g_assert_cmpuint (list->len, >, 5);
+  for (guint i = 0; i < list->len; i++)
+    {
+      const WeftTrack *track = &g_array_index (list, WeftTrack, i);
+      g_autoptr (WeftBarReader) reader = weft_bar_reader_new (tracks, track, WEFT_RANGE_ALL);
+      WeftBar bar;
+
+      while (weft_bar_reader_next (reader, &bar))
+        hash = hash * 31 + track->thread.id + track->thread.birth + bar.begin + bar.end
+               + g_str_hash (bar.name);
+    }
+  return hash;
+}
+
+static GCancellable *stopper;
+static guint n_rounds;
+
+static void
+stop_at_once (double fraction)
+{
+  n_rounds++;
+  g_cancellable_cancel (stopper);
+}
+
+/* One scan that is stopped after every round gives what a scan for each producer does. */
+static void
+test_stopped_and_shared (void)
+{
+  g_autoptr (WeftScenario) scenario = new_scenario (1);
+  g_autoptr (WeftTrace) trace = weft_scenario_open (scenario);
+  g_autoptr (WeftIndex) apart = weft_scenario_build_index (scenario, NULL);
+  g_autoptr (WeftIndex) shared = weft_index_new (trace, &(WeftIndexOptions){ 2, TRUE });
+  WeftSpans *late = weft_spans_define (apart, &reads, NULL);
+  WeftSpans *early = weft_spans_define (shared, &reads, NULL);
+  g_autoptr (GCancellable) cancellable = stopper = g_cancellable_new ();
+  WeftTime frontier = WEFT_TIME_MIN;
+
+  for (n_rounds = 0;
+       !weft_index_build (shared, &(WeftProgress){ stopper, .notify = stop_at_once }, NULL);
+       g_cancellable_reset (stopper))
+    {
+      g_assert_cmpint (weft_index_get_frontier (shared), >=, frontier);
+      frontier = weft_index_get_frontier (shared);
+    }
+  g_assert_cmpuint (n_rounds, >, 3);
+  g_assert_cmpuint (fingerprint (shared), ==, fingerprint (apart));
+  g_assert_true (weft_producer_build (&weft_spans_get_tracks (late)->producer, NULL, NULL));
+  g_assert_cmpuint (fingerprint_spans (early), ==, fingerprint_spans (late));
+}
+
+/* A scan reports its progress, so that no report means no scan. */
+static void
+test_sections (void)
+{
+  g_autoptr (WeftScenario) scenario = new_scenario (1);
+  g_autoptr (WeftTrace) trace = weft_scenario_open (scenario);
+  WeftGrid whole = { trace->range.begin, trace->range.end - trace->range.begin + 1, 1 };
+  WeftProgress progress = { .notify = stop_at_once };
+  guint64 hashes[2];
+  double maxima[2];
+
+  stopper = NULL;
+  for (guint opening = 0; opening < 2; opening++)
+    {
+      g_autoptr (WeftIndex) index = weft_index_new (trace, &cached);
+      WeftSpans *spans = weft_spans_define (index, &reads, NULL);
+      g_autofree WeftCounterBin *bin = NULL;
+      WeftCounter *counter;
+
+      n_rounds = 0;
+      g_assert_true (weft_index_build (index, &progress, NULL));
+      counter = weft_counter_get (index, "value", NULL, NULL);
+      g_assert_true (weft_counter_build (counter, &progress, NULL));
+      g_assert_cmpint (n_rounds == 0, ==, opening == 1);
+      hashes[opening] = fingerprint_spans (spans);
+      maxima[opening] = (bin = weft_counter_get_bins (counter, &whole))->max;
+
+      n_rounds = 0;
+      counter = weft_counter_get (index, "value", opening == 0 ? "cpu == 0" : "cpu == 1", NULL);
+      g_assert_true (weft_counter_build (counter, &progress, NULL));
+      g_assert_cmpuint (n_rounds, >, 0);
+    }
+  g_assert_cmpuint (hashes[0], ==, hashes[1]);
+  g_assert_cmpfloat (maxima[0], ==, maxima[1]);
+}
+
 int
 main (int argc, char **argv)
 {
@@ -250,6 +347,8 @@ main (int argc, char **argv)
   g_test_add_func ("/cache/damaged-in-use", test_damaged_in_use);
   g_test_add_func ("/cache/rivals-and-kills", test_rivals_and_kills);
   g_test_add_func ("/cache/full-disk", test_full_disk);
+  g_test_add_func ("/cache/stopped-and-shared", test_stopped_and_shared);
+  g_test_add_func ("/cache/sections", test_sections);
   g_test_add_func ("/cache/limit", test_limit);
   return g_test_run ();
 }

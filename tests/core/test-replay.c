@@ -196,10 +196,11 @@ check_index (WeftIndex *index, const Replay *replay)
         continue;
 
       sum (replay, lane, replay->range, sums);
-      g_assert_cmpint (thread->running_ns, ==, sums[WEFT_STATE_RUNNING] + sums[WEFT_STATE_SYSCALL]);
-      g_assert_cmpint (thread->runnable_ns, ==,
+      g_assert_cmpint (thread->times.running_ns, ==,
+                       sums[WEFT_STATE_RUNNING] + sums[WEFT_STATE_SYSCALL]);
+      g_assert_cmpint (thread->times.runnable_ns, ==,
                        sums[WEFT_STATE_PREEMPTED] + sums[WEFT_STATE_WOKEN]);
-      g_assert_cmpint (thread->blocked_ns, ==,
+      g_assert_cmpint (thread->times.blocked_ns, ==,
                        sums[WEFT_STATE_BLOCKED] + sums[WEFT_STATE_UNINTERRUPTIBLE]);
       g_assert_cmpuint (thread->switches, ==, replay->switches[thread->tid - FIRST_TID]);
     }

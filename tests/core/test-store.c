@@ -75,7 +75,7 @@ static void
 test_random (void)
 {
   g_autoptr (GRand) random = g_rand_new_with_seed (1);
-  g_autoptr (WeftStore) store = weft_store_new (NULL);
+  g_autoptr (WeftStore) store = weft_store_new ();
   GArray *lanes[N_LANES];
   WeftTime end;
 
@@ -109,7 +109,7 @@ test_many_lanes (void)
     N_MANY = 150000,
     N_STEPS = 60
   };
-  g_autoptr (WeftStore) store = weft_store_new (NULL);
+  g_autoptr (WeftStore) store = weft_store_new ();
 
   weft_store_lock (store);
   for (guint lane = 0; lane < N_MANY; lane++)

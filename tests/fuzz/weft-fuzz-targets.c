@@ -5,6 +5,7 @@
 #include "core/filter/weft-filter-text.h"
 #include "core/formats/ctf/weft-ctf-metadata.h"
 #include "core/index/weft-index-private.h"
+#include "core/index/weft-section.h"
 #include "core/live/weft-receivers.h"
 #include "core/query/weft-rows.h"
 #include "core/rules/weft-rules.h"
@@ -57,7 +58,7 @@ fuzz_cache (const guint8 *bytes, gsize length)
   g_autoptr (WeftIndex) index =
       weft_index_new (weft_fuzz_get_trace (), &(WeftIndexOptions){ .jobs = 1 });
   g_autoptr (GByteArray) file = g_byte_array_new ();
-  WeftCacheFooter footer;
+  WeftSectionFooter footer;
 
   if (real == NULL)
     {
@@ -65,7 +66,7 @@ fuzz_cache (const guint8 *bytes, gsize length)
       g_autoptr (GFile) cache = NULL;
 
       g_assert_true (weft_index_build (first, NULL, NULL));
-      cache = g_file_new_for_path (path = g_strdup (first->cache_path));
+      cache = g_file_new_for_path (path = g_strdup (first->states->producer.cache_path));
       real = g_file_load_bytes (cache, NULL, NULL, NULL);
     }
 

@@ -1,5 +1,5 @@
-/* What the analysis views of one session share: its kinds of spans, its counters and the baseline.
- * It puts their lanes on the timeline once the trace is indexed. For the main thread.
+/* What the analysis views of one session share: the baseline, and the lanes of spans and rules,
+ * which it puts on the timeline once the trace is indexed. For the main thread.
  *
  * Signals: "spans-changed", "baseline-changed". */
 #pragma once
@@ -16,8 +16,6 @@ WeftAnalyses *weft_analyses_get (WeftSession *session);
 /* Whether lanes are still being built. */
 gboolean weft_analyses_is_busy (WeftAnalyses *self);
 
-/* WeftSpans. */
-const GPtrArray *weft_analyses_get_spans (WeftAnalyses *self);
 /* Fails if the definition does not suit the trace, or if its name is taken. */
 gboolean
 weft_analyses_add_span (WeftAnalyses *self, const WeftSpanDefinition *definition, GError **error);
@@ -26,7 +24,7 @@ void weft_analyses_add_symbols (WeftAnalyses *self, const char *path);
 
 typedef struct
 {
-  WeftIndex *index; /* the session's, or another trace's, which is built; NULL if there is none */
+  WeftIndex *index; /* the session's, or another trace's; NULL if there is none */
   WeftRange range;
   char *title;
 } WeftBaseline;
@@ -34,7 +32,5 @@ typedef struct
 const WeftBaseline *weft_analyses_get_baseline (WeftAnalyses *self);
 /* Copies `baseline`, which may be NULL. */
 void weft_analyses_set_baseline (WeftAnalyses *self, const WeftBaseline *baseline);
-/* Opens and indexes another trace in the background, and then makes it the baseline. */
+/* Opens another trace in the background, and then makes it the baseline. */
 void weft_analyses_open_baseline (WeftAnalyses *self, const char *path);
-/* The baseline's spans of the same kind as `spans`, or NULL. They are not built. */
-WeftSpans *weft_analyses_get_baseline_spans (WeftAnalyses *self, WeftSpans *spans);

@@ -12,14 +12,15 @@
 
 /* A table that comes sooner replaces the last one without a progress bar between them. */
 #define TICK_MS 200
+#define N_WORST 200
 
 typedef struct
 {
   WeftSession *session;
   WeftJob *job;
   WeftInquiry *inquiry; /* the latest */
-  const char *to_record;
-  WeftRange selected; /* as last heeded; WEFT_RANGE_ALL for none */
+  GArray *offered;      /* WeftKind */
+  WeftRange selected;   /* as last heeded; WEFT_RANGE_ALL for none */
   gboolean is_stale;
   gboolean is_navigating;
   guint tick;
@@ -48,6 +49,12 @@ static WeftRange
 get_range (const WeftAnalysisPagePrivate *priv)
 {
   return gtk_toggle_button_get_active (priv->selection_button) ? priv->selected : WEFT_RANGE_ALL;
+}
+
+static const WeftKind *
+get_chosen_kind (const WeftAnalysisPagePrivate *priv)
+{
+  return &g_array_index (priv->offered, WeftKind, gtk_drop_down_get_selected (priv->kinds));
 }
 
 static char *
@@ -136,46 +143,31 @@ on_answered (gpointer self, gpointer data, gpointer result, const GError *error)
       WEFT_ANALYSIS_PAGE_GET_CLASS (self)->show (self, inquiry);
       show_state (self, "content");
     }
-  else if (inquiry->subject.query.range.end != WEFT_TIME_MAX)
+  else if (inquiry->question->scope.range.end != WEFT_TIME_MAX)
     show_notice (self, _ ("Nothing in the Selection"),
                  _ ("Select a longer range, or choose the whole trace."), NULL, FALSE);
   else
     show_notice (self, _ ("Nothing to Measure"),
-                 priv->to_record != NULL
+                 get_chosen_kind (priv)->to_record != NULL
                      ? _ ("This table needs events that the trace does not have. To record them:")
                      : "",
-                 priv->to_record, FALSE);
+                 get_chosen_kind (priv)->to_record, FALSE);
 }
 
 static WeftInquiry *
 new_inquiry (WeftAnalysisPage *self)
 {
   WeftAnalysisPagePrivate *priv = PRIVATE (self);
-  WeftAnalyses *analyses = weft_analyses_get (priv->session);
-  const WeftBaseline *baseline = weft_analyses_get_baseline (analyses);
-  WeftInquiry *inquiry =
-      weft_inquiry_new (weft_session_get_index (priv->session), get_range (priv));
-  WeftLatencyQuery *query = &inquiry->subject.query;
-  WeftSpans *spans;
+  const WeftBaseline *baseline = weft_analyses_get_baseline (weft_analyses_get (priv->session));
+  WeftQuestion *question =
+      weft_question_new (weft_session_get_index (priv->session),
+                         WEFT_ANALYSIS_PAGE_GET_CLASS (self)->topic, get_chosen_kind (priv)->name);
 
-  priv->to_record =
-      WEFT_ANALYSIS_PAGE_GET_CLASS (self)->ask (self, weft_analysis_page_get_kind (self), inquiry);
-  if (baseline->index == NULL)
-    return inquiry;
-
-  spans = query->spans != NULL ? weft_analyses_get_baseline_spans (analyses, query->spans) : NULL;
-  if (query->spans != NULL && spans == NULL)
-    {
-      weft_session_say (priv->session, "%s",
-                        _ ("The other trace does not have the events of these spans"));
-      return inquiry;
-    }
-  query->by_name = baseline->index != inquiry->subject.index;
-  inquiry->baseline =
-      (WeftInquirySide){ weft_index_ref (baseline->index),
-                         { query->kind, spans != NULL ? weft_spans_ref (spans) : NULL,
-                           baseline->range, .by_name = query->by_name } };
-  return inquiry;
+  question->scope.range = get_range (priv);
+  question->n_worst = N_WORST;
+  question->baseline = baseline->index != NULL ? weft_index_ref (baseline->index) : NULL;
+  question->baseline_range = baseline->range;
+  return weft_inquiry_new (question);
 }
 
 static void
@@ -319,17 +311,23 @@ weft_analysis_page_set_up (WeftAnalysisPage *self,
 }
 
 void
-weft_analysis_page_set_kinds (WeftAnalysisPage *self, const char *const *titles, guint chosen)
+weft_analysis_page_set_kinds (WeftAnalysisPage *self, GArray *kinds, guint chosen)
 {
-  g_autoptr (GtkStringList) list = gtk_string_list_new (titles);
-  GtkDropDown *kinds = PRIVATE (self)->kinds;
+  WeftAnalysisPagePrivate *priv = PRIVATE (self);
+  g_autoptr (GtkStringList) list = gtk_string_list_new (NULL);
+
+  g_clear_pointer (&priv->offered, g_array_unref);
+  priv->offered = kinds;
+  for (guint i = 0; i < kinds->len; i++)
+    gtk_string_list_take (list, weft_text_line (g_array_index (kinds, WeftKind, i).title, -1));
 
   /* The button within takes the focus, and GTK 4.8 does not pass the name on to it. */
-  gtk_accessible_update_property (GTK_ACCESSIBLE (gtk_widget_get_first_child (GTK_WIDGET (kinds))),
-                                  GTK_ACCESSIBLE_PROPERTY_LABEL, _ ("Table"), -1);
-  g_signal_handlers_block_by_func (kinds, refresh, self);
-  g_object_set (kinds, "model", list, "selected", chosen, NULL);
-  g_signal_handlers_unblock_by_func (kinds, refresh, self);
+  gtk_accessible_update_property (
+      GTK_ACCESSIBLE (gtk_widget_get_first_child (GTK_WIDGET (priv->kinds))),
+      GTK_ACCESSIBLE_PROPERTY_LABEL, _ ("Table"), -1);
+  g_signal_handlers_block_by_func (priv->kinds, refresh, self);
+  g_object_set (priv->kinds, "model", list, "selected", chosen, NULL);
+  g_signal_handlers_unblock_by_func (priv->kinds, refresh, self);
   refresh (self);
 }
 
@@ -355,23 +353,12 @@ void
 weft_analysis_page_go_to (WeftAnalysisPage *self, const WeftReportRow *row)
 {
   WeftAnalysisPagePrivate *priv = PRIVATE (self);
-  WeftLaneKey lane = row->lane;
-  const GArray *threads = weft_session_get_catalog (priv->session)->threads;
 
-  /* The timeline knows a thread by its birth, and an instance by any time in its life. */
-  for (guint i = 0; row->has_lane && lane.kind == WEFT_LANE_THREAD && i < threads->len; i++)
-    {
-      const WeftThread *thread = &g_array_index (threads, WeftThread, i);
-
-      if (thread->tid == lane.id && thread->machine == lane.machine
-          && thread->birth <= row->lane.birth)
-        lane = weft_lane_key_for_thread (thread);
-    }
   priv->is_navigating = TRUE;
   if (row->range.begin != WEFT_TIME_NONE)
-    weft_choose_range (priv->session, row->range, row->has_lane ? &lane : NULL);
+    weft_choose_range (priv->session, row->range, row->has_lane ? &row->lane : NULL);
   else if (row->has_lane)
-    weft_session_reveal_lane (priv->session, &lane);
+    weft_session_reveal_lane (priv->session, &row->lane);
   priv->is_navigating = FALSE;
 }
 
@@ -383,6 +370,7 @@ weft_analysis_page_dispose (GObject *object)
   g_clear_handle_id (&priv->tick, g_source_remove);
   g_clear_pointer (&priv->job, weft_job_free);
   g_clear_pointer (&priv->inquiry, weft_inquiry_unref);
+  g_clear_pointer (&priv->offered, g_array_unref);
   g_clear_object (&priv->session);
   G_OBJECT_CLASS (weft_analysis_page_parent_class)->dispose (object);
 }

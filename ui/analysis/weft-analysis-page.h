@@ -5,11 +5,6 @@
 #include "ui/analysis/weft-inquiry.h"
 #include "ui/session/weft-session.h"
 
-/* The events that kinds of tables need, as `lttng enable-event` takes them. */
-#define WEFT_RECORD_SCHEDULER "-k 'sched_*'"
-#define WEFT_RECORD_SYSCALLS "-k --syscall --all"
-#define WEFT_RECORD_INTERRUPTS "-k 'irq_*'"
-
 #define WEFT_TYPE_ANALYSIS_PAGE (weft_analysis_page_get_type ())
 G_DECLARE_DERIVABLE_TYPE (WeftAnalysisPage, weft_analysis_page, WEFT, ANALYSIS_PAGE, GtkBox)
 
@@ -18,9 +13,7 @@ struct _WeftAnalysisPageClass
   GtkBoxClass parent_class;
 
   const char *name; /* of an exported file */
-  /* Completes an inquiry for the chosen kind. Returns what to record if it finds nothing, or NULL.
-   */
-  const char *(*ask) (WeftAnalysisPage *self, guint kind, WeftInquiry *inquiry);
+  WeftTopic topic;
   void (*show) (WeftAnalysisPage *self, WeftInquiry *inquiry);
 };
 
@@ -29,8 +22,8 @@ void weft_analysis_page_set_up (WeftAnalysisPage *self,
                                 WeftSession *session,
                                 GtkWidget *content,
                                 gboolean follows_selection);
-/* `titles` end with NULL. */
-void weft_analysis_page_set_kinds (WeftAnalysisPage *self, const char *const *titles, guint chosen);
+/* Takes `kinds`, an array of WeftKind. */
+void weft_analysis_page_set_kinds (WeftAnalysisPage *self, GArray *kinds, guint chosen);
 guint weft_analysis_page_get_kind (WeftAnalysisPage *self);
 WeftSession *weft_analysis_page_get_session (WeftAnalysisPage *self);
 /* Adds a control before those that all pages have. */

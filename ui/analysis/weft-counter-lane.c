@@ -210,7 +210,7 @@ weft_counter_lane_add (WeftSession *session, const char *event_name, const char 
   g_autofree char *title = weft_text_line (path, -1);
   g_autoptr (WeftCounterLane) self = NULL;
   g_autoptr (GError) error = NULL;
-  WeftCounter *counter = weft_counter_new (weft_session_get_index (session), path, filter, &error);
+  WeftCounter *counter = weft_counter_get (weft_session_get_index (session), path, filter, &error);
 
   if (counter == NULL)
     {
@@ -218,7 +218,7 @@ weft_counter_lane_add (WeftSession *session, const char *event_name, const char 
       return;
     }
   self = g_object_new (WEFT_TYPE_COUNTER_LANE, NULL);
-  self->counter = counter;
+  self->counter = weft_counter_ref (counter);
   g_set_weak_pointer (&self->session, session);
   weft_lane_set_title (WEFT_LANE (self), title, subtitle);
   weft_watch (session, "trace-changed", update, self);

@@ -1,33 +1,19 @@
-/* One table that a page wants, and after its job the answer. */
+/* A question on its way through a job, and then its answer. */
 #pragma once
 
-#include "core/analysis/latency/weft-latency.h"
-#include "core/analysis/weft-statistics.h"
-
-/* It owns the index, and the query's spans and group. */
-typedef struct
-{
-  WeftIndex *index;
-  WeftLatencyQuery query; /* for statistics, only its range and `by_name` */
-} WeftInquirySide;
+#include "core/analysis/report/weft-question.h"
 
 typedef struct
 {
-  gboolean is_latency;
-  WeftStatisticsKind statistics;
-  WeftInquirySide subject;
-  WeftInquirySide baseline; /* without an index if there is none */
+  WeftQuestion *question;
   WeftProgress progress;
-
-  WeftReport *report;   /* set against the baseline */
-  WeftLatency *latency; /* the subject's */
+  WeftReport *report;
 } WeftInquiry;
 
-WeftInquiry *weft_inquiry_new (WeftIndex *index, WeftRange range);
-/* About the same instances as `other`, without its baseline. */
-WeftInquiry *weft_inquiry_new_like (const WeftInquiry *other);
+/* Takes `question`. */
+WeftInquiry *weft_inquiry_new (WeftQuestion *question);
 WeftInquiry *weft_inquiry_ref (WeftInquiry *self);
 void weft_inquiry_unref (WeftInquiry *self);
 
-/* A WeftJob's `work`, given an inquiry. Returns that if it succeeds. */
+/* A WeftJob's `work`, given an inquiry. Returns its report, which it keeps. */
 gpointer weft_inquiry_answer (gpointer data, GCancellable *cancellable, GError **error);

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "core/analysis/latency/weft-latency.h"
 #include "core/base/weft-text.h"
 #include "ui/analysis/weft-analyses.h"
 #include "ui/analysis/weft-histogram.h"
@@ -29,36 +30,6 @@ struct _WeftLatencyPage
 
 G_DEFINE_FINAL_TYPE (WeftLatencyPage, weft_latency_page, WEFT_TYPE_ANALYSIS_PAGE)
 
-static const GPtrArray *
-get_spans (WeftLatencyPage *self)
-{
-  return weft_analyses_get_spans (
-      weft_analyses_get (weft_analysis_page_get_session (WEFT_ANALYSIS_PAGE (self))));
-}
-
-static const char *
-weft_latency_page_ask (WeftAnalysisPage *page, guint kind, WeftInquiry *inquiry)
-{
-  static const char *const to_record[] = { WEFT_RECORD_SCHEDULER, WEFT_RECORD_SYSCALLS,
-                                           WEFT_RECORD_INTERRUPTS, WEFT_RECORD_INTERRUPTS };
-  WeftLatencyQuery *query = &inquiry->subject.query;
-  const char *name;
-
-  inquiry->is_latency = TRUE;
-  query->kind = MIN (kind, WEFT_LATENCY_SPAN);
-  if (kind < WEFT_LATENCY_SPAN)
-    return to_record[kind];
-
-  query->spans = weft_spans_ref (
-      g_ptr_array_index (get_spans (WEFT_LATENCY_PAGE (page)), kind - WEFT_LATENCY_SPAN));
-  name = weft_spans_get_name (query->spans);
-  if (g_str_equal (name, WEFT_SPANS_BLOCK_IO))
-    return "-k block_rq_issue,block_rq_complete";
-  if (g_str_equal (name, WEFT_SPANS_FUNCTIONS))
-    return "-u 'lttng_ust_cyg_profile*'";
-  return g_str_equal (name, WEFT_SPANS_CALLBACKS) ? "-u 'ros2:*'" : NULL;
-}
-
 /* `durations` may be NULL. */
 static void
 set_heading (WeftLatencyPage *self, const char *durations)
@@ -84,8 +55,8 @@ set_chosen (WeftLatencyPage *self, WeftInquiry *inquiry)
   weft_inquiry_ref (inquiry);
   g_clear_pointer (&self->chosen, weft_inquiry_unref);
   self->chosen = inquiry;
-  weft_histogram_set_counts (self->histogram, inquiry->latency->histogram);
-  weft_report_view_set_report (self->worst, inquiry->latency->worst);
+  weft_histogram_set_counts (self->histogram, inquiry->report->histogram);
+  weft_report_view_set_report (self->worst, inquiry->report->worst);
 }
 
 static void
@@ -99,23 +70,12 @@ show_all (WeftLatencyPage *self)
   set_chosen (self, self->all);
 }
 
-static gboolean
-is_about_functions (const WeftInquiry *inquiry)
-{
-  return inquiry != NULL && inquiry->subject.query.spans != NULL
-         && g_str_equal (weft_spans_get_name (inquiry->subject.query.spans), WEFT_SPANS_FUNCTIONS);
-}
-
-/* The longest call is always that of main(): the one that was late is the one that varies. */
 static void
 weft_latency_page_show (WeftAnalysisPage *page, WeftInquiry *inquiry)
 {
   WeftLatencyPage *self = WEFT_LATENCY_PAGE (page);
 
   weft_report_view_set_report (self->groups, inquiry->report);
-  if (inquiry->baseline.index == NULL
-      && is_about_functions (inquiry) != is_about_functions (self->all))
-    weft_report_view_sort_by (self->groups, is_about_functions (inquiry) ? "jitter_ns" : "max_ns");
   g_clear_pointer (&self->all, weft_inquiry_unref);
   self->all = weft_inquiry_ref (inquiry);
   show_all (self);
@@ -130,26 +90,31 @@ on_narrowed (gpointer owner, gpointer data, gpointer result, const GError *error
   set_busy (self, FALSE);
   if (result == NULL)
     weft_session_say (weft_analysis_page_get_session (owner), "%s", error->message);
-  else if (inquiry->subject.query.below_ns == 0)
+  else if (inquiry->question->below_ns == 0)
     set_chosen (self, inquiry);
-  else if (inquiry->latency->count > 0)
+  else if (inquiry->report->worst->rows->len > 0)
     {
-      weft_report_view_set_report (self->worst, inquiry->latency->worst);
-      weft_analysis_page_go_to (owner, weft_report_row (inquiry->latency->worst, 0));
+      weft_report_view_set_report (self->worst, inquiry->report->worst);
+      weft_analysis_page_go_to (owner, weft_report_row (inquiry->report->worst, 0));
     }
 }
 
 static void
 on_group_chosen (WeftLatencyPage *self, const WeftReportRow *row)
 {
-  WeftInquiry *inquiry = weft_inquiry_new_like (self->all);
-  WeftLatencyQuery *query = &inquiry->subject.query;
+  WeftInquiry *inquiry = weft_inquiry_new (weft_question_copy (self->all->question));
+  WeftQuestion *question = inquiry->question;
 
-  query->group = g_strdup (row->cells[WEFT_LATENCY_NAME_COLUMN].text);
-  query->tid = row->cells[WEFT_LATENCY_TID_COLUMN].number;
-  query->has_tid = query->tid != WEFT_NO_NUMBER;
+  question->name = g_strdup (row->cells[WEFT_LATENCY_NAME_COLUMN].text);
+  if (row->cells[WEFT_LATENCY_TID_COLUMN].number != WEFT_NO_NUMBER)
+    {
+      g_clear_pointer (&question->scope.lanes, g_array_unref);
+      weft_question_add_lane (question, row->lane);
+    }
+  else if (self->all->question->baseline == NULL)
+    question->scope.machine = row->lane.machine;
   g_free (self->chosen_name);
-  self->chosen_name = weft_text_line (query->group, -1);
+  self->chosen_name = weft_text_line (question->name, -1);
   set_heading (self, NULL);
   set_busy (self, TRUE);
   weft_job_start (self->job, inquiry);
@@ -159,11 +124,11 @@ on_group_chosen (WeftLatencyPage *self, const WeftReportRow *row)
 static void
 on_bar_chosen (WeftLatencyPage *self, guint bar)
 {
-  WeftInquiry *inquiry = weft_inquiry_new_like (self->chosen);
+  WeftInquiry *inquiry = weft_inquiry_new (weft_question_copy (self->chosen->question));
   g_autofree char *durations = weft_histogram_describe_bar (bar);
 
-  inquiry->subject.query.min_ns = weft_histogram_bar_begin (bar);
-  inquiry->subject.query.below_ns = weft_histogram_bar_begin (bar + 1);
+  inquiry->question->min_ns = weft_histogram_bar_begin (bar);
+  inquiry->question->below_ns = weft_histogram_bar_begin (bar + 1);
   set_heading (self, durations);
   set_busy (self, TRUE);
   weft_job_start (self->job, inquiry);
@@ -180,27 +145,16 @@ export_worst (WeftLatencyPage *self)
 static void
 list_kinds (WeftLatencyPage *self)
 {
-  g_autoptr (GStrvBuilder) builder = g_strv_builder_new ();
-  const GPtrArray *list = get_spans (self);
-  guint chosen = self->n_kinds > 0 ? weft_analysis_page_get_kind (WEFT_ANALYSIS_PAGE (self))
-                                   : WEFT_LATENCY_WAKEUP;
-  g_auto (GStrv) titles = NULL;
+  WeftAnalysisPage *page = WEFT_ANALYSIS_PAGE (self);
+  GArray *kinds =
+      weft_latency_list_kinds (weft_session_get_index (weft_analysis_page_get_session (page)));
+  guint chosen = self->n_kinds > 0 ? weft_analysis_page_get_kind (page) : WEFT_LATENCY_WAKEUP;
 
-  g_strv_builder_add_many (builder, _ ("Wake-Ups"), _ ("System Calls"), _ ("Interrupts"),
-                           _ ("Softirqs"), NULL);
-  for (guint i = 0; i < list->len; i++)
-    {
-      g_autofree char *title =
-          weft_text_line (weft_spans_get_title (g_ptr_array_index (list, i)), -1);
-
-      g_strv_builder_add (builder, title);
-      if (WEFT_LATENCY_SPAN + i >= self->n_kinds
-          && !g_str_equal (weft_spans_get_name (g_ptr_array_index (list, i)), WEFT_SPANS_BLOCK_IO))
-        chosen = WEFT_LATENCY_SPAN + i;
-    }
-  titles = g_strv_builder_end (builder);
-  self->n_kinds = g_strv_length (titles);
-  weft_analysis_page_set_kinds (WEFT_ANALYSIS_PAGE (self), (const char *const *) titles, chosen);
+  for (guint i = MAX (self->n_kinds, WEFT_LATENCY_SPAN); i < kinds->len; i++)
+    if (!g_str_equal (g_array_index (kinds, WeftKind, i).name, WEFT_SPANS_BLOCK_IO))
+      chosen = i;
+  self->n_kinds = kinds->len;
+  weft_analysis_page_set_kinds (page, kinds, chosen);
 }
 
 static void
@@ -220,7 +174,7 @@ weft_latency_page_class_init (WeftLatencyPageClass *klass)
 {
   G_OBJECT_CLASS (klass)->dispose = weft_latency_page_dispose;
   WEFT_ANALYSIS_PAGE_CLASS (klass)->name = "latency";
-  WEFT_ANALYSIS_PAGE_CLASS (klass)->ask = weft_latency_page_ask;
+  WEFT_ANALYSIS_PAGE_CLASS (klass)->topic = weft_topic_latency;
   WEFT_ANALYSIS_PAGE_CLASS (klass)->show = weft_latency_page_show;
 }
 

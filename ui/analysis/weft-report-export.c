@@ -30,10 +30,9 @@ write_report (const Export *export, GError **error)
                                ? WEFT_TABLE_JSONL
                                : WEFT_TABLE_CSV };
   g_autoptr (WeftOutput) output = weft_output_open (export->path, error);
-  g_autoptr (WeftReportWriter) writer =
-      output != NULL ? weft_report_writer_new (export->report, output, style) : NULL;
+  g_auto (WeftReportWriter) writer = { output, style };
 
-  return writer != NULL && weft_report_writer_finish (writer, error)
+  return output != NULL && weft_report_writer_finish (&writer, export->report, error)
          && weft_output_finish (output, error);
 }
 

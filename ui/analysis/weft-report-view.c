@@ -108,7 +108,7 @@ add_column (WeftReportView *self, guint index)
   g_object_set (shown, "sorter", sorter, "resizable", TRUE, "expand",
                 described->unit == WEFT_UNIT_TEXT || weft_unit_is_measure (described->unit), NULL);
   gtk_column_view_append_column (self->table, shown);
-  if (described->flags & WEFT_MEASURE_MAIN)
+  if ((int) index == weft_report_get_telling_column (self->report))
     gtk_column_view_sort_by_column (self->table, shown, GTK_SORT_ASCENDING);
 }
 
@@ -215,7 +215,8 @@ weft_report_view_set_report (WeftReportView *self, WeftReport *report)
   self->report = weft_report_ref (report);
   g_free (self->scales);
   self->scales = g_new0 (gint64, report->n_columns);
-  if (!have_same_columns (previous, report))
+  if (!have_same_columns (previous, report)
+      || weft_report_get_telling_column (previous) != weft_report_get_telling_column (report))
     rebuild_columns (self);
   for (guint i = 0; i < report->n_columns; i++)
     measure_column (self, i);
@@ -228,20 +229,6 @@ weft_report_view_set_report (WeftReportView *self, WeftReport *report)
       g_ptr_array_add (items, item);
     }
   g_list_store_splice (self->items, 0, 0, items->pdata, items->len);
-}
-
-void
-weft_report_view_sort_by (WeftReportView *self, const char *key)
-{
-  for (guint i = 0; i < self->report->n_columns; i++)
-    if (g_str_equal (self->report->columns[i].key, key))
-      {
-        g_autoptr (GtkColumnViewColumn) column =
-            g_list_model_get_item (gtk_column_view_get_columns (self->table), i);
-
-        gtk_column_view_sort_by_column (self->table, NULL, GTK_SORT_ASCENDING);
-        gtk_column_view_sort_by_column (self->table, column, GTK_SORT_ASCENDING);
-      }
 }
 
 WeftReport *

@@ -13,6 +13,5 @@ G_DECLARE_FINAL_TYPE (WeftReportView, weft_report_view, WEFT, REPORT_VIEW, AdwBi
 WeftReportView *weft_report_view_new (WeftSession *session, const char *label);
 /* Keeps the user's order if the columns are the same as before. */
 void weft_report_view_set_report (WeftReportView *self, WeftReport *report);
-void weft_report_view_sort_by (WeftReportView *self, const char *key);
 WeftReport *weft_report_view_get_report (WeftReportView *self);
 void weft_report_view_unselect (WeftReportView *self);

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "core/analysis/weft-statistics.h"
 #include "ui/analysis/weft-report-view.h"
 #include "ui/widgets/weft-view-actions.h"
 
@@ -13,18 +14,6 @@ struct _WeftStatisticsPage
 
 G_DEFINE_FINAL_TYPE (WeftStatisticsPage, weft_statistics_page, WEFT_TYPE_ANALYSIS_PAGE)
 
-static const char *
-weft_statistics_page_ask (WeftAnalysisPage *page, guint kind, WeftInquiry *inquiry)
-{
-  static const char *const to_record[WEFT_N_STATISTICS] = {
-    WEFT_RECORD_SCHEDULER, WEFT_RECORD_SCHEDULER, WEFT_RECORD_SCHEDULER, WEFT_RECORD_INTERRUPTS,
-    WEFT_RECORD_SYSCALLS
-  };
-
-  inquiry->statistics = kind;
-  return to_record[kind];
-}
-
 static void
 weft_statistics_page_show (WeftAnalysisPage *page, WeftInquiry *inquiry)
 {
@@ -35,7 +24,7 @@ static void
 weft_statistics_page_class_init (WeftStatisticsPageClass *klass)
 {
   WEFT_ANALYSIS_PAGE_CLASS (klass)->name = "statistics";
-  WEFT_ANALYSIS_PAGE_CLASS (klass)->ask = weft_statistics_page_ask;
+  WEFT_ANALYSIS_PAGE_CLASS (klass)->topic = weft_topic_statistics;
   WEFT_ANALYSIS_PAGE_CLASS (klass)->show = weft_statistics_page_show;
 }
 
@@ -47,13 +36,11 @@ weft_statistics_page_init (WeftStatisticsPage *self)
 GtkWidget *
 weft_statistics_page_new (WeftSession *session)
 {
-  const char *titles[] = { _ ("Threads"),      _ ("Processes"),    _ ("CPUs"), _ ("Interrupts"),
-                           _ ("System Calls"), _ ("Event Counts"), NULL };
   WeftStatisticsPage *self = g_object_new (WEFT_TYPE_STATISTICS_PAGE, NULL);
 
   self->table = weft_report_view_new (session, _ ("Statistics"));
   weft_watch (self->table, "row-chosen", weft_analysis_page_go_to, self);
   weft_analysis_page_set_up (WEFT_ANALYSIS_PAGE (self), session, GTK_WIDGET (self->table), TRUE);
-  weft_analysis_page_set_kinds (WEFT_ANALYSIS_PAGE (self), titles, WEFT_STATISTICS_THREADS);
+  weft_analysis_page_set_kinds (WEFT_ANALYSIS_PAGE (self), weft_statistics_list_kinds (), 0);
   return GTK_WIDGET (self);
 }

@@ -17,52 +17,29 @@ struct _WeftTrackLanes
 
 typedef struct
 {
-  WeftIndex *index;
-  WeftTracks *tracks;
-} Request;
-
-typedef struct
-{
   WeftTrack track;
   gboolean has_thread;
   WeftThread thread;
 } Placed;
 
-static void
-free_request (gpointer data)
-{
-  Request *request = data;
-
-  weft_index_unref (request->index);
-  weft_tracks_unref (request->tracks);
-  g_free (request);
-}
-
 static gpointer
 build (gpointer data, GCancellable *cancellable, GError **error)
 {
-  const Request *request = data;
+  WeftTracks *tracks = data;
   g_autoptr (GArray) list = NULL;
   GArray *result;
 
-  if (!weft_tracks_build (request->tracks, &(WeftProgress){ cancellable }, error))
+  if (!weft_producer_build (&tracks->producer, &(WeftProgress){ cancellable }, error))
     return NULL;
 
-  list = weft_tracks_list (request->tracks);
+  list = weft_tracks_list (tracks);
   result = g_array_sized_new (FALSE, FALSE, sizeof (Placed), list->len);
   for (guint i = 0; i < list->len; i++)
     {
       Placed placed = { g_array_index (list, WeftTrack, i) };
-      g_autoptr (WeftBarReader) reader =
-          weft_bar_reader_new (request->tracks, &placed.track, WEFT_RANGE_ALL);
-      WeftBar first;
 
-      placed.has_thread =
-          weft_bar_reader_next (reader, &first)
-          && weft_index_get_thread (request->index,
-                                    weft_index_find_thread (request->index, placed.track.machine,
-                                                            placed.track.tid, first.begin),
-                                    &placed.thread);
+      placed.has_thread = weft_index_get_thread_by_key (tracks->producer.index,
+                                                        &placed.track.thread, &placed.thread);
       g_array_append_val (result, placed);
     }
   return result;
@@ -106,8 +83,9 @@ on_built (gpointer owner, gpointer request, gpointer result, const GError *error
   for (; self->n_shown < list->len; self->n_shown++)
     {
       const Placed *placed = &g_array_index (list, Placed, self->n_shown);
-      g_autofree char *key = g_strdup_printf ("%u/%" G_GINT64_FORMAT "/%s", placed->track.machine,
-                                              placed->track.tid, placed->track.title);
+      g_autofree char *key = g_strdup_printf ("%u/%" G_GINT64_FORMAT "/%" G_GINT64_FORMAT "/%s",
+                                              placed->track.thread.machine, placed->track.thread.id,
+                                              placed->track.thread.birth, placed->track.title);
 
       if ((lane = g_hash_table_lookup (self->lanes, key)) == NULL)
         {
@@ -125,19 +103,14 @@ on_built (gpointer owner, gpointer request, gpointer result, const GError *error
 static void
 update (WeftTrackLanes *self)
 {
-  Request request = { weft_session_get_index (self->session), self->tracks };
-
-  if (!weft_session_get_catalog (self->session)->complete)
-    return;
-  weft_index_ref (request.index);
-  weft_tracks_ref (request.tracks);
-  weft_job_queue (self->job, g_memdup2 (&request, sizeof request));
+  if (weft_session_get_catalog (self->session)->complete)
+    weft_job_queue (self->job, weft_tracks_ref (self->tracks));
 }
 
 WeftTrackLanes *
 weft_track_lanes_new (WeftSession *session, WeftTracks *tracks, const char *title)
 {
-  static const WeftJobFuncs funcs = { build, on_built, free_request,
+  static const WeftJobFuncs funcs = { build, on_built, (GDestroyNotify) weft_tracks_unref,
                                       (GDestroyNotify) g_array_unref };
   WeftTrackLanes *self = g_new0 (WeftTrackLanes, 1);
 

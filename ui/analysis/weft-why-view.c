@@ -2,7 +2,8 @@
 
 #include <glib/gi18n.h>
 
-#include "core/analysis/weft-listings.h"
+#include "core/analysis/causes/weft-cause-reports.h"
+#include "ui/analysis/weft-inquiry.h"
 #include "ui/analysis/weft-report-export.h"
 #include "ui/session/weft-describe.h"
 #include "ui/session/weft-job.h"
@@ -17,8 +18,7 @@ struct _WeftWhyView
   GtkBox parent_instance;
   WeftSession *session;
   WeftJob *job;
-  GArray *steps;
-  guint64 n_steps;
+  WeftReport *steps;
   gboolean awaits_index;
 
   GtkLabel *sentence;
@@ -28,47 +28,6 @@ struct _WeftWhyView
 
 G_DEFINE_FINAL_TYPE (WeftWhyView, weft_why_view, GTK_TYPE_BOX)
 
-typedef struct
-{
-  WeftIndex *index;
-  WeftLaneKey thread;
-  WeftRange range;
-  WeftWhy why;
-} Question;
-
-static void
-free_question (gpointer data)
-{
-  weft_index_unref (((Question *) data)->index);
-  g_free (data);
-}
-
-static void
-keep_step (const WeftWhyStep *step, gpointer data)
-{
-  GArray *steps = data;
-
-  if (steps->len < MAX_STEPS)
-    g_array_append_vals (steps, step, 1);
-}
-
-static gpointer
-explain (gpointer data, GCancellable *cancellable, GError **error)
-{
-  Question *question = data;
-  WeftProgress progress = { cancellable };
-  GArray *steps = g_array_new (FALSE, FALSE, sizeof (WeftWhyStep));
-  WeftTime time = question->range.begin == question->range.end
-                      ? question->range.begin
-                      : weft_why_find_longest_wait (question->index, &question->thread,
-                                                    question->range, &progress);
-
-  if (time != WEFT_TIME_NONE)
-    weft_why_explain (question->index, &question->thread, time, keep_step, steps, &question->why,
-                      &progress, NULL);
-  return steps;
-}
-
 static GtkWidget *
 new_label (const char *text, const char *style)
 {
@@ -77,11 +36,12 @@ new_label (const char *text, const char *style)
 }
 
 static void
-add_row (WeftWhyView *self, const WeftWhyStep *step)
+add_row (WeftWhyView *self, const WeftReportRow *step)
 {
-  g_autofree char *thread = weft_describe_thread (step->name, step->thread.id, step->hex_id);
-  g_autofree char *doing = weft_why_step_describe (step);
-  g_autofree char *length = weft_session_format_duration (self->session, step->end - step->begin);
+  g_autofree char *thread =
+      weft_describe_thread (step->cells[WEFT_WHY_NAME_COLUMN].text, step->lane.id, step->hex_id);
+  g_autofree char *length =
+      weft_session_format_duration (self->session, step->range.end - step->range.begin);
   GtkWidget *grid = gtk_grid_new (), *name = new_label (thread, "caption-heading"),
             *duration = new_label (length, "numeric"), *row = gtk_list_box_row_new ();
 
@@ -90,7 +50,7 @@ add_row (WeftWhyView *self, const WeftWhyStep *step)
   gtk_grid_set_column_spacing (GTK_GRID (grid), 6);
   gtk_grid_attach (GTK_GRID (grid), name, 0, 0, 1, 1);
   gtk_grid_attach (GTK_GRID (grid), duration, 1, 0, 1, 1);
-  gtk_grid_attach (GTK_GRID (grid), new_label (doing, "dim-label"), 0, 1, 2, 1);
+  gtk_grid_attach (GTK_GRID (grid), new_label (step->text, "dim-label"), 0, 1, 2, 1);
   gtk_list_box_row_set_child (GTK_LIST_BOX_ROW (row), grid);
   gtk_widget_add_css_class (row, "fact");
   g_object_set_data (G_OBJECT (row), "step", (gpointer) step);
@@ -100,67 +60,66 @@ add_row (WeftWhyView *self, const WeftWhyStep *step)
 static int
 compare_lengths (gconstpointer a, gconstpointer b)
 {
-  const WeftWhyStep *x = *(WeftWhyStep *const *) a, *y = *(WeftWhyStep *const *) b;
+  const WeftReportRow *x = *(WeftReportRow *const *) a, *y = *(WeftReportRow *const *) b;
 
-  return (x->end - x->begin < y->end - y->begin) - (x->end - x->begin > y->end - y->begin);
+  return (x->range.end - x->range.begin < y->range.end - y->range.begin)
+         - (x->range.end - x->range.begin > y->range.end - y->range.begin);
 }
 
 static int
 compare_places (gconstpointer a, gconstpointer b)
 {
-  return (*(char *const *) a > *(char *const *) b) - (*(char *const *) a < *(char *const *) b);
+  const WeftReportRow *x = *(WeftReportRow *const *) a, *y = *(WeftReportRow *const *) b;
+
+  return (x->range.begin > y->range.begin) - (x->range.begin < y->range.begin);
 }
 
 /* The longest steps, in time order. */
 static void
 list_steps (WeftWhyView *self)
 {
+  const GPtrArray *rows = self->steps->rows;
+  guint64 n_hidden = self->steps->n_left_out + rows->len - MIN (rows->len, MAX_ROWS);
   g_autoptr (GPtrArray) shown = g_ptr_array_new ();
-  g_autofree char *count = weft_describe_count (self->n_steps - MIN (self->steps->len, MAX_ROWS));
+  g_autofree char *count = weft_describe_count (n_hidden);
   g_autofree char *more = g_strdup_printf (_ ("Steps left out: %s"), count);
 
-  for (guint i = 0; i < self->steps->len; i++)
-    g_ptr_array_add (shown, &g_array_index (self->steps, WeftWhyStep, i));
+  g_ptr_array_extend (shown, self->steps->rows, NULL, NULL);
   g_ptr_array_sort (shown, compare_lengths);
   g_ptr_array_set_size (shown, MIN ((int) shown->len, MAX_ROWS));
   g_ptr_array_sort (shown, compare_places);
   for (guint i = 0; i < shown->len; i++)
     add_row (self, g_ptr_array_index (shown, i));
   gtk_label_set_text (self->more, more);
-  gtk_widget_set_visible (GTK_WIDGET (self->more), self->n_steps > shown->len);
+  gtk_widget_set_visible (GTK_WIDGET (self->more), n_hidden > 0);
 }
 
 /* `steps` may be NULL. */
 static void
-show (WeftWhyView *self, const WeftWhy *why, GArray *steps)
+show (WeftWhyView *self, WeftReport *steps)
 {
-  gboolean has_answer = steps != NULL && steps->len > 0 && why->wait.state != WEFT_STATE_UNKNOWN;
-  g_autofree WeftHighlight *path = has_answer ? g_new (WeftHighlight, steps->len) : NULL;
-  g_autofree char *sentence = has_answer ? weft_why_to_sentence (why) : NULL;
+  guint n_steps = steps != NULL && !steps->is_inconclusive ? steps->rows->len : 0;
+  g_autofree WeftHighlight *path = g_new (WeftHighlight, n_steps);
 
   weft_list_box_clear (self->list);
-  g_clear_pointer (&self->steps, g_array_unref);
-  gtk_widget_set_visible (GTK_WIDGET (self), has_answer);
-  for (guint i = 0; has_answer && i < steps->len; i++)
-    {
-      const WeftWhyStep *step = &g_array_index (steps, WeftWhyStep, i);
-
-      path[i] = (WeftHighlight){ step->thread, { step->begin, step->end } };
-    }
-  weft_session_set_highlight (self->session, path, has_answer ? steps->len : 0);
-  if (!has_answer)
+  g_clear_pointer (&self->steps, weft_report_unref);
+  gtk_widget_set_visible (GTK_WIDGET (self), n_steps > 0);
+  for (guint i = 0; i < n_steps; i++)
+    path[i] =
+        (WeftHighlight){ weft_report_row (steps, i)->lane, weft_report_row (steps, i)->range };
+  weft_session_set_highlight (self->session, path, n_steps);
+  if (n_steps == 0)
     return;
 
-  self->steps = g_array_ref (steps);
-  self->n_steps = why->n_steps;
-  gtk_label_set_text (self->sentence, sentence);
+  self->steps = weft_report_ref (steps);
+  gtk_label_set_text (self->sentence, steps->sentence);
   list_steps (self);
 }
 
 static void
-on_explained (gpointer self, gpointer question, gpointer steps, const GError *error)
+on_explained (gpointer self, gpointer inquiry, gpointer steps, const GError *error)
 {
-  show (self, &((Question *) question)->why, steps);
+  show (self, steps);
 }
 
 static void
@@ -168,20 +127,23 @@ update (WeftWhyView *self)
 {
   WeftSelection *selection = weft_session_get_selection (self->session);
   const WeftLaneKey *lane = weft_selection_get_lane (selection);
-  Question question = { weft_session_get_index (self->session) };
+  WeftQuestion *question;
+  WeftRange range;
 
   weft_job_cancel (self->job);
   if (self->steps != NULL)
-    show (self, NULL, NULL);
+    show (self, NULL);
   self->awaits_index = FALSE;
   if (lane == NULL || lane->kind != WEFT_LANE_THREAD || weft_selection_get_event (selection) != NULL
-      || !weft_selection_get_range (selection, &question.range))
+      || !weft_selection_get_range (selection, &range))
     return;
 
   self->awaits_index = !weft_session_get_catalog (self->session)->complete;
-  question.thread = *lane;
-  weft_index_ref (question.index);
-  weft_job_start (self->job, g_memdup2 (&question, sizeof question));
+  question = weft_question_new (weft_session_get_index (self->session), weft_topic_why, NULL);
+  question->scope.range = range;
+  question->limit = MAX_STEPS;
+  weft_question_add_lane (question, *lane);
+  weft_job_start (self->job, weft_inquiry_new (question));
 }
 
 static void
@@ -194,25 +156,20 @@ on_catalog_changed (WeftWhyView *self)
 static void
 on_row_activated (WeftWhyView *self, GObject *row)
 {
-  const WeftWhyStep *step = g_object_get_data (row, "step");
+  const WeftReportRow *step = g_object_get_data (row, "step");
 
-  weft_session_reveal_lane (self->session, &step->thread);
-  weft_viewport_frame (weft_session_get_viewport (self->session),
-                       (WeftRange){ step->begin, step->end });
+  weft_session_reveal_lane (self->session, &step->lane);
+  weft_viewport_frame (weft_session_get_viewport (self->session), step->range);
 }
 
 static void
 export_steps (WeftWhyView *self)
 {
-  g_autoptr (WeftReport) listing = weft_listing_new_for_steps ();
-
-  for (guint i = 0; i < self->steps->len; i++)
-    weft_listing_add_step (listing, &g_array_index (self->steps, WeftWhyStep, i));
-  if (self->n_steps > self->steps->len)
+  if (self->steps->n_left_out > 0)
     weft_session_say (self->session,
                       _ ("Only the first %u steps are exported; “weft-cli why” lists all"),
-                      self->steps->len);
-  weft_report_export (GTK_WIDGET (self), self->session, listing, "why");
+                      self->steps->rows->len);
+  weft_report_export (GTK_WIDGET (self), self->session, self->steps, "why");
 }
 
 static void
@@ -221,7 +178,7 @@ weft_why_view_dispose (GObject *object)
   WeftWhyView *self = WEFT_WHY_VIEW (object);
 
   g_clear_pointer (&self->job, weft_job_free);
-  g_clear_pointer (&self->steps, g_array_unref);
+  g_clear_pointer (&self->steps, weft_report_unref);
   g_clear_object (&self->session);
   G_OBJECT_CLASS (weft_why_view_parent_class)->dispose (object);
 }
@@ -243,8 +200,8 @@ weft_why_view_class_init (WeftWhyViewClass *klass)
 static void
 weft_why_view_init (WeftWhyView *self)
 {
-  static const WeftJobFuncs funcs = { explain, on_explained, free_question,
-                                      (GDestroyNotify) g_array_unref };
+  static const WeftJobFuncs funcs = { weft_inquiry_answer, on_explained,
+                                      (GDestroyNotify) weft_inquiry_unref };
 
   gtk_widget_init_template (GTK_WIDGET (self));
   self->job = weft_job_new (&funcs, self);

@@ -39,7 +39,7 @@ build_index (gpointer input, GCancellable *cancellable, GError **error)
 
   if (known != build->trace)
     weft_index_set_trace (build->index, build->trace);
-  weft_index_build (build->index, cancellable, error);
+  weft_index_build (build->index, &(WeftProgress){ cancellable }, error);
   return weft_index_dup_catalog (build->index);
 }
 

@@ -156,8 +156,9 @@ static void
 describe_thread (WeftLaneView *self, GString *markup, const WeftThread *thread)
 {
   g_autofree char *title = weft_describe_thread (thread->name, thread->tid, thread->hex_id);
-  g_autofree char *running = weft_session_format_duration (self->session, thread->running_ns);
-  g_autofree char *runnable = weft_session_format_duration (self->session, thread->runnable_ns);
+  g_autofree char *running = weft_session_format_duration (self->session, thread->times.running_ns);
+  g_autofree char *runnable =
+      weft_session_format_duration (self->session, thread->times.runnable_ns);
   g_autofree char *text =
       g_strdup_printf (_ ("Ran for %s, waited %s for a CPU"), running, runnable);
 

@@ -118,7 +118,7 @@ compare_threads (gconstpointer first, gconstpointer second, gpointer order)
   const WeftThread *a = *(const WeftThread *const *) first,
                    *b = *(const WeftThread *const *) second;
 
-  return COMPARE (a->machine, b->machine) ?: COMPARE (a->pid, b->pid) ?: compare_by_order (a, a->running_ns, b, b->running_ns, GPOINTER_TO_INT (order));
+  return COMPARE (a->machine, b->machine) ?: COMPARE (a->pid, b->pid) ?: compare_by_order (a, a->times.running_ns, b, b->times.running_ns, GPOINTER_TO_INT (order));
 }
 
 static int
@@ -147,7 +147,7 @@ survey_process (GPtrArray *all, guint first, WeftProcess *process)
         break;
       if (thread->tid == thread->pid)
         process->leader = thread;
-      process->running_ns += thread->running_ns;
+      process->running_ns += thread->times.running_ns;
     }
   return end;
 }

@@ -1,3 +1,5 @@
+/* Walks a wait from its begin to its end. Wherever the thread in hand is blocked, the thread
+ * that will wake it takes its place. */
 #include "core/analysis/causes/weft-why.h"
 
 #include <glib/gi18n-lib.h>

@@ -1,3 +1,5 @@
+/* Reads instances off the lanes, where each is the time between two steps. Lanes are
+ * independent, and so are read in parallel. */
 #include "core/analysis/latency/weft-instances.h"
 
 #include "core/analysis/causes/weft-wakeups.h"
@@ -41,10 +43,10 @@ weft_instance_compare (gconstpointer a, gconstpointer b)
     return ORDER (y->duration_ns, x->duration_ns);
   if (x->start != y->start)
     return ORDER (x->start, y->start);
-  if (x->tid != y->tid)
-    return ORDER (x->tid, y->tid);
-  if (x->machine != y->machine)
-    return ORDER (x->machine, y->machine);
+  if (x->thread.id != y->thread.id)
+    return ORDER (x->thread.id, y->thread.id);
+  if (x->thread.machine != y->thread.machine)
+    return ORDER (x->thread.machine, y->thread.machine);
   return x->cpu != y->cpu ? ORDER (x->cpu, y->cpu) : g_strcmp0 (x->detail, y->detail);
 }
 
@@ -53,11 +55,11 @@ weft_instance_locate (const WeftInstance *self, WeftReportRow *row)
 {
   row->range = (WeftRange){ self->start, self->start + self->duration_ns };
   row->hex_id = self->hex_id;
-  row->has_lane = self->tid >= 0 || self->cpu >= 0;
-  if (self->tid >= 0)
-    row->lane = (WeftLaneKey){ WEFT_LANE_THREAD, self->machine, self->tid, self->start };
+  row->has_lane = self->thread.id >= 0 || self->cpu >= 0;
+  if (self->thread.id >= 0)
+    row->lane = self->thread;
   else
-    row->lane = (WeftLaneKey){ WEFT_LANE_CPU, self->machine, self->cpu, 0 };
+    row->lane = (WeftLaneKey){ WEFT_LANE_CPU, self->thread.machine, self->cpu, 0 };
 }
 
 static int
@@ -125,7 +127,8 @@ emit (Walk *walk, WeftInstance instance, WeftTime end, gboolean cut_short)
   const WeftLatencyQuery *query = walk->search->query;
 
   instance.duration_ns = end - instance.start;
-  if (instance.start < query->range.begin || instance.start > query->range.end
+  if (instance.start < query->scope.range.begin || instance.start > query->scope.range.end
+      || !weft_scope_has_cpu (&query->scope, instance.thread.machine, instance.cpu)
       || instance.duration_ns < query->min_ns
       || (query->below_ns > 0 && instance.duration_ns >= query->below_ns)
       || (query->group != NULL
@@ -145,14 +148,14 @@ goes_on (Walk *walk, WeftTime time, gboolean is_open)
 {
   if (++walk->n_steps % 4096 == 0 && weft_progress_is_cancelled (walk->search->progress))
     return FALSE;
-  return is_open || time <= walk->search->query->range.end;
+  return is_open || time <= walk->search->query->scope.range.end;
 }
 
 /* Starts just before the range, so that intervals of no length at its begin are met. */
 static WeftRange
 reading_range (const Walk *walk)
 {
-  return (WeftRange){ walk->search->query->range.begin - 1, WEFT_TIME_MAX };
+  return (WeftRange){ walk->search->query->scope.range.begin - 1, WEFT_TIME_MAX };
 }
 
 static void
@@ -161,9 +164,7 @@ walk_thread (Walk *walk, const WeftThread *thread)
   Search *search = walk->search;
   gboolean wakeups = search->query->kind == WEFT_LATENCY_WAKEUP, is_open = FALSE;
   WeftLaneKey lane = weft_lane_key_for_thread (thread);
-  WeftInstance instance = {
-    .tid = thread->tid, .name = thread->name, .machine = thread->machine, .hex_id = thread->hex_id
-  };
+  WeftInstance instance = { .thread = lane, .name = thread->name, .hex_id = thread->hex_id };
   g_autoptr (WeftIntervals) intervals =
       weft_intervals_new (search->index, &lane, reading_range (walk));
   WeftInterval interval;
@@ -216,11 +217,10 @@ walk_interrupts (Walk *walk, const WeftCpu *cpu)
         {
           const WeftInterval *entry = &stack[--depth];
           WeftInstance instance = { .start = entry->begin,
-                                    .tid = -1,
+                                    .thread = { WEFT_LANE_THREAD, cpu->machine, -1 },
                                     .name = entry->detail != NULL ? entry->detail
                                                                   : weft_state_name (wanted),
-                                    .cpu = cpu->number,
-                                    .machine = cpu->machine };
+                                    .cpu = cpu->number };
 
           if (entry->state == wanted)
             emit (walk, instance, interval.begin, FALSE);
@@ -241,28 +241,20 @@ walk_track (Walk *walk, const WeftTrack *track)
   Search *search = walk->search;
   WeftTracks *tracks = weft_spans_get_tracks (search->query->spans);
   g_autoptr (WeftBarReader) reader = weft_bar_reader_new (tracks, track, reading_range (walk));
-  WeftInstance instance = {
-    .tid = track->tid, .name = track->title, .cpu = -1, .machine = track->machine
-  };
-  WeftTime name_holds_until = WEFT_TIME_NONE;
+  WeftInstance instance = { .thread = track->thread, .name = track->title };
+  WeftThread thread;
   WeftBar bar;
 
+  if (weft_index_get_thread_by_key (search->index, &track->thread, &thread))
+    {
+      instance.name = thread.name;
+      instance.hex_id = thread.hex_id;
+    }
   while (weft_bar_reader_next (reader, &bar) && goes_on (walk, bar.begin, FALSE))
     {
-      if (bar.begin > name_holds_until)
-        {
-          WeftThreadId id =
-              weft_index_find_thread (search->index, track->machine, track->tid, bar.begin);
-          const WeftThread *thread =
-              id < search->catalog->threads->len ? weft_catalog_thread (search->catalog, id) : NULL;
-
-          name_holds_until =
-              thread != NULL && thread->death >= bar.begin ? thread->death : WEFT_TIME_MAX;
-          instance.name = thread != NULL && thread->name[0] != '\0' ? thread->name : track->title;
-          instance.hex_id = thread != NULL && thread->hex_id;
-        }
       instance.start = bar.begin;
       instance.detail = bar.name;
+      instance.cpu = (int) bar.number - 1;
       if (bar.is_whole)
         emit (walk, instance, bar.end, FALSE);
     }
@@ -284,18 +276,19 @@ walk_lane (guint item, gpointer data)
     {
       const WeftTrack *track = &g_array_index (search->tracks, WeftTrack, item);
 
-      if (!query->has_tid || track->tid == query->tid)
+      if (weft_scope_has_thread (&query->scope, &track->thread))
         walk_track (&walk, track);
     }
   else if (query->kind == WEFT_LATENCY_WAKEUP || query->kind == WEFT_LATENCY_SYSCALL)
     {
       const WeftThread *thread = weft_catalog_thread (search->catalog, item);
+      WeftLaneKey key = weft_lane_key_for_thread (thread);
 
-      if (thread->has_states && weft_range_overlaps (thread->seen, query->range)
-          && (!query->has_tid || thread->tid == query->tid))
+      if (thread->has_states && weft_range_overlaps (thread->seen, query->scope.range)
+          && weft_scope_has_thread (&query->scope, &key))
         walk_thread (&walk, thread);
     }
-  else if (!query->has_tid)
+  else if (weft_scope_get_thread (&query->scope) == NULL)
     walk_interrupts (&walk, &g_array_index (search->catalog->cpus, WeftCpu, item));
 
   if (walk.length > 0)

@@ -2,7 +2,7 @@
  * thread. */
 #pragma once
 
-#include "core/analysis/report/weft-report.h"
+#include "core/analysis/report/weft-question.h"
 #include "core/analysis/tracks/weft-spans.h"
 
 typedef enum
@@ -17,14 +17,11 @@ typedef enum
 typedef struct
 {
   WeftLatencyKind kind;
-  WeftSpans *spans; /* for WEFT_LATENCY_SPAN; built */
-  WeftRange range;  /* in which instances start */
-  gboolean has_tid;
-  gint64 tid;
+  WeftSpans *spans;  /* for WEFT_LATENCY_SPAN; built */
+  WeftScope scope;   /* instances belong to the range and the CPU where they start */
   const char *group; /* only the instances whose weft_instance_get_group() it is; or NULL */
   gint64 min_ns;
-  gint64 below_ns;  /* or 0 */
-  gboolean by_name; /* threads of one name count as one, as when two traces are compared */
+  gint64 below_ns; /* or 0 */
 } WeftLatencyQuery;
 
 /* Its strings belong to the index or the spans. */
@@ -32,11 +29,11 @@ typedef struct
 {
   WeftTime start;
   gint64 duration_ns;
-  gint64 tid;         /* or -1 */
+  WeftLaneKey thread; /* its id is -1 for an interrupt */
   const char *name;   /* the thread's or the interrupt's */
   const char *detail; /* the waker, the system call or the span's name; or NULL */
   int cpu;            /* or -1 */
-  guint machine : 29;
+
   guint hex_id : 1;
   guint lossy : 1; /* it overlaps a loss of events, or ends at one */
 } WeftInstance;

@@ -4,7 +4,7 @@
 
 #include "core/analysis/latency/weft-quantiles.h"
 #include "core/analysis/latency/weft-ranking.h"
-#include "core/analysis/weft-listings.h"
+#include "core/analysis/tracks/weft-track-reports.h"
 #include "core/base/weft-parallel.h"
 
 enum
@@ -38,8 +38,7 @@ typedef struct
 {
   /* The key. */
   const char *name;
-  gint64 tid; /* or -1 */
-  guint machine;
+  WeftLaneKey thread; /* its id is -1 unless the groups are threads */
 
   WeftSeries series;
   gint64 total_ns;
@@ -52,7 +51,8 @@ typedef struct
 typedef struct
 {
   const WeftLatencyQuery *query;
-  WeftLatency *result;
+  gboolean by_name;
+  guint64 *histogram;
   WeftProgress *progress;
   WeftQuantiles *quantiles;
   WeftRanking *ranking;
@@ -92,7 +92,7 @@ hash_group (gconstpointer data)
 {
   const Group *group = data;
 
-  return g_str_hash (group->name) * 31 + (guint) group->tid;
+  return g_str_hash (group->name) * 31 + weft_lane_key_hash (&group->thread);
 }
 
 static gboolean
@@ -100,16 +100,18 @@ groups_equal (gconstpointer a, gconstpointer b)
 {
   const Group *x = a, *y = b;
 
-  return x->tid == y->tid && x->machine == y->machine
+  return weft_lane_key_equal (&x->thread, &y->thread)
          && (x->name == y->name || g_str_equal (x->name, y->name));
 }
 
 static Group *
 find_group (Summary *summary, const WeftInstance *instance)
 {
-  gboolean by_thread = summary->query->kind == WEFT_LATENCY_WAKEUP && !summary->query->by_name;
+  gboolean by_thread = summary->query->kind == WEFT_LATENCY_WAKEUP && !summary->by_name;
   Group key = { weft_instance_get_group (instance, summary->query->kind),
-                by_thread ? instance->tid : -1, by_thread ? instance->machine : 0 };
+                by_thread ? instance->thread
+                          : (WeftLaneKey){ WEFT_LANE_THREAD,
+                                           summary->by_name ? 0 : instance->thread.machine, -1 } };
   Group **recent =
       &summary->recent[GPOINTER_TO_SIZE (key.name) / 4 % G_N_ELEMENTS (summary->recent)];
 
@@ -134,7 +136,7 @@ add_instances (const WeftInstance *instances, guint n_instances, gpointer data)
     return;
 
   weft_ranking_add (instances, n_instances, summary->ranking);
-  summary->result->count += n_instances;
+
   weft_quantiles_begin (summary->quantiles);
   for (const WeftInstance *instance = instances; instance < instances + n_instances; instance++)
     {
@@ -147,7 +149,7 @@ add_instances (const WeftInstance *instances, guint n_instances, gpointer data)
       if (instance->duration_ns >= group->worst.duration_ns
           && weft_instance_compare (instance, &group->worst) < 0)
         group->worst = *instance;
-      summary->result->histogram[find_bar (instance->duration_ns)]++;
+      summary->histogram[find_bar (instance->duration_ns)]++;
     }
   weft_quantiles_end (summary->quantiles, &summary->error);
 }
@@ -167,12 +169,13 @@ static void
 report_group (WeftReport *report, const Group *group)
 {
   g_autofree char *identity =
-      g_strdup_printf ("%s/%u/%" G_GINT64_FORMAT, group->name, group->machine, group->tid);
+      g_strdup_printf ("%s/%u/%" G_GINT64_FORMAT "/%" G_GINT64_FORMAT, group->name,
+                       group->thread.machine, group->thread.id, group->thread.birth);
   WeftReportRow *row = weft_report_add_row (report, identity);
 
   weft_instance_locate (&group->worst, row);
   row->cells[GROUP_NAME].text = weft_report_keep (report, group->name);
-  row->cells[GROUP_TID].number = weft_number_unless_negative (group->tid);
+  row->cells[GROUP_TID].number = weft_number_unless_negative (group->thread.id);
   row->cells[GROUP_COUNT].number = (gint64) group->series.count;
   row->cells[GROUP_MIN].number = group->series.min;
   row->cells[GROUP_MEDIAN].number = group->median_ns;
@@ -183,61 +186,126 @@ report_group (WeftReport *report, const Group *group)
   row->cells[GROUP_LOSSY].number = (gint64) group->n_lossy;
 }
 
-WeftLatency *
-weft_latency_compute (WeftIndex *index,
-                      const WeftLatencyQuery *query,
-                      guint n_worst,
-                      WeftProgress *progress,
-                      GError **error)
+static WeftReport *
+new_listing (const WeftQuestion *question)
 {
-  g_autoptr (WeftLatency) self = g_atomic_rc_box_new0 (WeftLatency);
-  g_autoptr (WeftQuantiles) quantiles = weft_quantiles_new (error);
-  g_autoptr (WeftRanking) ranking = weft_ranking_new (n_worst, WEFT_RANKING_RUN_LENGTH);
-  g_autoptr (GHashTable) table = g_hash_table_new (hash_group, groups_equal);
-  g_autoptr (GPtrArray) groups = g_ptr_array_new_with_free_func (g_free);
-  Summary summary = { query, self, progress, quantiles, ranking, table, groups };
-  WeftInstance instance;
+  static const WeftReportColumn columns[] = {
+    { "start_ns", N_ ("Start"), WEFT_UNIT_TIME },
+    { "duration_ns", N_ ("Duration"), WEFT_UNIT_DURATION, WEFT_MEASURE_MAIN },
+    { "tid", N_ ("TID"), WEFT_UNIT_ID },
+    { "name", N_ ("Name"), WEFT_UNIT_TEXT },
+    { "detail", N_ ("Detail"), WEFT_UNIT_TEXT },
+    { "cpu", N_ ("CPU"), WEFT_UNIT_ID },
+    { "lossy", N_ ("Near a Loss"), WEFT_UNIT_FLAG },
+  };
 
-  self->groups = weft_report_new (group_columns, G_N_ELEMENTS (group_columns));
-  self->worst = weft_listing_new_for_instances ();
-  if (quantiles == NULL)
+  return weft_question_new_report (question, columns, G_N_ELEMENTS (columns));
+}
+
+static void
+list_instance (WeftReport *listing, const WeftInstance *instance)
+{
+  WeftReportRow *row = weft_report_add_row (listing, NULL);
+  WeftReportCell *cell = row->cells;
+
+  weft_instance_locate (instance, row);
+  cell++->number = instance->start;
+  cell++->number = instance->duration_ns;
+  cell++->number = weft_number_unless_negative (instance->thread.id);
+  cell++->text = weft_report_keep (listing, instance->name);
+  cell++->text = weft_report_keep (listing, instance->detail);
+  cell++->number = weft_number_unless_negative (instance->cpu);
+  cell->number = instance->lossy;
+}
+
+GArray *
+weft_latency_list_kinds (WeftIndex *index)
+{
+  const WeftKind of_lanes[WEFT_LATENCY_SPAN] = {
+    { "wakeup", _ ("Wake-Ups"), WEFT_RECORD_SCHEDULER },
+    { "syscall", _ ("System Calls"), WEFT_RECORD_SYSCALLS },
+    { "irq", _ ("Interrupts"), WEFT_RECORD_INTERRUPTS },
+    { "softirq", _ ("Softirqs"), WEFT_RECORD_INTERRUPTS },
+  };
+
+  return g_array_prepend_vals (weft_spans_list_kinds (index), of_lanes, WEFT_LATENCY_SPAN);
+}
+
+/* Builds what the question's kind needs. */
+static gboolean
+prepare (const WeftQuestion *question,
+         WeftLatencyQuery *query,
+         WeftProgress *progress,
+         GError **error)
+{
+  g_autoptr (GArray) kinds =
+      weft_latency_list_kinds (question->compared != NULL ? question->compared : question->index);
+  guint kind = MIN ((guint) weft_question_find_kind (question, kinds, NULL), WEFT_LATENCY_SPAN);
+
+  *query = (WeftLatencyQuery){
+    kind, NULL, question->scope, question->name, question->min_ns, question->below_ns
+  };
+  if (kind != WEFT_LATENCY_SPAN)
+    return weft_index_build (question->index, progress, error);
+  return (query->spans = weft_question_build_spans (question, kinds, progress, error)) != NULL;
+}
+
+WeftReport *
+weft_topic_instances (const WeftQuestion *question, WeftProgress *progress, GError **error)
+{
+  g_autoptr (WeftRanking) ranking = weft_ranking_new (question->limit, WEFT_RANKING_RUN_LENGTH);
+  WeftLatencyQuery query;
+  WeftInstance instance;
+  WeftReport *report;
+
+  if (!prepare (question, &query, progress, error)
+      || !weft_instances_find (question->index, &query, weft_ranking_add, ranking, progress, error)
+      || !weft_ranking_finish (ranking, error))
     return NULL;
 
-  weft_instances_find (index, query, add_instances, &summary, progress, NULL);
+  report = new_listing (question);
+  while (weft_question_wants_row (question, report, progress)
+         && weft_ranking_next (ranking, &instance))
+    list_instance (report, &instance);
+  return report;
+}
+
+WeftReport *
+weft_topic_latency (const WeftQuestion *question, WeftProgress *progress, GError **error)
+{
+  g_autoptr (WeftReport) report =
+      weft_question_new_report (question, group_columns, G_N_ELEMENTS (group_columns));
+  g_autoptr (WeftQuantiles) quantiles = weft_quantiles_new ();
+  g_autoptr (WeftRanking) ranking = weft_ranking_new (question->n_worst, WEFT_RANKING_RUN_LENGTH);
+  g_autoptr (GHashTable) table = g_hash_table_new (hash_group, groups_equal);
+  g_autoptr (GPtrArray) groups = g_ptr_array_new_with_free_func (g_free);
+  WeftLatencyQuery query;
+  Summary summary = { &query, question->compared != NULL, NULL, progress, quantiles, ranking, table,
+                      groups };
+  WeftInstance instance;
+
+  if (!prepare (question, &query, progress, error))
+    return NULL;
+  summary.histogram = report->histogram = g_new0 (guint64, WEFT_HISTOGRAM_BARS);
+  weft_instances_find (question->index, &query, add_instances, &summary, progress, NULL);
   if (summary.error != NULL)
     {
       g_propagate_error (error, summary.error);
       return NULL;
     }
-  weft_parallel_for (2 * groups->len, weft_index_get_jobs (index), find_quantile, &summary);
-  if (!weft_progress_check (progress, error) || !weft_ranking_finish (ranking, error))
+  weft_parallel_for (2 * groups->len, weft_index_get_jobs (question->index), find_quantile,
+                     &summary);
+  if (!weft_ranking_finish (ranking, error))
     return NULL;
 
   for (guint i = 0; i < groups->len; i++)
-    report_group (self->groups, g_ptr_array_index (groups, i));
-  weft_report_sort (self->groups);
+    report_group (report, g_ptr_array_index (groups, i));
+  weft_report_sort (report);
+  /* The longest call is always that of main(): the one that was late is the one that varies. */
+  if (g_str_equal (question->kind, WEFT_SPANS_FUNCTIONS))
+    report->columns[GROUP_JITTER].flags |= WEFT_MEASURE_TELLING;
+  report->worst = new_listing (question);
   while (weft_ranking_next (ranking, &instance))
-    weft_listing_add_instance (self->worst, &instance);
-  return g_steal_pointer (&self);
-}
-
-WeftLatency *
-weft_latency_ref (WeftLatency *self)
-{
-  return g_atomic_rc_box_acquire (self);
-}
-
-static void
-clear_latency (gpointer data)
-{
-  WeftLatency *self = data;
-
-  weft_report_unref (self->groups);
-  weft_report_unref (self->worst);
-}
-
-void
-weft_latency_unref (WeftLatency *self)
-{
-  g_atomic_rc_box_release_full (self, clear_latency);
+    list_instance (report->worst, &instance);
+  return g_steal_pointer (&report);
 }

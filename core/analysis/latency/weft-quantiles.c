@@ -1,3 +1,5 @@
+/* Finds a rank without sorting the series. Each reading narrows the values to one of 65,536
+ * buckets, until few enough are left to sort. */
 #include "core/analysis/latency/weft-quantiles.h"
 
 #include "core/store/weft-store.h"
@@ -12,11 +14,9 @@ struct _WeftQuantiles
 };
 
 WeftQuantiles *
-weft_quantiles_new (GError **error)
+weft_quantiles_new (void)
 {
-  WeftQuantiles self = { weft_store_new (error) };
-
-  return self.store != NULL ? g_memdup2 (&self, sizeof self) : NULL;
+  return g_memdup2 (&(WeftQuantiles){ weft_store_new () }, sizeof (WeftQuantiles));
 }
 
 void

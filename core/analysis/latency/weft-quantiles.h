@@ -14,7 +14,7 @@ typedef struct
 
 typedef struct _WeftQuantiles WeftQuantiles;
 
-WeftQuantiles *weft_quantiles_new (GError **error);
+WeftQuantiles *weft_quantiles_new (void);
 void weft_quantiles_free (WeftQuantiles *self);
 
 /* Adding goes between these two; the second reports a write that failed. */

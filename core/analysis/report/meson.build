@@ -1,3 +1,4 @@
 core_sources += files(
+  'weft-question.c',
   'weft-report.c',
 )

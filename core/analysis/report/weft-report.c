@@ -25,6 +25,10 @@ clear_report (gpointer data)
 {
   WeftReport *self = data;
 
+  g_clear_pointer (&self->worst, weft_report_unref);
+  g_clear_pointer (&self->by_identity, g_hash_table_unref);
+  g_free (self->sentence);
+  g_free (self->histogram);
   g_free (self->columns);
   g_ptr_array_unref (self->rows);
   g_string_chunk_free (self->strings);
@@ -69,6 +73,22 @@ weft_report_add_row (WeftReport *self, const char *identity)
   return row;
 }
 
+WeftReportRow *
+weft_report_find_row (WeftReport *self, const char *identity, const char *name)
+{
+  WeftReportRow *row;
+
+  if (self->by_identity == NULL)
+    self->by_identity = g_hash_table_new (g_str_hash, g_str_equal);
+  if ((row = g_hash_table_lookup (self->by_identity, identity)) == NULL)
+    {
+      row = weft_report_add_row (self, identity);
+      row->cells[0].text = weft_report_keep (self, name);
+      g_hash_table_insert (self->by_identity, (char *) row->identity, row);
+    }
+  return row;
+}
+
 int
 weft_report_compare_cells (const WeftReport *self,
                            guint column,
@@ -93,6 +113,15 @@ weft_report_get_main_column (const WeftReport *self)
     if (self->columns[i].flags & WEFT_MEASURE_MAIN)
       return (int) i;
   return -1;
+}
+
+int
+weft_report_get_telling_column (const WeftReport *self)
+{
+  for (guint i = 0; i < self->n_columns; i++)
+    if (self->columns[i].flags & WEFT_MEASURE_TELLING)
+      return (int) i;
+  return weft_report_get_main_column (self);
 }
 
 static int
@@ -121,7 +150,7 @@ new_comparison (const WeftReport *model)
     {
       WeftReportColumn value = model->columns[i], baseline = value, change = value;
 
-      value.flags &= ~WEFT_MEASURE_MAIN;
+      value.flags &= ~(WEFT_MEASURE_MAIN | WEFT_MEASURE_TELLING);
       g_array_append_val (columns, value);
       if (!weft_unit_is_measure (value.unit))
         continue;
@@ -129,7 +158,7 @@ new_comparison (const WeftReport *model)
       baseline.key = g_strconcat ("baseline_", value.key, NULL);
       baseline.flags = value.flags | WEFT_MEASURE_BASELINE;
       change.key = g_strconcat ("change_", value.key, NULL);
-      change.flags |= WEFT_MEASURE_CHANGE;
+      change.flags = (change.flags & ~WEFT_MEASURE_TELLING) | WEFT_MEASURE_CHANGE;
       g_ptr_array_add (keys, (char *) baseline.key);
       g_ptr_array_add (keys, (char *) change.key);
       g_array_append_val (columns, baseline);
@@ -150,10 +179,11 @@ add_comparison (WeftReport *self,
   WeftReportCell *cell = row->cells;
 
   row->hex_id = either->hex_id;
+  row->lane = either->lane;
   if (now != NULL)
     {
       row->has_lane = now->has_lane;
-      row->lane = now->lane;
+
       row->range = now->range;
     }
   for (guint i = 0; i < model->n_columns; i++)
@@ -195,6 +225,8 @@ weft_report_compare (const WeftReport *self, const WeftReport *baseline)
   for (guint i = 0; i < baseline->rows->len; i++)
     if (g_hash_table_contains (unmatched, weft_report_row (baseline, i)->identity))
       add_comparison (result, self, NULL, weft_report_row (baseline, i));
+  result->worst = self->worst != NULL ? weft_report_ref (self->worst) : NULL;
+  result->histogram = g_memdup2 (self->histogram, WEFT_HISTOGRAM_BARS * sizeof (guint64));
   weft_report_sort (result);
   return result;
 }

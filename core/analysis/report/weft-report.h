@@ -6,12 +6,17 @@
 
 #define WEFT_NO_NUMBER G_MININT64
 
+/* Three bars to a decade: 1, 2, 5, 10... */
+#define WEFT_HISTOGRAM_BARS 56
+
 typedef enum
 {
   WEFT_UNIT_TEXT,
   WEFT_UNIT_ID,
   WEFT_UNIT_TIME,
   WEFT_UNIT_FLAG,
+  WEFT_UNIT_REAL,
+  WEFT_UNIT_VALUE, /* its text, or if it has none its number */
   /* Measures. */
   WEFT_UNIT_COUNT,
   WEFT_UNIT_DURATION,
@@ -24,6 +29,7 @@ typedef enum
   WEFT_MEASURE_MAIN = 1 << 1,    /* rows are sorted by it */
   WEFT_MEASURE_BASELINE = 1 << 2,
   WEFT_MEASURE_CHANGE = 1 << 3,
+  WEFT_MEASURE_TELLING = 1 << 4, /* people see it sorted by this instead, as it says more */
 } WeftMeasureFlags;
 
 typedef struct
@@ -34,29 +40,47 @@ typedef struct
   WeftMeasureFlags flags;
 } WeftReportColumn;
 
-typedef union
+typedef struct
 {
-  gint64 number;    /* or WEFT_NO_NUMBER */
+  union
+  {
+    gint64 number; /* or WEFT_NO_NUMBER */
+    double real;
+  };
   const char *text; /* or NULL */
 } WeftReportCell;
 
 typedef struct
 {
   const char *identity; /* the same for the rows to compare; or NULL */
+  const char *text;     /* what the row means, translated; or NULL */
   gboolean has_lane;
   gboolean hex_id;
-  WeftLaneKey lane;
-  WeftRange range; /* of the instance, or of the worst one; or WEFT_RANGE_NONE */
+  WeftLaneKey lane; /* its machine counts even without a lane */
+  WeftRange range;  /* of the instance, or of the worst one; or WEFT_RANGE_NONE */
   WeftReportCell cells[];
 } WeftReportRow;
 
-typedef struct
+typedef struct _WeftReport WeftReport;
+
+struct _WeftReport
 {
   WeftReportColumn *columns;
   guint n_columns;
   GPtrArray *rows;
-  GStringChunk *strings; /* private */
-} WeftReport;
+  guint64 n_drained;  /* rows that came before these */
+  guint64 n_left_out; /* rows beyond the limit, where those are counted */
+
+  /* Each of these may be NULL. */
+  char *sentence;     /* the answer in words, fit to show */
+  WeftReport *worst;  /* the longest of the instances that it sums up */
+  guint64 *histogram; /* of those instances; see weft_histogram_bar_begin() */
+  gboolean is_inconclusive;
+
+  /* Private. */
+  GStringChunk *strings;
+  GHashTable *by_identity;
+};
 
 WeftReport *weft_report_new (const WeftReportColumn *columns, guint n_columns);
 WeftReport *weft_report_ref (WeftReport *self);
@@ -64,6 +88,8 @@ void weft_report_unref (WeftReport *self);
 
 /* Its cells are empty, except that measures that add up are 0. */
 WeftReportRow *weft_report_add_row (WeftReport *self, const char *identity);
+/* The row of that identity, which is added with `name` in its first cell if there is none. */
+WeftReportRow *weft_report_find_row (WeftReport *self, const char *identity, const char *name);
 void weft_report_empty (WeftReport *self);
 /* A copy that lives as long as the report. NULL stays NULL. */
 const char *weft_report_keep (WeftReport *self, const char *text);
@@ -75,6 +101,8 @@ int weft_report_compare_cells (const WeftReport *self,
                                const WeftReportRow *b);
 /* The column that has WEFT_MEASURE_MAIN, or -1. */
 int weft_report_get_main_column (const WeftReport *self);
+/* The column by which people first see it sorted, or -1. */
+int weft_report_get_telling_column (const WeftReport *self);
 /* Largest main measure first. */
 void weft_report_sort (WeftReport *self);
 

@@ -4,7 +4,6 @@
 
 #include <math.h>
 
-#include "core/analysis/tracks/weft-pass.h"
 #include "core/filter/weft-field-path.h"
 #include "core/filter/weft-filter.h"
 
@@ -31,7 +30,7 @@ typedef union
 
 struct _WeftCounter
 {
-  WeftPass *pass;
+  WeftProducer producer;
   WeftFieldPath *path;
   WeftFilter *filter;
   int has_lanes; /* atomic; their numbers are their levels */
@@ -48,9 +47,9 @@ typedef struct
 
 /* A direct integer member, which is read without decoding the rest; or else no field. */
 static gpointer
-probe (const WeftSource *source, const WeftEventClass *class, gpointer data)
+probe (WeftProducer *producer, const WeftSource *source, const WeftEventClass *class)
 {
-  const WeftFieldPath *path = ((WeftCounter *) data)->path;
+  const WeftFieldPath *path = ((WeftCounter *) producer)->path;
   WeftField field;
 
   if (!weft_field_path_fits (path, class))
@@ -64,9 +63,9 @@ probe (const WeftSource *source, const WeftEventClass *class, gpointer data)
 }
 
 static gboolean
-wants_stream (const WeftStream *stream, gpointer data)
+wants_stream (WeftProducer *producer, const WeftStream *stream)
 {
-  const WeftFilter *filter = ((WeftCounter *) data)->filter;
+  const WeftFilter *filter = ((WeftCounter *) producer)->filter;
 
   return filter == NULL || weft_filter_wants_stream (filter, stream);
 }
@@ -83,26 +82,22 @@ value_to_real (const WeftValue *value)
 }
 
 static void
-map (WeftScanJob *job,
-     const WeftEvent *event,
-     gconstpointer data,
-     WeftInspector *inspector,
-     gpointer counter)
+map (WeftWorker *worker, const WeftEvent *event, gconstpointer data)
 {
   const WeftField *field = data;
-  WeftCounter *self = counter;
+  const WeftCounter *self = (WeftCounter *) worker->producer;
   double real;
 
-  if (self->filter != NULL && !weft_filter_matches (self->filter, inspector, event))
+  if (self->filter != NULL && !weft_filter_matches (self->filter, worker->inspector, event))
     return;
   if (field->type != NULL)
     real = value_to_real (
         &(WeftValue){ .type = field->type, .s = weft_event_read_integer (event, field) });
   else
     real = value_to_real (
-        weft_field_path_resolve (self->path, weft_inspector_get_fields (inspector, event)));
+        weft_field_path_resolve (self->path, weft_inspector_get_fields (worker->inspector, event)));
   if (isfinite (real))
-    *(double *) weft_scan_job_emit (job, sizeof real) = real;
+    *(double *) weft_scan_job_emit (worker->job, sizeof real) = real;
 }
 
 static void
@@ -112,10 +107,9 @@ merge_values (WeftCounterBin *bin, WeftCounterBin later)
 }
 
 static void
-fold (const WeftRecord *record, gpointer data)
+add_sample (WeftCounter *self, const WeftRecord *record)
 {
-  WeftCounter *self = data;
-  WeftStore *store = weft_pass_get_store (self->pass);
+  WeftStore *store = self->producer.store;
   double real = *(const double *) weft_record_data (record);
   Block block = { { record->order, record->order }, { real, real, real } };
 
@@ -147,49 +141,83 @@ fold (const WeftRecord *record, gpointer data)
     }
 }
 
-WeftCounter *
-weft_counter_new (WeftIndex *index, const char *field, const char *filter, GError **error)
+static void
+fold (WeftProducer *producer, const WeftRecord *const *records, guint n_records)
 {
-  static const WeftPassFuncs funcs = {
-    .probe = probe, .wants_stream = wants_stream, .map = map, .fold = fold
-  };
-  g_autoptr (WeftCounter) self = g_atomic_rc_box_new0 (WeftCounter);
-  g_autoptr (WeftTrace) trace = weft_index_dup_trace (index);
+  for (guint i = 0; i < n_records; i++)
+    add_sample ((WeftCounter *) producer, records[i]);
+}
 
-  self->pass = weft_pass_new (index, &funcs, self);
-  if ((self->path = weft_field_path_parse (field, error)) == NULL
-      || !weft_field_path_check (self->path, field, trace, error)
-      || (filter != NULL && (self->filter = weft_filter_new (trace, filter, NULL, error)) == NULL))
+/* The store has it all. */
+static void
+pack (WeftProducer *producer, GByteArray *out)
+{
+}
+
+static void
+unpack (WeftProducer *producer, WeftUnpacker *in, const WeftTrace *trace)
+{
+  g_atomic_int_set (&((WeftCounter *) producer)->has_lanes,
+                    weft_store_get_n_lanes (producer->store) == N_LEVELS);
+}
+
+static void
+free_counter (WeftProducer *producer)
+{
+  WeftCounter *self = (WeftCounter *) producer;
+
+  weft_field_path_free (self->path);
+  g_clear_pointer (&self->filter, weft_filter_unref);
+}
+
+WeftCounter *
+weft_counter_get (WeftIndex *index, const char *field, const char *filter, GError **error)
+{
+  static const WeftProducerClass class = { .name = "counter",
+                                           .version = 1,
+                                           .probe = probe,
+                                           .wants_stream = wants_stream,
+                                           .map = map,
+                                           .fold = fold,
+                                           .pack = pack,
+                                           .unpack = unpack,
+                                           .free = free_counter };
+  g_autoptr (WeftTrace) trace = weft_index_dup_trace (index);
+  g_autoptr (WeftFieldPath) path = weft_field_path_parse (field, error);
+  WeftFilter *compiled = NULL;
+  WeftCounter *self;
+
+  if (path == NULL || !weft_field_path_check (path, field, trace, error)
+      || (filter != NULL && (compiled = weft_filter_new (trace, filter, NULL, error)) == NULL))
     return NULL;
-  return g_steal_pointer (&self);
+
+  self = g_new0 (WeftCounter, 1);
+  self->producer = (WeftProducer){ &class, g_strjoin ("\n", field, filter, NULL) };
+  if (compiled != NULL
+      && (weft_filter_needs_index (compiled) || weft_inspector_needs_index (index)))
+    self->producer.needs = WEFT_NEEDS_ALL_STATES;
+  self->path = g_steal_pointer (&path);
+  self->filter = compiled;
+  return weft_index_add_producer (index, &self->producer);
 }
 
 WeftCounter *
 weft_counter_ref (WeftCounter *self)
 {
-  return g_atomic_rc_box_acquire (self);
-}
-
-static void
-clear_counter (gpointer data)
-{
-  WeftCounter *self = data;
-
-  weft_pass_free (self->pass);
-  g_clear_pointer (&self->path, weft_field_path_free);
-  g_clear_pointer (&self->filter, weft_filter_unref);
+  weft_index_ref (self->producer.index);
+  return self;
 }
 
 void
 weft_counter_unref (WeftCounter *self)
 {
-  g_atomic_rc_box_release_full (self, clear_counter);
+  weft_index_unref (self->producer.index);
 }
 
 gboolean
 weft_counter_build (WeftCounter *self, WeftProgress *progress, GError **error)
 {
-  return weft_pass_run (self->pass, progress, error);
+  return weft_producer_build (&self->producer, progress, error);
 }
 
 static double
@@ -262,7 +290,7 @@ weft_counter_get_bins (WeftCounter *self, const WeftGrid *grid)
     return query.bins;
 
   for (guint level = 0; level < N_LEVELS; level++)
-    query.readers[level] = weft_lane_reader_new (weft_pass_get_store (self->pass), level,
+    query.readers[level] = weft_lane_reader_new (self->producer.store, level,
                                                  (WeftRange){ range.begin - 1, WEFT_TIME_MAX });
   if (weft_lane_reader_next (query.readers[0], &before) && before.begin < range.begin)
     last = step_value (&before);

@@ -2,7 +2,7 @@
  * one may read while it is built. */
 #pragma once
 
-#include "core/base/weft-progress.h"
+#include "core/index/weft-producer.h"
 #include "core/query/weft-tiles.h"
 
 /* NaN where there is no value. */
@@ -15,15 +15,15 @@ typedef struct
 
 typedef struct _WeftCounter WeftCounter;
 
-/* These never wait. `filter` (or NULL) picks the events. Fails with WEFT_ERROR_USAGE. */
+/* A producer, which belongs to the index. Never waits. `filter` (or NULL) picks the events. Fails
+ * with WEFT_ERROR_USAGE. */
 WeftCounter *
-weft_counter_new (WeftIndex *index, const char *field, const char *filter, GError **error);
+weft_counter_get (WeftIndex *index, const char *field, const char *filter, GError **error);
+/* These keep the index. */
 WeftCounter *weft_counter_ref (WeftCounter *self);
 void weft_counter_unref (WeftCounter *self);
 
-/* See weft_pass_run(). */
+/* See weft_producer_build(). */
 gboolean weft_counter_build (WeftCounter *self, WeftProgress *progress, GError **error);
 /* A new array with the grid's bins. The cost follows their number, not that of the events. */
 WeftCounterBin *weft_counter_get_bins (WeftCounter *self, const WeftGrid *grid);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (WeftCounter, weft_counter_unref)

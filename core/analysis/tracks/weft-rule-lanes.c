@@ -5,7 +5,7 @@
 
 typedef struct
 {
-  WeftTracks *tracks; /* which own this */
+  WeftTracks tracks;
   WeftRules *rules;
   WeftRuleEngine *engine;
   GString *text;
@@ -14,39 +14,41 @@ typedef struct
 } Lanes;
 
 static void
-free_lanes (gpointer data)
+free_lanes (WeftProducer *producer)
 {
-  Lanes *self = data;
+  Lanes *self = (Lanes *) producer;
 
+  weft_tracks_clear (&self->tracks);
   weft_rule_engine_free (self->engine);
   g_string_free (self->text, TRUE);
-  g_free (self);
 }
 
 static gpointer
-probe (const WeftSource *source, const WeftEventClass *class, gpointer data)
+probe (WeftProducer *producer, const WeftSource *source, const WeftEventClass *class)
 {
   guint32 host = source->machine;
 
-  return weft_rules_apply_to (((Lanes *) data)->rules, class) ? g_memdup2 (&host, sizeof host)
-                                                              : NULL;
+  return weft_rules_apply_to (((Lanes *) producer)->rules, class) ? g_memdup2 (&host, sizeof host)
+                                                                  : NULL;
 }
 
 static gpointer
-new_reader (gpointer data)
+new_reader (WeftProducer *producer, const WeftTrace *trace)
 {
-  return weft_rule_reader_new (((Lanes *) data)->rules);
+  return weft_rule_reader_new (((Lanes *) producer)->rules);
 }
 
 static void
-map (WeftScanJob *job,
-     const WeftEvent *event,
-     gconstpointer host,
-     WeftInspector *inspector,
-     gpointer reader)
+free_reader (WeftWorker *worker)
 {
-  const GByteArray *readings = weft_rule_reader_read (reader, event);
-  guint32 *record = weft_scan_job_emit (job, sizeof *record + readings->len);
+  weft_rule_reader_free (worker->data);
+}
+
+static void
+map (WeftWorker *worker, const WeftEvent *event, gconstpointer host)
+{
+  const GByteArray *readings = weft_rule_reader_read (worker->data, event);
+  guint32 *record = weft_scan_job_emit (worker->job, sizeof *record + readings->len);
 
   record[0] = *(const guint32 *) host;
   memcpy (record + 1, readings->data, readings->len);
@@ -65,41 +67,60 @@ assign (const WeftAssignment *assignment, gpointer data)
     *assignment->note =
         1
         + weft_tracks_add (
-            self->tracks,
-            (WeftTrack){ self->host, assignment->is_about_thread ? assignment->subject.number : -1,
+            &self->tracks,
+            (WeftTrack){ weft_index_identify_thread (
+                             self->tracks.producer.index, self->host,
+                             assignment->is_about_thread ? assignment->subject.number : -1,
+                             self->time),
                          0, assignment->path });
   weft_datum_append (value, g_string_truncate (self->text, 0));
   if (value.kind == WEFT_DATUM_NONE)
-    weft_tracks_close (self->tracks, *assignment->note - 1, self->time, TRUE);
+    weft_tracks_close (&self->tracks, *assignment->note - 1, self->time, TRUE);
   else
-    weft_tracks_open (self->tracks, *assignment->note - 1, self->time,
-                      value.text != NULL ? weft_tracks_intern (self->tracks, self->text->str) : 0,
+    weft_tracks_open (&self->tracks, *assignment->note - 1, self->time,
+                      value.text != NULL ? weft_tracks_intern (&self->tracks, self->text->str) : 0,
                       value.number);
 }
 
 static void
-fold (const WeftRecord *record, gpointer data)
+fold (WeftProducer *producer, const WeftRecord *const *records, guint n_records)
 {
-  const guint32 *host = weft_record_data (record);
-  Lanes *self = data;
+  Lanes *self = (Lanes *) producer;
 
-  self->time = record->order;
-  self->host = *host;
-  weft_rule_engine_run (self->engine, (const guint8 *) (host + 1), assign, self);
+  for (guint i = 0; i < n_records; i++)
+    {
+      const guint32 *host = weft_record_data (records[i]);
+
+      self->time = records[i]->order;
+      self->host = *host;
+      weft_rule_engine_run (self->engine, (const guint8 *) (host + 1), assign, self);
+    }
 }
 
 WeftTracks *
-weft_rule_lanes_new (WeftIndex *index, WeftRules *rules)
+weft_rule_lanes_get (WeftIndex *index)
 {
-  static const WeftPassFuncs funcs = { .probe = probe,
-                                       .worker_new = new_reader,
-                                       .worker_free = (GDestroyNotify) weft_rule_reader_free,
-                                       .map = map,
-                                       .fold = fold };
-  Lanes *self = g_new0 (Lanes, 1);
+  static const WeftProducerClass class = { .name = "lanes",
+                                           .version = 1,
+                                           .probe = probe,
+                                           .worker_new = new_reader,
+                                           .worker_free = free_reader,
+                                           .map = map,
+                                           .fold = fold,
+                                           .pack = weft_tracks_pack,
+                                           .unpack = weft_tracks_unpack,
+                                           .free = free_lanes };
+  WeftRules *rules = weft_index_get_rules (index);
+  Lanes *self;
 
+  if (rules == NULL)
+    return NULL;
+  self = g_new0 (Lanes, 1);
+  self->tracks.producer =
+      (WeftProducer){ &class, g_strdup (rules->text), WEFT_NEEDS_EARLIER_STATES };
+  weft_tracks_init (&self->tracks);
   self->rules = rules;
   self->engine = weft_rule_engine_new (rules);
   self->text = g_string_new (NULL);
-  return self->tracks = weft_tracks_new (index, &funcs, self, free_lanes);
+  return weft_index_add_producer (index, &self->tracks.producer);
 }

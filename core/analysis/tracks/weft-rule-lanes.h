@@ -4,5 +4,6 @@
 #include "core/analysis/tracks/weft-tracks.h"
 #include "core/rules/weft-rules.h"
 
-/* Never waits. A path under `thread[]` has that thread's id in its track. */
-WeftTracks *weft_rule_lanes_new (WeftIndex *index, WeftRules *rules);
+/* Those of the index's rules; NULL if it has none. Never waits. A path under `thread[]` has that
+ * thread in its track. */
+WeftTracks *weft_rule_lanes_get (WeftIndex *index);

@@ -1,3 +1,5 @@
+/* A span gets a number for its name at once, and the text later. The events that name an address
+ * or a disk may come after its first span. */
 #include "core/analysis/tracks/weft-span-names.h"
 
 #include "core/base/weft-time-text.h"
@@ -15,22 +17,25 @@ typedef struct
 typedef struct
 {
   guint64 key;
-  const Process *process;
+  const Process *process;     /* NULL if it comes from the cache */
   const WeftMapping *mapping; /* when its first span began */
   const char *program;
   const char *symbol;
   const char *label;
   guint64 owner;
   guint32 name; /* 0 until a span begins */
+  gboolean is_resolved;
 } Object;
 
 struct _WeftSpanNames
 {
+  gboolean by_symbols;
+  GStrv symbol_paths;
   WeftSymbols *symbols;
   GHashTable *processes;
   GPtrArray *mappings;
   GPtrArray *objects;
-  GPtrArray *unnamed;
+  GPtrArray *named;
   GStringChunk *strings;
 };
 
@@ -55,15 +60,15 @@ free_mapping (gpointer data)
 }
 
 WeftSpanNames *
-weft_span_names_new (WeftSymbols *symbols)
+weft_span_names_new (gboolean by_symbols)
 {
   WeftSpanNames *self = g_new0 (WeftSpanNames, 1);
 
-  self->symbols = symbols;
+  self->by_symbols = by_symbols;
   self->processes = g_hash_table_new_full (g_int64_hash, g_int64_equal, NULL, free_process);
   self->mappings = g_ptr_array_new_with_free_func (free_mapping);
   self->objects = g_ptr_array_new_with_free_func (g_free);
-  self->unnamed = g_ptr_array_new ();
+  self->named = g_ptr_array_new ();
   self->strings = g_string_chunk_new (4096);
   return self;
 }
@@ -72,10 +77,11 @@ void
 weft_span_names_free (WeftSpanNames *self)
 {
   g_clear_pointer (&self->symbols, weft_symbols_free);
+  g_strfreev (self->symbol_paths);
   g_hash_table_unref (self->processes);
   g_ptr_array_unref (self->mappings);
   g_ptr_array_unref (self->objects);
-  g_ptr_array_unref (self->unnamed);
+  g_ptr_array_unref (self->named);
   g_string_chunk_free (self->strings);
   g_free (self);
 }
@@ -204,7 +210,7 @@ weft_span_names_for_code (WeftSpanNames *self, WeftTracks *tracks, const WeftMar
       object->name = weft_tracks_add_name (tracks, address);
       object->mapping = find_mapping (object->process, mark->key);
       object->program = g_string_chunk_insert_const (self->strings, mark->text);
-      g_ptr_array_add (self->unnamed, object);
+      g_ptr_array_add (self->named, object);
     }
   return object->name;
 }
@@ -222,7 +228,7 @@ weft_span_names_for_disk (WeftSpanNames *self, WeftTracks *tracks, const WeftMar
           g_strdup_printf ("%u:%u", (guint) (mark->value >> 20), (guint) (mark->value & 0xfffff));
 
       object->name = weft_tracks_add_name (tracks, numbers);
-      g_ptr_array_add (self->unnamed, object);
+      g_ptr_array_add (self->named, object);
     }
   return object->name;
 }
@@ -230,31 +236,133 @@ weft_span_names_for_disk (WeftSpanNames *self, WeftTracks *tracks, const WeftMar
 static const char *
 find_label (const Object *object)
 {
-  for (guint i = 0; i < MAX_OWNERS && object != NULL && object->label == NULL; i++)
+  for (guint i = 0;
+       i < MAX_OWNERS && object != NULL && object->process != NULL && object->label == NULL; i++)
     object = g_hash_table_lookup (object->process->objects, &object->owner);
   return object != NULL ? object->label : NULL;
+}
+
+/* A library's mapping may be dumped after its first call. */
+static const WeftMapping *
+get_mapping (const Object *object)
+{
+  return object->mapping != NULL || object->process == NULL
+             ? object->mapping
+             : find_mapping (object->process, object->key);
+}
+
+/* Returns whether the paths are new. */
+static gboolean
+open_symbols (WeftSpanNames *self, WeftIndex *index)
+{
+  g_auto (GStrv) paths = weft_index_dup_symbol_paths (index);
+  g_autoptr (WeftTrace) trace = weft_index_dup_trace (index);
+
+  if (self->symbols != NULL
+      && g_strv_equal ((const char *const *) paths, (const char *const *) self->symbol_paths))
+    return FALSE;
+  g_clear_pointer (&self->symbols, weft_symbols_free);
+  g_strfreev (self->symbol_paths);
+  self->symbol_paths = g_steal_pointer (&paths);
+  self->symbols = weft_symbols_new (trace, (const char *const *) self->symbol_paths);
+  return TRUE;
 }
 
 void
 weft_span_names_resolve (WeftSpanNames *self, WeftTracks *tracks)
 {
-  for (guint i = self->unnamed->len; i-- > 0;)
+  gboolean afresh = self->by_symbols && open_symbols (self, tracks->producer.index);
+
+  for (guint i = 0; i < self->named->len; i++)
     {
-      const Object *object = g_ptr_array_index (self->unnamed, i);
+      Object *object = g_ptr_array_index (self->named, i);
       const char *symbol = object->symbol, *label = find_label (object);
       g_autofree char *name = NULL;
 
-      if (self->symbols != NULL)
-        symbol = weft_symbols_find (
-            self->symbols,
-            object->mapping != NULL ? object->mapping : find_mapping (object->process, object->key),
-            object->program, object->key);
+      if (object->is_resolved && !afresh)
+        continue;
+      if (self->by_symbols)
+        symbol =
+            weft_symbols_find (self->symbols, get_mapping (object), object->program, object->key);
       if (symbol == NULL && label == NULL)
         continue;
-
       name = label != NULL && symbol != NULL ? g_strconcat (label, ": ", symbol, NULL)
                                              : g_strdup (symbol != NULL ? symbol : label);
       weft_tracks_rename (tracks, object->name, name);
-      g_ptr_array_remove_index_fast (self->unnamed, i);
+      object->is_resolved = TRUE;
+    }
+}
+
+void
+weft_span_names_pack (WeftSpanNames *self, GByteArray *out)
+{
+  weft_pack_number (out, self->named->len);
+  for (guint i = 0; i < self->named->len; i++)
+    {
+      const Object *object = g_ptr_array_index (self->named, i);
+      const WeftMapping *mapping = get_mapping (object);
+      const char *texts[] = { object->program, object->symbol, find_label (object) };
+      gsize length = 0;
+      const guint8 *id = mapping != NULL && mapping->build_id != NULL
+                             ? g_bytes_get_data (mapping->build_id, &length)
+                             : NULL;
+
+      weft_pack_number (out, object->key);
+      weft_pack_number (out, object->name);
+      for (guint j = 0; j < G_N_ELEMENTS (texts); j++)
+        weft_pack_string (out, texts[j] != NULL ? texts[j] : "");
+      weft_pack_number (out, mapping != NULL);
+      if (mapping == NULL)
+        continue;
+      weft_pack_string (out, mapping->path);
+      weft_pack_number (out, mapping->base);
+      weft_pack_number (out, mapping->is_pic);
+      weft_pack_number (out, length);
+      for (gsize j = 0; j < length; j++)
+        weft_pack_number (out, id[j]);
+    }
+}
+
+static const char *
+unpack_text (WeftSpanNames *self, WeftUnpacker *in)
+{
+  const char *text = weft_unpack_string (in);
+
+  return *text != '\0' ? g_string_chunk_insert_const (self->strings, text) : NULL;
+}
+
+static WeftMapping *
+unpack_mapping (WeftSpanNames *self, WeftUnpacker *in)
+{
+  WeftMapping *mapping = g_new0 (WeftMapping, 1);
+  guint8 id[WEFT_MAX_BUILD_ID_BYTES];
+  gsize length;
+
+  mapping->path = g_strdup (weft_unpack_string (in));
+  mapping->base = weft_unpack_number (in);
+  mapping->is_pic = weft_unpack_number (in) != 0;
+  length = weft_unpack_below (in, sizeof id + 1);
+  for (gsize i = 0; i < length; i++)
+    id[i] = weft_unpack_number (in);
+  mapping->build_id = length > 0 ? g_bytes_new (id, length) : NULL;
+  g_ptr_array_add (self->mappings, mapping);
+  return mapping;
+}
+
+void
+weft_span_names_unpack (WeftSpanNames *self, WeftUnpacker *in)
+{
+  for (guint left = weft_unpack_count (in); left > 0 && !in->failed; left--)
+    {
+      Object *object = g_new0 (Object, 1);
+
+      object->key = weft_unpack_number (in);
+      object->name = weft_unpack_number (in);
+      object->program = unpack_text (self, in);
+      object->symbol = unpack_text (self, in);
+      object->label = unpack_text (self, in);
+      object->mapping = weft_unpack_number (in) ? unpack_mapping (self, in) : NULL;
+      g_ptr_array_add (self->objects, object);
+      g_ptr_array_add (self->named, object);
     }
 }

@@ -8,8 +8,8 @@
 
 typedef struct _WeftSpanNames WeftSpanNames;
 
-/* Takes `symbols`, which may be NULL. */
-WeftSpanNames *weft_span_names_new (WeftSymbols *symbols);
+/* `by_symbols`: keys are addresses of code, to be looked up in the index's symbol paths. */
+WeftSpanNames *weft_span_names_new (gboolean by_symbols);
 void weft_span_names_free (WeftSpanNames *self);
 
 /* For a mark that neither begins nor ends a span. */
@@ -19,3 +19,7 @@ guint32 weft_span_names_for_code (WeftSpanNames *self, WeftTracks *tracks, const
 guint32 weft_span_names_for_disk (WeftSpanNames *self, WeftTracks *tracks, const WeftMark *mark);
 /* Gives the names their text, as far as it is known now. */
 void weft_span_names_resolve (WeftSpanNames *self, WeftTracks *tracks);
+
+/* What the trace says about each name. Symbols are left out, as their files may change. */
+void weft_span_names_pack (WeftSpanNames *self, GByteArray *out);
+void weft_span_names_unpack (WeftSpanNames *self, WeftUnpacker *in);

@@ -1,3 +1,5 @@
+/* Nested spans are a stack for each thread. Keyed spans are a table, and each takes the lowest
+ * row of its thread that is free. */
 #include "core/analysis/tracks/weft-span-pairs.h"
 
 /* Beyond these, the oldest span is taken to have lost its end. */
@@ -13,8 +15,7 @@ typedef struct
 
 typedef struct
 {
-  gint64 tid;
-  guint machine;
+  WeftLaneKey key;
   GArray *rows;
   guint depth;      /* of nested spans */
   guint n_too_deep; /* nested spans that have no row */
@@ -42,20 +43,6 @@ struct _WeftSpanPairs
   GHashTable *newest; /* the newest Open for each key */
   GQueue open;        /* oldest first */
 };
-
-static guint
-hash_thread (gconstpointer data)
-{
-  return (guint) ((const Thread *) data)->tid;
-}
-
-static gboolean
-threads_equal (gconstpointer a, gconstpointer b)
-{
-  const Thread *x = a, *y = b;
-
-  return x->tid == y->tid && x->machine == y->machine;
-}
 
 static void
 free_thread (gpointer data)
@@ -95,7 +82,8 @@ weft_span_pairs_new (gboolean nested)
   WeftSpanPairs *self = g_new0 (WeftSpanPairs, 1);
 
   self->nested = nested;
-  self->threads = g_hash_table_new_full (hash_thread, threads_equal, free_thread, NULL);
+  self->threads =
+      g_hash_table_new_full (weft_lane_key_hash, weft_lane_key_equal, free_thread, NULL);
   self->newest = g_hash_table_new (hash_open, opens_equal);
   return self;
 }
@@ -111,9 +99,11 @@ weft_span_pairs_free (WeftSpanPairs *self)
 }
 
 static Thread *
-get_thread (WeftSpanPairs *self, const WeftMark *mark)
+get_thread (WeftSpanPairs *self, WeftTracks *tracks, WeftTime time, const WeftMark *mark)
 {
-  Thread key = { mark->tid, mark->machine }, *thread = g_hash_table_lookup (self->threads, &key);
+  Thread key = { weft_index_identify_thread (tracks->producer.index, mark->machine, mark->tid,
+                                             time) };
+  Thread *thread = g_hash_table_lookup (self->threads, &key);
 
   if (thread == NULL)
     {
@@ -129,8 +119,7 @@ get_row (Thread *thread, WeftTracks *tracks, guint index)
 {
   if (index == thread->rows->len)
     {
-      Row row = { weft_tracks_add (tracks,
-                                   (WeftTrack){ thread->machine, thread->tid, index, "" }) };
+      Row row = { weft_tracks_add (tracks, (WeftTrack){ thread->key, index, "" }) };
 
       g_array_append_val (thread->rows, row);
     }
@@ -169,8 +158,8 @@ begin_keyed (WeftSpanPairs *self,
   Open *open = g_new (Open, 1), *stale;
   GTreeNode *free_row;
 
-  *open =
-      (Open){ mark->key, mark->value, mark->machine, get_thread (self, mark), .link.data = open };
+  *open = (Open){ mark->key, mark->value, mark->machine, get_thread (self, tracks, time, mark),
+                  .link.data = open };
   stale = g_hash_table_lookup (self->newest, open);
   for (guint n = 1; stale != NULL && stale->thread != open->thread && n < MAX_WITH_ONE_KEY; n++)
     stale = stale->older;
@@ -184,7 +173,8 @@ begin_keyed (WeftSpanPairs *self,
   g_tree_remove (open->thread->free_rows, GUINT_TO_POINTER (open->row));
   g_hash_table_add (self->newest, open);
   g_queue_push_tail_link (&self->open, &open->link);
-  weft_tracks_open (tracks, get_row (open->thread, tracks, open->row)->lane, time, name, 0);
+  weft_tracks_open (tracks, get_row (open->thread, tracks, open->row)->lane, time, name,
+                    mark->cpu + 1);
 }
 
 void
@@ -194,7 +184,7 @@ weft_span_pairs_begin (WeftSpanPairs *self,
                        const WeftMark *mark,
                        guint32 name)
 {
-  Thread *thread = get_thread (self, mark);
+  Thread *thread = self->nested ? get_thread (self, tracks, time, mark) : NULL;
 
   if (!self->nested)
     begin_keyed (self, tracks, time, mark, name);
@@ -205,7 +195,7 @@ weft_span_pairs_begin (WeftSpanPairs *self,
       Row *row = get_row (thread, tracks, thread->depth++);
 
       row->key = mark->key;
-      weft_tracks_open (tracks, row->lane, time, name, 0);
+      weft_tracks_open (tracks, row->lane, time, name, mark->cpu + 1);
     }
 }
 
@@ -234,10 +224,10 @@ weft_span_pairs_end (WeftSpanPairs *self, WeftTracks *tracks, WeftTime time, con
   Open key = { mark->key, mark->value, mark->machine }, *newest, *own;
 
   if (self->nested)
-    end_nested (get_thread (self, mark), tracks, time, mark);
+    end_nested (get_thread (self, tracks, time, mark), tracks, time, mark);
   else if ((newest = g_hash_table_lookup (self->newest, &key)) != NULL)
     {
-      for (own = newest; own != NULL && own->thread->tid != mark->tid;)
+      for (own = newest; own != NULL && own->thread->key.id != mark->tid;)
         own = own->older;
       close_open (self, tracks, time, own != NULL ? own : newest, TRUE);
     }

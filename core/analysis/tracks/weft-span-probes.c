@@ -104,20 +104,23 @@ weft_span_probes_apply (const char *spans, const WeftTrace *trace)
 }
 
 WeftMark *
-weft_mark_emit (WeftScanJob *job,
+weft_mark_emit (WeftWorker *worker,
                 const WeftEvent *event,
-                WeftInspector *inspector,
                 WeftMarkKind kind,
                 const char *text,
                 gsize length)
 {
   const WeftRunner *runner =
-      inspector != NULL ? weft_inspector_get_runner (inspector, event) : NULL;
+      kind <= WEFT_MARK_END_INNERMOST ? weft_inspector_get_runner (worker->inspector, event) : NULL;
   gsize kept = text != NULL ? MIN (length, MAX_TEXT_BYTES) : 0;
-  WeftMark *mark = weft_scan_job_emit (job, sizeof *mark + kept + 1);
+  WeftMark *mark = weft_scan_job_emit (worker->job, sizeof *mark + kept + 1);
 
-  *mark = (WeftMark){ runner != NULL && runner->known ? runner->tid : -1, -1,
-                      .machine = event->stream->source->machine, .length = kept, .kind = kind };
+  *mark = (WeftMark){ runner != NULL && runner->known ? runner->tid : -1,
+                      -1,
+                      .machine = event->stream->source->machine,
+                      .cpu = weft_inspector_get_cpu (worker->inspector, event),
+                      .length = kept,
+                      .kind = kind };
   if (kept > 0)
     memcpy (mark->text, text, kept);
   mark->text[kept] = '\0';
@@ -131,38 +134,31 @@ read_integer (const WeftEvent *event, const WeftField *field, gint64 fallback)
 }
 
 static gsize
-read_build_id (const WeftFields *fields, char bytes[64])
+read_build_id (const WeftFields *fields, char bytes[WEFT_MAX_BUILD_ID_BYTES])
 {
   const WeftValue *id = weft_value_find_member (fields->payload, "build_id");
   gsize length = 0;
 
   if (id != NULL && id->type->kind == WEFT_TYPE_BLOB)
-    memcpy (bytes, id->bytes, length = MIN (id->length, 64));
+    memcpy (bytes, id->bytes, length = MIN (id->length, WEFT_MAX_BUILD_ID_BYTES));
   else if (id != NULL && id->type->kind == WEFT_TYPE_ARRAY)
-    for (; length < MIN (id->n_children, 64); length++)
+    for (; length < MIN (id->n_children, WEFT_MAX_BUILD_ID_BYTES); length++)
       bytes[length] = (char) weft_value_get_child (id, length)->u;
   return length;
 }
 
 void
-weft_span_probe_map (WeftScanJob *job,
-                     const WeftEvent *event,
-                     gconstpointer data,
-                     WeftInspector *inspector,
-                     gpointer unused)
+weft_span_probe_map (WeftWorker *worker, const WeftEvent *event, gconstpointer data)
 {
   const Probe *probe = data;
-  gboolean needs_runner = probe->is_request
-                              ? probe->kind == WEFT_MARK_BEGIN && probe->tid.type == NULL
-                              : probe->kind <= WEFT_MARK_END_INNERMOST;
-  char build_id[64];
-  gsize length = probe->kind == WEFT_MARK_BUILD_ID
-                     ? read_build_id (weft_inspector_get_fields (inspector, event), build_id)
-                     : 0;
+  char build_id[WEFT_MAX_BUILD_ID_BYTES];
+  gsize length =
+      probe->kind == WEFT_MARK_BUILD_ID
+          ? read_build_id (weft_inspector_get_fields (worker->inspector, event), build_id)
+          : 0;
   const char *text =
       probe->text.type != NULL ? weft_event_read_text (event, &probe->text, &length) : build_id;
-  WeftMark *mark =
-      weft_mark_emit (job, event, needs_runner ? inspector : NULL, probe->kind, text, length);
+  WeftMark *mark = weft_mark_emit (worker, event, probe->kind, text, length);
 
   mark->tid =
       probe->kind == WEFT_MARK_BEGIN ? read_integer (event, &probe->tid, mark->tid) : mark->tid;

@@ -1,7 +1,9 @@
 /* Turns the events of built-in kinds of spans into marks. Private to the spans. */
 #pragma once
 
-#include "core/analysis/tracks/weft-pass.h"
+#include "core/index/weft-producer.h"
+
+#define WEFT_MAX_BUILD_ID_BYTES 64
 
 typedef enum
 {
@@ -24,27 +26,23 @@ typedef struct
   guint64 key;
   guint64 value; /* of a disk request: its device */
   guint32 machine;
+  int cpu; /* or -1 */
   guint16 length;
   guint8 kind;
   guint8 is_fixed; /* a mapping is not position-independent */
   char text[];     /* terminated */
 } WeftMark;
 
-/* See WeftPassFuncs. `spans` is the kind's name. */
+/* See WeftProducerClass. `spans` is the kind's name. */
 gpointer
 weft_span_probe_new (const char *spans, const WeftSource *source, const WeftEventClass *class);
-void weft_span_probe_map (WeftScanJob *job,
-                          const WeftEvent *event,
-                          gconstpointer data,
-                          WeftInspector *inspector,
-                          gpointer unused);
+void weft_span_probe_map (WeftWorker *worker, const WeftEvent *event, gconstpointer data);
 /* Whether the trace declares an event that begins such spans. */
 gboolean weft_span_probes_apply (const char *spans, const WeftTrace *trace);
 
 /* Adds a mark with `text`, which may be NULL, for the thread that was running. */
-WeftMark *weft_mark_emit (WeftScanJob *job,
+WeftMark *weft_mark_emit (WeftWorker *worker,
                           const WeftEvent *event,
-                          WeftInspector *inspector,
                           WeftMarkKind kind,
                           const char *text,
                           gsize length);

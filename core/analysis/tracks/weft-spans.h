@@ -1,5 +1,5 @@
-/* Begin and end events, paired into bars under their thread. Each kind is built by a pass of its
- * own, when it is wanted. */
+/* Begin and end events, paired into bars under their thread. Each kind is a producer, and so
+ * belongs to its index. None of these functions waits. */
 #pragma once
 
 #include "core/analysis/tracks/weft-tracks.h"
@@ -11,32 +11,20 @@
 
 typedef struct _WeftSpans WeftSpans;
 
-/* These never wait. `symbol_paths` may be NULL: see weft_symbols_new(). */
-
-/* NULL if `name` is none of the three above. */
-WeftSpans *
-weft_spans_new_builtin (WeftIndex *index, const char *name, const char *const *symbol_paths);
+/* A new array of the built-in kinds whose events the trace declares, those of the index's rules,
+ * and those defined since. A rule that does not suit the trace is left out, and sets `error`. */
+GPtrArray *weft_spans_list (WeftIndex *index, GError **error);
+/* One of those, or any built-in kind; or NULL. */
+WeftSpans *weft_spans_find (WeftIndex *index, const char *name);
 /* Fails with WEFT_ERROR_USAGE if a filter or a field does not suit the trace. */
 WeftSpans *
-weft_spans_new_defined (WeftIndex *index, const WeftSpanDefinition *definition, GError **error);
+weft_spans_define (WeftIndex *index, const WeftSpanDefinition *definition, GError **error);
 /* The same kind as `model`, for another trace. */
-WeftSpans *weft_spans_new_like (WeftIndex *index,
-                                const WeftSpans *model,
-                                const char *const *symbol_paths,
-                                GError **error);
-/* A new array of the built-in kinds whose events the trace declares, and then those of `rules`
- * (or NULL). Fails if one of these does not suit the trace. */
-GPtrArray *weft_spans_list (WeftIndex *index,
-                            const WeftRules *rules,
-                            const char *const *symbol_paths,
-                            GError **error);
-WeftSpans *weft_spans_ref (WeftSpans *self);
-void weft_spans_unref (WeftSpans *self);
+WeftSpans *weft_spans_get_like (WeftIndex *index, const WeftSpans *model, GError **error);
 
 const char *weft_spans_get_name (const WeftSpans *self);
 /* Translated, if it is a built-in kind. */
 const char *weft_spans_get_title (const WeftSpans *self);
-/* Build these, once the index is built. They live as long as `self`, and the reverse. */
-WeftTracks *weft_spans_get_tracks (const WeftSpans *self);
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC (WeftSpans, weft_spans_unref)
+/* See WeftKind. */
+const char *weft_spans_get_events_to_record (const WeftSpans *self);
+WeftTracks *weft_spans_get_tracks (WeftSpans *self);

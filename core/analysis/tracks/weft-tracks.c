@@ -12,19 +12,6 @@ enum
   STEP_BAR
 };
 
-struct _WeftTracks
-{
-  WeftPass *pass;
-  gpointer data;
-  GDestroyNotify free_data;
-  GHashTable *ids; /* of interned names */
-
-  GMutex mutex;
-  GArray *tracks;
-  GPtrArray *names;
-  GStringChunk *strings;
-};
-
 struct _WeftBarReader
 {
   WeftTracks *tracks;
@@ -34,17 +21,9 @@ struct _WeftBarReader
   gboolean has_next;
 };
 
-WeftTracks *
-weft_tracks_new (WeftIndex *index,
-                 const WeftPassFuncs *funcs,
-                 gpointer data,
-                 GDestroyNotify free_data)
+void
+weft_tracks_init (WeftTracks *self)
 {
-  WeftTracks *self = g_atomic_rc_box_new0 (WeftTracks);
-
-  self->pass = weft_pass_new (index, funcs, data);
-  self->data = data;
-  self->free_data = free_data;
   self->ids = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   g_mutex_init (&self->mutex);
   self->tracks = g_array_new (FALSE, FALSE, sizeof (WeftTrack));
@@ -52,22 +31,18 @@ weft_tracks_new (WeftIndex *index,
   self->strings = g_string_chunk_new (4096);
   g_ptr_array_add (self->names, NULL);
   g_ptr_array_add (self->names, (char *) "…");
-  return self;
 }
 
 WeftTracks *
 weft_tracks_ref (WeftTracks *self)
 {
-  return g_atomic_rc_box_acquire (self);
+  weft_index_ref (self->producer.index);
+  return self;
 }
 
-static void
-clear_tracks (gpointer data)
+void
+weft_tracks_clear (WeftTracks *self)
 {
-  WeftTracks *self = data;
-
-  self->free_data (self->data);
-  weft_pass_free (self->pass);
   g_hash_table_unref (self->ids);
   g_mutex_clear (&self->mutex);
   g_array_unref (self->tracks);
@@ -78,13 +53,7 @@ clear_tracks (gpointer data)
 void
 weft_tracks_unref (WeftTracks *self)
 {
-  g_atomic_rc_box_release_full (self, clear_tracks);
-}
-
-gboolean
-weft_tracks_build (WeftTracks *self, WeftProgress *progress, GError **error)
-{
-  return weft_pass_run (self->pass, progress, error);
+  weft_index_unref (self->producer.index);
 }
 
 GArray *
@@ -108,7 +77,7 @@ weft_tracks_add (WeftTracks *self, WeftTrack track)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
 
-  track.lane = weft_store_add_lane (weft_pass_get_store (self->pass));
+  track.lane = weft_store_add_lane (self->producer.store);
   track.title = keep (self, track.title);
   g_array_append_val (self->tracks, track);
   return track.lane;
@@ -140,21 +109,65 @@ weft_tracks_rename (WeftTracks *self, guint32 id, const char *name)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
 
-  if (id != OTHER_NAME)
+  if (id > OTHER_NAME && id < self->names->len)
     self->names->pdata[id] = keep (self, name);
 }
 
 void
 weft_tracks_open (WeftTracks *self, guint32 lane, WeftTime time, guint32 name, gint64 number)
 {
-  weft_store_append (weft_pass_get_store (self->pass), lane, time, STEP_BAR, name, number);
+  weft_store_append (self->producer.store, lane, time, STEP_BAR, name, number);
 }
 
 void
 weft_tracks_close (WeftTracks *self, guint32 lane, WeftTime time, gboolean is_whole)
 {
-  weft_store_append (weft_pass_get_store (self->pass), lane, time,
-                     is_whole ? STEP_ENDED : STEP_ABANDONED, 0, 0);
+  weft_store_append (self->producer.store, lane, time, is_whole ? STEP_ENDED : STEP_ABANDONED, 0,
+                     0);
+}
+
+void
+weft_tracks_pack (WeftProducer *producer, GByteArray *out)
+{
+  const WeftTracks *self = (WeftTracks *) producer;
+
+  weft_pack_number (out, self->tracks->len);
+  for (guint i = 0; i < self->tracks->len; i++)
+    {
+      const WeftTrack *track = &g_array_index (self->tracks, WeftTrack, i);
+
+      weft_pack_number (out, track->thread.machine);
+      weft_pack_after (out, track->thread.id, -1);
+      weft_pack_after (out, track->thread.birth, WEFT_TIME_MIN);
+      weft_pack_number (out, track->depth);
+      weft_pack_string (out, track->title);
+      weft_pack_number (out, track->lane);
+    }
+  weft_pack_number (out, self->names->len - OTHER_NAME - 1);
+  for (guint i = OTHER_NAME + 1; i < self->names->len; i++)
+    weft_pack_string (out, self->names->pdata[i]);
+}
+
+void
+weft_tracks_unpack (WeftProducer *producer, WeftUnpacker *in, const WeftTrace *trace)
+{
+  WeftTracks *self = (WeftTracks *) producer;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+
+  for (guint left = weft_unpack_count (in); left > 0 && !in->failed; left--)
+    {
+      WeftTrack track = { { WEFT_LANE_THREAD, weft_unpack_below (in, trace->machines->len) } };
+
+      track.thread.id = weft_unpack_after (in, -1);
+      track.thread.birth = weft_unpack_time (in, WEFT_TIME_MIN);
+      track.depth = weft_unpack_number (in);
+      track.title = keep (self, weft_unpack_string (in));
+      track.lane = weft_unpack_below (in, weft_store_get_n_lanes (producer->store));
+      if (!in->failed)
+        g_array_append_val (self->tracks, track);
+    }
+  for (guint left = weft_unpack_count (in); left > 0 && !in->failed; left--)
+    g_ptr_array_add (self->names, keep (self, weft_unpack_string (in)));
 }
 
 static void
@@ -171,7 +184,7 @@ weft_bar_reader_new (WeftTracks *tracks, const WeftTrack *track, WeftRange range
   self->tracks = tracks;
   self->range = range;
   /* How a bar ends is told by the step after it, which may be beyond the range. */
-  self->steps = weft_lane_reader_new (weft_pass_get_store (tracks->pass), track->lane,
+  self->steps = weft_lane_reader_new (tracks->producer.store, track->lane,
                                       (WeftRange){ range.begin, WEFT_TIME_MAX });
   advance (self);
   return self;

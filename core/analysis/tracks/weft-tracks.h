@@ -1,14 +1,13 @@
-/* Rows of named bars, which a pass fills in: the levels of a thread's spans, or the values of a
+/* Rows of named bars, which a producer fills in: the levels of a thread's spans, or the values of a
  * rule's path. Any thread but the main one may read meanwhile. */
 #pragma once
 
-#include "core/analysis/tracks/weft-pass.h"
+#include "core/index/weft-producer.h"
 #include "core/query/weft-tiles.h"
 
 typedef struct
 {
-  guint machine;
-  gint64 tid; /* or -1 */
+  WeftLaneKey thread; /* its id is -1 if the track is of none */
   guint depth;
   const char *title; /* a rule's path, or "" */
   guint32 lane;      /* private */
@@ -18,25 +17,28 @@ typedef struct
 {
   WeftTime begin;
   WeftTime end;
-  const char *name; /* NULL if it is a number, or stands for many */
-  gint64 number;
+  const char *name;  /* NULL if it is a number, or stands for many */
+  gint64 number;     /* of a span: the CPU that it began on, plus one */
   gboolean is_whole; /* the trace shows its end */
   gboolean is_many;  /* bars too short to tell apart */
 } WeftBar;
 
-/* Owns the strings of its tracks and bars. */
-typedef struct _WeftTracks WeftTracks;
+/* The start of such a producer. Owns the strings of its tracks and bars. */
+typedef struct
+{
+  WeftProducer producer;
 
-/* These never wait. `free_data` is called with `data` when the last reference goes. */
-WeftTracks *weft_tracks_new (WeftIndex *index,
-                             const WeftPassFuncs *funcs,
-                             gpointer data,
-                             GDestroyNotify free_data);
+  /* Private. */
+  GHashTable *ids; /* of interned names */
+  GMutex mutex;
+  GArray *tracks;
+  GPtrArray *names;
+  GStringChunk *strings;
+} WeftTracks;
+
+/* These keep the index, which owns the tracks. */
 WeftTracks *weft_tracks_ref (WeftTracks *self);
 void weft_tracks_unref (WeftTracks *self);
-
-/* See weft_pass_run(). */
-gboolean weft_tracks_build (WeftTracks *self, WeftProgress *progress, GError **error);
 /* A new array of WeftTrack, in order of appearance. */
 GArray *weft_tracks_list (WeftTracks *self);
 /* A new array of WeftBar, with about two for each bin at most. */
@@ -49,7 +51,12 @@ WeftBarReader *weft_bar_reader_new (WeftTracks *tracks, const WeftTrack *track, 
 gboolean weft_bar_reader_next (WeftBarReader *self, WeftBar *bar);
 void weft_bar_reader_free (WeftBarReader *self);
 
-/* For the pass's `fold` and `finish`. */
+/* The rest is for producers. */
+
+void weft_tracks_init (WeftTracks *self);
+void weft_tracks_clear (WeftTracks *self);
+void weft_tracks_pack (WeftProducer *producer, GByteArray *out);
+void weft_tracks_unpack (WeftProducer *producer, WeftUnpacker *in, const WeftTrace *trace);
 
 /* Copies the title, and returns the lane. */
 guint32 weft_tracks_add (WeftTracks *self, WeftTrack track);

@@ -1,3 +1,5 @@
+/* Compares two schemas type by type. A later part of a trace may declare more than an earlier
+ * one, but nothing else may differ. */
 #include "core/formats/ctf/weft-ctf-same-trace.h"
 
 #include <string.h>

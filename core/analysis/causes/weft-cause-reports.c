@@ -1,0 +1,188 @@
+#include "core/analysis/causes/weft-cause-reports.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "core/analysis/causes/weft-wakeups.h"
+#include "core/analysis/causes/weft-why.h"
+#include "core/base/weft-error.h"
+
+#define WAKEUPS_AT_ONCE 200000
+
+/* Finds the one thread that the scope means at the begin of its range. */
+static gboolean
+find_thread (const WeftQuestion *question, WeftLaneKey *lane, GError **error)
+{
+  const WeftLaneKey *wanted = weft_scope_get_thread (&question->scope);
+  g_autoptr (WeftTrace) trace = weft_index_dup_trace (question->index);
+  g_autofree char *tid = g_strdup_printf ("%" G_GINT64_FORMAT, wanted->id);
+
+  *lane = *wanted;
+  if (wanted->birth != WEFT_ANY_BIRTH)
+    return TRUE;
+  for (guint machine = 0; machine < trace->machines->len; machine++)
+    {
+      WeftThread thread;
+
+      *lane = (WeftLaneKey){ WEFT_LANE_THREAD, machine, wanted->id, question->scope.range.begin };
+      if (weft_scope_has_thread (&question->scope, lane)
+          && weft_index_get_thread_by_key (question->index, lane, &thread))
+        {
+          *lane = weft_lane_key_for_thread (&thread);
+          return TRUE;
+        }
+    }
+  g_set_error (error, WEFT_ERROR, WEFT_ERROR_USAGE,
+               _ ("The trace has no thread %s; “weft-cli threads” lists them"), tid);
+  return FALSE;
+}
+
+static WeftReport *
+new_steps (const WeftQuestion *question)
+{
+  static const WeftReportColumn columns[] = {
+    { "start_ns", .unit = WEFT_UNIT_TIME },
+    { "end_ns", .unit = WEFT_UNIT_TIME },
+    { "tid", .unit = WEFT_UNIT_ID },
+    { "name" },
+    { "state" },
+    { "behind_tid", .unit = WEFT_UNIT_ID },
+    { "behind_name" },
+    { "cpu", .unit = WEFT_UNIT_ID },
+    { "detail" },
+    { "cause" },
+  };
+
+  return weft_question_new_report (question, columns, G_N_ELEMENTS (columns));
+}
+
+static void
+add_step (WeftReport *listing, const WeftWhyStep *step)
+{
+  WeftReportRow *row = weft_report_add_row (listing, NULL);
+  WeftReportCell *cell = row->cells;
+  g_autofree char *doing = weft_why_step_describe (step);
+
+  row->hex_id = step->hex_id;
+  row->has_lane = TRUE;
+  row->lane = step->thread;
+  row->range = (WeftRange){ step->begin, step->end };
+  row->text = weft_report_keep (listing, doing);
+  cell++->number = step->begin;
+  cell++->number = step->end;
+  cell++->number = step->thread.id;
+  cell++->text = weft_report_keep (listing, step->name);
+  cell++->text = weft_state_name (step->state);
+  cell++->number = weft_number_unless_negative (step->behind_tid);
+  cell++->text = weft_report_keep (listing, step->behind_name);
+  cell++->number = weft_state_is_blocked (step->state) ? WEFT_NO_NUMBER
+                                                       : weft_number_unless_negative (step->cpu);
+  cell++->text = weft_report_keep (listing, step->syscall);
+  cell->text = weft_cause_name (step->cause);
+}
+
+typedef struct
+{
+  const WeftQuestion *question;
+  WeftReport *report;
+} Steps;
+
+static void
+take_step (const WeftWhyStep *step, gpointer data)
+{
+  Steps *steps = data;
+
+  if (weft_question_wants_row (steps->question, steps->report, NULL))
+    add_step (steps->report, step);
+  else
+    steps->report->n_left_out++;
+}
+
+WeftReport *
+weft_topic_why (const WeftQuestion *question, WeftProgress *progress, GError **error)
+{
+  g_autoptr (WeftReport) report = new_steps (question);
+  WeftRange range = question->scope.range;
+  WeftLaneKey lane;
+  WeftTime time;
+  WeftWhy why;
+
+  if (!find_thread (question, &lane, error))
+    return NULL;
+  time = range.begin == range.end
+             ? range.begin
+             : weft_why_find_longest_wait (question->index, &lane, range, progress);
+  if (time == WEFT_TIME_NONE)
+    return g_steal_pointer (&report);
+  if (!weft_why_explain (question->index, &lane, time, take_step, &(Steps){ question, report },
+                         &why, progress, error))
+    return NULL;
+
+  report->sentence = weft_why_to_sentence (&why);
+  report->is_inconclusive = why.wait.state == WEFT_STATE_UNKNOWN;
+  return g_steal_pointer (&report);
+}
+
+static WeftReport *
+new_wakeups (const WeftQuestion *question)
+{
+  static const WeftReportColumn columns[] = {
+    { "time_ns", .unit = WEFT_UNIT_TIME },
+    { "waker_tid", .unit = WEFT_UNIT_ID },
+    { "waker_name" },
+    { "tid", .unit = WEFT_UNIT_ID },
+    { "name" },
+    { "latency_ns", .unit = WEFT_UNIT_DURATION },
+    { "cpu", .unit = WEFT_UNIT_ID },
+  };
+
+  return weft_question_new_report (question, columns, G_N_ELEMENTS (columns));
+}
+
+static void
+add_wakeup (WeftReport *listing, const WeftWakeup *wakeup)
+{
+  WeftReportRow *row = weft_report_add_row (listing, NULL);
+  WeftReportCell *cell = row->cells;
+
+  row->lane = wakeup->woken;
+  cell++->number = wakeup->time;
+  cell++->number = wakeup->by_thread ? wakeup->waker.id : WEFT_NO_NUMBER;
+  cell++->text = weft_report_keep (listing, wakeup->waker_name);
+  cell++->number = wakeup->woken.id;
+  cell++->text = weft_report_keep (listing, wakeup->woken_name);
+  cell++->number = weft_number_unless_negative (wakeup->latency_ns);
+  cell->number = weft_number_unless_negative (wakeup->cpu);
+}
+
+/* Each round asks for one instant again, so that wake-ups at the same time are not split. */
+WeftReport *
+weft_topic_wakeups (const WeftQuestion *question, WeftProgress *progress, GError **error)
+{
+  WeftRange range = question->scope.range;
+  gboolean is_last = FALSE;
+  WeftReport *report;
+  WeftLaneKey lane;
+
+  if (!find_thread (question, &lane, error))
+    return NULL;
+
+  report = new_wakeups (question);
+  while (!is_last && weft_question_wants_row (question, report, progress))
+    {
+      g_autoptr (GArray) found = weft_wakeups_find (
+          question->index, &lane, range, MIN (question->limit, WAKEUPS_AT_ONCE), progress);
+      const WeftWakeup *wakeups;
+
+      if (found == NULL)
+        break;
+      wakeups = (const WeftWakeup *) found->data;
+      is_last = found->len < WAKEUPS_AT_ONCE;
+      if (!is_last)
+        range.begin = MAX (wakeups[found->len - 1].time, wakeups[0].time + 1);
+      for (guint i = 0; i < found->len && (is_last || wakeups[i].time < range.begin)
+                        && weft_question_wants_row (question, report, progress);
+           i++)
+        add_wakeup (report, &wakeups[i]);
+    }
+  return report;
+}

@@ -1,0 +1,170 @@
+#include "core/analysis/report/weft-question.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "core/base/weft-error.h"
+
+static const WeftReportColumn host_column = { "host", N_ ("Host"), WEFT_UNIT_TEXT };
+
+WeftQuestion *
+weft_question_new (WeftIndex *index, WeftTopic topic, const char *kind)
+{
+  return weft_question_copy (
+      &(WeftQuestion){ index, topic, (char *) kind, WEFT_SCOPE_ALL, G_MAXUINT64 });
+}
+
+WeftQuestion *
+weft_question_copy (const WeftQuestion *self)
+{
+  WeftQuestion *copy = g_memdup2 (self, sizeof *self);
+
+  weft_index_ref (self->index);
+  copy->kind = g_strdup (self->kind);
+  copy->name = g_strdup (self->name);
+  copy->scope.lanes = self->scope.lanes != NULL ? g_array_copy (self->scope.lanes) : NULL;
+  copy->scope.filter = self->scope.filter != NULL ? weft_filter_ref (self->scope.filter) : NULL;
+  copy->baseline = NULL;
+  return copy;
+}
+
+void
+weft_question_free (WeftQuestion *self)
+{
+  g_clear_pointer (&self->scope.lanes, g_array_unref);
+  g_clear_pointer (&self->scope.filter, weft_filter_unref);
+  g_clear_pointer (&self->baseline, weft_index_unref);
+  weft_index_unref (self->index);
+  g_free (self->kind);
+  g_free (self->name);
+  g_free (self);
+}
+
+void
+weft_question_add_lane (WeftQuestion *self, WeftLaneKey lane)
+{
+  if (self->scope.lanes == NULL)
+    self->scope.lanes = g_array_new (FALSE, FALSE, sizeof lane);
+  g_array_append_val (self->scope.lanes, lane);
+}
+
+static gboolean
+names_hosts (const WeftQuestion *self, const WeftTrace *trace)
+{
+  return trace->machines->len > 1 && self->compared == NULL;
+}
+
+WeftReport *
+weft_question_new_report (const WeftQuestion *self,
+                          const WeftReportColumn *columns,
+                          guint n_columns)
+{
+  g_autoptr (WeftTrace) trace = weft_index_dup_trace (self->index);
+  g_autoptr (GArray) all = g_array_new (FALSE, FALSE, sizeof *columns);
+
+  g_array_append_vals (all, columns, n_columns);
+  if (names_hosts (self, trace))
+    g_array_append_val (all, host_column);
+  return weft_report_new ((WeftReportColumn *) all->data, all->len);
+}
+
+static void
+fill_in_hosts (const WeftQuestion *self, WeftReport *report)
+{
+  g_autoptr (WeftTrace) trace = NULL;
+
+  if (report->columns[report->n_columns - 1].title != host_column.title)
+    return;
+  trace = weft_index_dup_trace (self->index);
+  for (guint i = 0; i < report->rows->len; i++)
+    {
+      WeftReportRow *row = g_ptr_array_index (report->rows, i);
+
+      if (row->lane.machine < trace->machines->len)
+        row->cells[report->n_columns - 1].text =
+            weft_report_keep (report, trace->machines->pdata[row->lane.machine]);
+    }
+}
+
+gboolean
+weft_question_wants_row (const WeftQuestion *self, WeftReport *report, WeftProgress *progress)
+{
+  gboolean goes_on = !weft_progress_is_cancelled (progress);
+
+  if (self->drain != NULL && report->rows->len > 0)
+    {
+      fill_in_hosts (self, report);
+      goes_on &= self->drain (report, self->drain_data);
+      report->n_drained += report->rows->len;
+      weft_report_empty (report);
+    }
+  return goes_on && report->n_drained + report->rows->len < self->limit;
+}
+
+int
+weft_question_find_kind (const WeftQuestion *self, const GArray *kinds, GError **error)
+{
+  g_autoptr (GString) names = g_string_new (NULL);
+
+  for (guint i = 0; i < kinds->len; i++)
+    {
+      const char *name = g_array_index (kinds, WeftKind, i).name;
+
+      if (g_str_equal (name, self->kind))
+        return (int) i;
+      g_string_append_printf (names, "%s%s", i > 0 ? ", " : "", name);
+    }
+  g_set_error (error, WEFT_ERROR, WEFT_ERROR_USAGE,
+               kinds->len > 0 ? _ ("There is no kind “%s”; this trace has %s")
+                              : _ ("There is no kind “%s”; this trace has no spans%s"),
+               self->kind, names->str);
+  return -1;
+}
+
+static WeftReport *
+answer (const WeftQuestion *question, WeftProgress *progress, GError **error)
+{
+  g_autoptr (WeftReport) report = question->topic (question, progress, error);
+
+  if (report == NULL || !weft_progress_check (progress, error)
+      || !weft_index_check (question->index, error))
+    return NULL;
+  fill_in_hosts (question, report);
+  if (report->worst != NULL)
+    fill_in_hosts (question, report->worst);
+  return g_steal_pointer (&report);
+}
+
+static WeftReport *
+compare (const WeftQuestion *question, WeftProgress *progress, GError **error)
+{
+  WeftQuestion side = *question;
+  g_autoptr (WeftReport) now = NULL;
+  g_autoptr (WeftReport) before = NULL;
+
+  side.limit = G_MAXUINT64;
+  side.drain = NULL;
+  side.compared = question->baseline != question->index ? question->index : NULL;
+  if ((now = answer (&side, progress, error)) == NULL)
+    return NULL;
+
+  /* Another trace has other threads, CPUs and hosts. */
+  if (side.compared != NULL)
+    side.scope = WEFT_SCOPE_ALL;
+  side.index = question->baseline;
+  side.scope.range = question->baseline_range;
+  side.n_worst = 0;
+  if ((before = answer (&side, progress, error)) != NULL)
+    return weft_report_compare (now, before);
+  g_prefix_error (error, "%s: ", _ ("Baseline"));
+  return NULL;
+}
+
+WeftReport *
+weft_ask (const WeftQuestion *question, WeftProgress *progress, GError **error)
+{
+  WeftReport *report = (question->baseline != NULL ? compare : answer) (question, progress, error);
+
+  if (report != NULL && report->n_drained + report->rows->len > question->limit)
+    g_ptr_array_set_size (report->rows, (int) (question->limit - report->n_drained));
+  return report;
+}

@@ -1,0 +1,253 @@
+#include "core/analysis/tracks/weft-track-reports.h"
+
+#include <glib/gi18n-lib.h>
+#include <math.h>
+
+#include "core/analysis/tracks/weft-counter.h"
+#include "core/analysis/tracks/weft-rule-lanes.h"
+#include "core/base/weft-error.h"
+
+void
+weft_tracks_add_all (WeftIndex *index)
+{
+  const WeftRules *rules = weft_index_get_rules (index);
+
+  g_ptr_array_unref (weft_spans_list (index, NULL));
+  if (rules != NULL && rules->has_lanes)
+    weft_rule_lanes_get (index);
+}
+
+GArray *
+weft_spans_list_kinds (WeftIndex *index)
+{
+  g_autoptr (GPtrArray) list = weft_spans_list (index, NULL);
+  GArray *kinds = g_array_new (FALSE, FALSE, sizeof (WeftKind));
+
+  for (guint i = 0; i < list->len; i++)
+    {
+      const WeftSpans *spans = g_ptr_array_index (list, i);
+      WeftKind kind = { weft_spans_get_name (spans), weft_spans_get_title (spans),
+                        weft_spans_get_events_to_record (spans) };
+
+      g_array_append_val (kinds, kind);
+    }
+  return kinds;
+}
+
+static gboolean
+check_rules (WeftIndex *index, GError **error)
+{
+  GError *mistake = NULL;
+
+  g_ptr_array_unref (weft_spans_list (index, &mistake));
+  if (mistake != NULL)
+    g_propagate_error (error, mistake);
+  return mistake == NULL;
+}
+
+/* A built-in kind that the trace lacks is no mistake: it has no instances. */
+WeftSpans *
+weft_question_build_spans (const WeftQuestion *question,
+                           const GArray *kinds,
+                           WeftProgress *progress,
+                           GError **error)
+{
+  WeftIndex *origin = question->compared != NULL ? question->compared : question->index;
+  WeftSpans *spans = weft_spans_find (origin, question->kind);
+
+  if (spans != NULL)
+    spans = weft_spans_get_like (question->index, spans, error);
+  else if (check_rules (origin, error))
+    weft_question_find_kind (question, kinds, error);
+  return spans != NULL
+                 && weft_producer_build (&weft_spans_get_tracks (spans)->producer, progress, error)
+             ? spans
+             : NULL;
+}
+
+static int
+compare_tracks (gconstpointer a, gconstpointer b)
+{
+  const WeftTrack *x = a, *y = b;
+
+  if (x->thread.machine != y->thread.machine)
+    return x->thread.machine < y->thread.machine ? -1 : 1;
+  if (x->thread.id == y->thread.id && x->thread.birth != y->thread.birth)
+    return x->thread.birth < y->thread.birth ? -1 : 1;
+  return x->thread.id != y->thread.id
+             ? (x->thread.id > y->thread.id) - (x->thread.id < y->thread.id)
+         : x->depth != y->depth ? (int) x->depth - (int) y->depth
+                                : strcmp (x->title, y->title);
+}
+
+typedef void (*AddBarFunc) (const WeftQuestion *question,
+                            WeftReport *report,
+                            const WeftTrack *track,
+                            const WeftBar *bar);
+
+static WeftReport *
+list_bars (const WeftQuestion *question,
+           WeftTracks *tracks,
+           WeftReport *report,
+           AddBarFunc add_bar,
+           WeftProgress *progress)
+{
+  g_autoptr (GArray) list = weft_tracks_list (tracks);
+
+  g_array_sort (list, compare_tracks);
+  for (guint i = 0; i < list->len; i++)
+    {
+      const WeftTrack *track = &g_array_index (list, WeftTrack, i);
+      g_autoptr (WeftBarReader) reader = NULL;
+      WeftBar bar;
+
+      if (!weft_scope_has_thread (&question->scope, &track->thread)
+          || (question->name != NULL && !g_pattern_match_simple (question->name, track->title)))
+        continue;
+      reader = weft_bar_reader_new (tracks, track, question->scope.range);
+      while (weft_question_wants_row (question, report, progress)
+             && weft_bar_reader_next (reader, &bar))
+        add_bar (question, report, track, &bar);
+    }
+  return report;
+}
+
+static WeftReportCell *
+add_row (WeftReport *report, const WeftTrack *track, const WeftBar *bar)
+{
+  WeftReportRow *row = weft_report_add_row (report, NULL);
+
+  row->has_lane = track->thread.id >= 0;
+  row->lane = track->thread;
+  row->range = (WeftRange){ bar->begin, bar->end };
+  return row->cells;
+}
+
+static void
+add_span (const WeftQuestion *question,
+          WeftReport *report,
+          const WeftTrack *track,
+          const WeftBar *bar)
+{
+  WeftReportCell *cell;
+
+  if (!weft_scope_has_cpu (&question->scope, track->thread.machine, (int) bar->number - 1))
+    return;
+  cell = add_row (report, track, bar);
+  cell++->number = bar->begin;
+  cell++->number = bar->is_whole ? bar->end : WEFT_NO_NUMBER;
+  cell++->number = weft_number_unless_negative (track->thread.id);
+  cell++->number = track->depth;
+  cell->text = weft_report_keep (report, bar->name);
+}
+
+WeftReport *
+weft_topic_spans (const WeftQuestion *question, WeftProgress *progress, GError **error)
+{
+  static const WeftReportColumn columns[] = {
+    { "start_ns", .unit = WEFT_UNIT_TIME },
+    { "end_ns", .unit = WEFT_UNIT_TIME },
+    { "tid", .unit = WEFT_UNIT_ID },
+    { "depth", .unit = WEFT_UNIT_COUNT },
+    { "name" },
+  };
+  g_autoptr (GArray) kinds = weft_spans_list_kinds (question->index);
+  WeftReport *report;
+  WeftSpans *spans;
+
+  if (question->kind != NULL)
+    {
+      if ((spans = weft_question_build_spans (question, kinds, progress, error)) == NULL)
+        return NULL;
+      report = weft_question_new_report (question, columns, G_N_ELEMENTS (columns));
+      return list_bars (question, weft_spans_get_tracks (spans), report, add_span, progress);
+    }
+
+  if (!check_rules (question->index, error))
+    return NULL;
+  report = weft_report_new (&(WeftReportColumn){ "kind" }, 1);
+  for (guint i = 0; i < kinds->len; i++)
+    weft_report_find_row (report, g_array_index (kinds, WeftKind, i).name,
+                          g_array_index (kinds, WeftKind, i).name);
+  return report;
+}
+
+static void
+add_value (const WeftQuestion *question,
+           WeftReport *report,
+           const WeftTrack *track,
+           const WeftBar *bar)
+{
+  WeftReportCell *cell = add_row (report, track, bar);
+
+  cell++->number = bar->begin;
+  cell++->number = bar->end;
+  cell++->text = weft_report_keep (report, track->title);
+  *cell = (WeftReportCell){ .number = bar->number, .text = weft_report_keep (report, bar->name) };
+}
+
+WeftReport *
+weft_topic_lanes (const WeftQuestion *question, WeftProgress *progress, GError **error)
+{
+  static const WeftReportColumn columns[] = {
+    { "start_ns", .unit = WEFT_UNIT_TIME },
+    { "end_ns", .unit = WEFT_UNIT_TIME },
+    { "path" },
+    { "value", .unit = WEFT_UNIT_VALUE },
+  };
+  WeftTracks *tracks = weft_rule_lanes_get (question->index);
+
+  if (tracks == NULL)
+    g_set_error_literal (error, WEFT_ERROR, WEFT_ERROR_USAGE,
+                         _ ("“lanes” needs --rules FILE, or info/states.rules beside the trace"));
+  if (tracks == NULL || !weft_producer_build (&tracks->producer, progress, error))
+    return NULL;
+  return list_bars (question, tracks,
+                    weft_question_new_report (question, columns, G_N_ELEMENTS (columns)), add_value,
+                    progress);
+}
+
+WeftReport *
+weft_topic_counter (const WeftQuestion *question, WeftProgress *progress, GError **error)
+{
+  static const WeftReportColumn columns[] = {
+    { "start_ns", .unit = WEFT_UNIT_TIME }, { "end_ns", .unit = WEFT_UNIT_TIME },
+    { "min", .unit = WEFT_UNIT_REAL },      { "max", .unit = WEFT_UNIT_REAL },
+    { "last", .unit = WEFT_UNIT_REAL },
+  };
+  const WeftFilter *filter = question->scope.filter;
+  WeftCounter *counter =
+      weft_counter_get (question->index, question->kind,
+                        filter != NULL ? weft_filter_get_text (filter) : NULL, error);
+  g_autoptr (WeftTrace) trace = weft_index_dup_trace (question->index);
+  WeftRange range = weft_range_intersect (question->scope.range, trace->range);
+  WeftGrid grid = { range.begin, MAX (range.end - range.begin, 0) / question->n_bins + 1 };
+  WeftReport *report;
+
+  if (counter == NULL || !weft_counter_build (counter, progress, error))
+    return NULL;
+
+  report = weft_report_new (columns, G_N_ELEMENTS (columns));
+  /* The last bin may be shorter than the others, and so is asked for by itself. */
+  while (grid.begin <= range.end)
+    {
+      g_autofree WeftCounterBin *bins = NULL;
+
+      grid.bin_ns = MIN (grid.bin_ns, range.end + 1 - grid.begin);
+      grid.n_bins = (range.end + 1 - grid.begin) / grid.bin_ns;
+      bins = weft_counter_get_bins (counter, &grid);
+      for (const WeftCounterBin *bin = bins; bin < bins + grid.n_bins;
+           bin++, grid.begin += grid.bin_ns)
+        if (!isnan (bin->min) && weft_question_wants_row (question, report, progress))
+          {
+            WeftReportCell *cell = weft_report_add_row (report, NULL)->cells;
+
+            cell++->number = grid.begin;
+            cell++->number = grid.begin + grid.bin_ns;
+            cell++->real = bin->min;
+            cell++->real = bin->max;
+            cell->real = bin->last;
+          }
+    }
+  return report;
+}

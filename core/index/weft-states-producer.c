@@ -1,0 +1,144 @@
+#include "core/index/weft-states-producer.h"
+
+#include "core/index/weft-extractor.h"
+#include "core/rules/weft-rule-facts.h"
+#include "core/rules/weft-rule-reader.h"
+#include "core/state/weft-scheduler.h"
+
+/* Fewer threads than this stay in the processor's cache by themselves. */
+#define MANY_THREADS 1024
+#define MAX_PREFETCHED 512
+
+static void
+begin_scan (WeftProducer *producer, const WeftTrace *trace, WeftRange range)
+{
+  WeftStatesProducer *self = (WeftStatesProducer *) producer;
+
+  self->trace = trace;
+  self->range = range;
+  self->machines = g_renew (WeftModelMachine *, self->machines, trace->streams->len);
+  self->scheduled_by_rules = g_renew (gboolean, self->scheduled_by_rules, trace->sources->len);
+  for (guint i = 0; i < trace->sources->len; i++)
+    self->scheduled_by_rules[i] =
+        self->engine != NULL
+        && weft_rules_schedule (producer->index->options.rules, weft_trace_source (trace, i));
+
+  if (!self->has_begun)
+    self->model->begin = range.begin;
+  for (guint i = 0; i < trace->streams->len; i++)
+    {
+      const WeftStream *stream = weft_trace_stream (trace, i);
+      const WeftDialect *dialect = weft_index_get_dialect (producer->index, stream->source);
+
+      self->machines[i] = weft_model_get_machine (self->model, stream->source->machine);
+      /* Nothing is known of a CPU until its stream starts. */
+      if (!self->has_begun && stream->cpu >= 0
+          && weft_dialect_starts_late (dialect, stream, range.begin))
+        weft_model_get_cpu (self->model, self->machines[i], stream->cpu)->is_in_gap = TRUE;
+    }
+  self->has_begun |= trace->has_events && trace->horizon > range.begin;
+}
+
+/* Folding is serial, and would wait for memory at each wake-up and switch in turn. */
+static void
+prefetch_threads (const WeftStatesProducer *self, const WeftRecord *const *records, guint n_records)
+{
+  WeftModelThread *threads[MAX_PREFETCHED];
+  guint n_threads = 0;
+
+  for (guint i = 0; i < MIN (n_records, MAX_PREFETCHED); i++)
+    {
+      const WeftFact *fact = weft_record_data (records[i]);
+
+      if (records[i]->kind == WEFT_RECORD_FACT
+          && (fact->head.kind == WEFT_FACT_SWITCH || fact->head.kind == WEFT_FACT_WAKE))
+        threads[n_threads++] = *weft_model_shortcut (
+            self->machines[records[i]->stream],
+            fact->head.kind == WEFT_FACT_SWITCH ? fact->other.tid : fact->thread.tid);
+    }
+  weft_model_prefetch (self->model, threads, n_threads);
+}
+
+static gboolean
+is_left_to_rules (const WeftStatesProducer *self, const WeftRecord *record)
+{
+  const WeftFactHead *head = weft_record_data (record);
+
+  return weft_rule_facts_replace (head->kind)
+         && self->scheduled_by_rules[weft_trace_stream (self->trace, record->stream)
+                                         ->source->index];
+}
+
+static void
+fold (WeftProducer *producer, const WeftRecord *const *records, guint n_records)
+{
+  const WeftStatesProducer *self = (WeftStatesProducer *) producer;
+
+  if (!self->trace->has_events)
+    return;
+  if (self->model->threads->len >= MANY_THREADS)
+    prefetch_threads (self, records, n_records);
+  for (guint i = 0; i < n_records; i++)
+    {
+      const WeftRecord *record = records[i];
+      WeftModelMachine *machine = self->machines[record->stream];
+      WeftTime time = CLAMP (record->order, self->range.begin, self->range.end);
+
+      if (G_UNLIKELY (record->kind == WEFT_RECORD_READINGS))
+        weft_rule_facts_apply (self->engine, weft_record_data (record), self->model, machine, time);
+      else if (G_LIKELY (self->engine == NULL) || !is_left_to_rules (self, record))
+        weft_scheduler_apply (self->model, machine, time, weft_record_data (record));
+    }
+}
+
+static void
+pack (WeftProducer *producer, GByteArray *out)
+{
+  weft_model_pack (((WeftStatesProducer *) producer)->model, out);
+  weft_names_pack (producer->index->names, out);
+}
+
+static void
+unpack (WeftProducer *producer, WeftUnpacker *in, const WeftTrace *trace)
+{
+  WeftModel *model = ((WeftStatesProducer *) producer)->model;
+
+  model->begin = trace->range.begin;
+  weft_model_unpack (model, in, trace->machines->len);
+  weft_names_unpack (producer->index->names, in);
+}
+
+static void
+free_states (WeftProducer *producer)
+{
+  WeftStatesProducer *self = (WeftStatesProducer *) producer;
+
+  weft_model_free (self->model);
+  g_clear_pointer (&self->engine, weft_rule_engine_free);
+  g_free (self->machines);
+  g_free (self->scheduled_by_rules);
+}
+
+WeftStatesProducer *
+weft_states_producer_add (WeftIndex *index)
+{
+  static const WeftProducerClass class = { .name = "states",
+                                           .version = 1,
+                                           .worker_new = weft_extractor_new,
+                                           .worker_free = weft_extractor_free,
+                                           .map_stretch = weft_extractor_map,
+                                           .begin_scan = begin_scan,
+                                           .fold = fold,
+                                           .pack = pack,
+                                           .unpack = unpack,
+                                           .free = free_states };
+  WeftStatesProducer *self = g_new0 (WeftStatesProducer, 1);
+  WeftRules *rules = index->options.rules;
+
+  self->producer.class = &class;
+  self->producer.key = g_strdup (rules != NULL ? rules->text : "");
+  self->engine = rules != NULL ? weft_rule_engine_new (rules) : NULL;
+  weft_index_add_producer (index, &self->producer);
+  self->model = weft_model_new (self->producer.store, index->names, WEFT_TIME_MIN);
+  return self;
+}
