@@ -9,6 +9,9 @@ weft_baseline_open (WeftIndex *model,
                     GCancellable *cancellable,
                     GError **error)
 {
+  g_return_val_if_fail (model != NULL, NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
+
   WeftIndexOptions options = model->options;
   g_autoptr (WeftTrace) trace = weft_trace_open (
       paths, &(WeftOpenOptions){ .jobs = options.jobs, .no_cache = options.no_cache }, cancellable,

@@ -293,6 +293,9 @@ build_catalog (const WeftQuestion *question, WeftProgress *progress, GError **er
 WeftReport *
 weft_topic_statistics (const WeftQuestion *question, WeftProgress *progress, GError **error)
 {
+  g_return_val_if_fail (question != NULL, NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
+
   g_autoptr (GArray) kinds = weft_statistics_list_kinds ();
   int kind = weft_question_find_kind (question, kinds, error);
   g_autoptr (WeftCatalog) catalog = kind >= 0 ? build_catalog (question, progress, error) : NULL;
@@ -318,6 +321,9 @@ weft_topic_statistics (const WeftQuestion *question, WeftProgress *progress, GEr
 WeftReport *
 weft_topic_threads (const WeftQuestion *question, WeftProgress *progress, GError **error)
 {
+  g_return_val_if_fail (question != NULL, NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
+
   static const WeftReportColumn columns[] = {
     { "tid", .unit = WEFT_UNIT_ID },
     { "pid", .unit = WEFT_UNIT_ID },
@@ -361,6 +367,9 @@ weft_topic_threads (const WeftQuestion *question, WeftProgress *progress, GError
 WeftReport *
 weft_topic_cpus (const WeftQuestion *question, WeftProgress *progress, GError **error)
 {
+  g_return_val_if_fail (question != NULL, NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
+
   static const WeftReportColumn columns[] = {
     { "cpu", .unit = WEFT_UNIT_ID },
     { "busy_ns", .unit = WEFT_UNIT_DURATION },

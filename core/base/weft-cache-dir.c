@@ -39,6 +39,8 @@ weft_cache_dir_path (const char *name, GError **error)
 {
   g_autofree char *folder = cache_folder ();
 
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
+
   if (g_mkdir_with_parents (folder, 0700) != 0)
     {
       set_folder_error (error, folder, errno);
@@ -84,6 +86,8 @@ weft_cache_dir_open_scratch (GError **error)
   g_autofree char *folder = cache_folder ();
   int fd = g_mkdir_with_parents (folder, 0700) == 0 ? open_nameless (folder) : -1;
   int cause = errno;
+
+  g_return_val_if_fail (error == NULL || *error == NULL, -1);
 
   if (fd < 0 && (fd = open_nameless (g_get_tmp_dir ())) < 0)
     set_folder_error (error, folder, cause);

@@ -3,6 +3,8 @@
 #include <glib/gi18n-lib.h>
 #include <string.h>
 
+#include "core/base/weft-counted.h"
+
 /* Past this, neighbouring cases of one kind and file are merged, so that memory stays bounded. */
 #define MAX_CASES 4096
 
@@ -82,12 +84,6 @@ weft_diagnostics_new (void)
   return self;
 }
 
-WeftDiagnostics *
-weft_diagnostics_ref (WeftDiagnostics *self)
-{
-  return g_atomic_rc_box_acquire (self);
-}
-
 static void
 diagnostics_clear (gpointer data)
 {
@@ -98,11 +94,7 @@ diagnostics_clear (gpointer data)
   g_mutex_clear (&self->mutex);
 }
 
-void
-weft_diagnostics_unref (WeftDiagnostics *self)
-{
-  g_atomic_rc_box_release_full (self, diagnostics_clear);
-}
+WEFT_DEFINE_COUNTED (WeftDiagnostics, weft_diagnostics, diagnostics_clear)
 
 static int
 compare_cases (gconstpointer left, gconstpointer right)
@@ -144,6 +136,8 @@ halve_cases (GArray *cases)
 void
 weft_diagnostics_append (WeftDiagnostics *self, const WeftDiagnostic *diagnostic)
 {
+  g_return_if_fail (diagnostic != NULL);
+
   WeftDiagnostic copy = *diagnostic;
   Group key = { diagnostic->file != NULL ? diagnostic->file : "", diagnostic->kind, NULL };
   Group *group;
@@ -212,6 +206,8 @@ weft_diagnostics_list (WeftDiagnostics *self)
 {
   GArray *list = g_array_new (FALSE, FALSE, sizeof (WeftDiagnostic));
   g_autoptr (GList) groups = NULL;
+
+  g_return_val_if_fail (self != NULL, NULL);
 
   g_mutex_lock (&self->mutex);
   groups = g_list_sort (g_hash_table_get_keys (self->groups), compare_groups);
@@ -317,6 +313,8 @@ describe_amount (const WeftDiagnostic *diagnostic)
 char *
 weft_diagnostic_describe (const WeftDiagnostic *diagnostic)
 {
+  g_return_val_if_fail (diagnostic != NULL, NULL);
+
   GString *text = g_string_new (diagnostic->cause);
   g_autofree char *amount = describe_amount (diagnostic);
 
@@ -343,6 +341,8 @@ format_seconds (WeftTime time)
 char *
 weft_diagnostic_to_string (const WeftDiagnostic *diagnostic)
 {
+  g_return_val_if_fail (diagnostic != NULL, NULL);
+
   GString *text = g_string_new (diagnostic->file);
   g_autofree char *description = weft_diagnostic_describe (diagnostic);
 

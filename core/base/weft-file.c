@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "core/base/weft-counted.h"
 #include "core/base/weft-error.h"
 #include "core/base/weft-time.h"
 
@@ -40,6 +41,8 @@ weft_file_new (const char *path, const char *name, GError **error)
   WeftFile *self;
   int fd = -1;
 
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
+
   if (stat (path, &status) == 0 && !S_ISREG (status.st_mode))
     {
       g_set_error_literal (error, WEFT_ERROR, WEFT_ERROR_UNSUPPORTED, _ ("not a regular file"));
@@ -73,12 +76,6 @@ weft_file_new (const char *path, const char *name, GError **error)
   return self;
 }
 
-WeftFile *
-weft_file_ref (WeftFile *self)
-{
-  return g_atomic_rc_box_acquire (self);
-}
-
 static void
 file_clear (gpointer data)
 {
@@ -95,15 +92,14 @@ file_clear (gpointer data)
   g_free (self->name);
 }
 
-void
-weft_file_unref (WeftFile *self)
-{
-  g_atomic_rc_box_release_full (self, file_clear);
-}
+WEFT_DEFINE_COUNTED (WeftFile, weft_file, file_clear)
 
 gboolean
 weft_file_continues (const WeftFile *self, const WeftFile *earlier)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+  g_return_val_if_fail (earlier != NULL, FALSE);
+
   return (self->device == earlier->device && self->inode == earlier->inode)
          || (g_str_equal (self->path, earlier->path)
              && memcmp (self->head, earlier->head, MIN (earlier->size, sizeof self->head)) == 0);
@@ -169,6 +165,8 @@ weft_read_at (int fd, guint64 offset, void *buffer, gsize length)
 gsize
 weft_file_read (WeftFile *self, guint64 offset, void *buffer, gsize length)
 {
+  g_return_val_if_fail (self != NULL, 0);
+
   int fd = acquire_descriptor (self);
   gsize done;
 

@@ -319,6 +319,9 @@ parse_next (Parser *self)
 WeftXml *
 weft_xml_parse (const GString *text, const char *name, WeftXmlDialect dialect, GError **error)
 {
+  g_return_val_if_fail (text != NULL, NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
+
   WeftXml *document = weft_xml_new (WEFT_XML_ELEMENT, NULL);
   g_autoptr (GPtrArray) open = g_ptr_array_new ();
   Parser self = { name, dialect == WEFT_XML_EVENT_DESCRIPTIONS, text->str, 1, open, error };

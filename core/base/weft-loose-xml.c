@@ -20,6 +20,8 @@ weft_xml_new (WeftXmlKind kind, const char *text)
 WeftXml *
 weft_xml_copy (const WeftXml *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   WeftXml *copy = weft_xml_new (self->kind, self->text);
 
   if (self->kind != WEFT_XML_ELEMENT)
@@ -43,12 +45,16 @@ weft_xml_free (WeftXml *self)
 gboolean
 weft_xml_is (const WeftXml *self, const char *name)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   return self->kind == WEFT_XML_ELEMENT && g_strcmp0 (self->text, name) == 0;
 }
 
 WeftXml *
 weft_xml_find_child (const WeftXml *self, const char *name)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   for (guint i = 0; i < self->children->len; i++)
     if (weft_xml_is (weft_xml_child (self, i), name))
       return weft_xml_child (self, i);
@@ -69,6 +75,8 @@ find_attribute (const WeftXml *self, const char *attribute)
 const char *
 weft_xml_get (const WeftXml *self, const char *attribute)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   guint i = find_attribute (self, attribute);
 
   return i < self->attributes->len ? self->attributes->pdata[i + 1] : NULL;
@@ -77,6 +85,8 @@ weft_xml_get (const WeftXml *self, const char *attribute)
 void
 weft_xml_set (WeftXml *self, const char *attribute, const char *value)
 {
+  g_return_if_fail (self != NULL);
+
   guint i = find_attribute (self, attribute);
   char *copy = g_strdup (value);
 
@@ -94,6 +104,8 @@ weft_xml_get_text (const WeftXml *self)
 {
   GString *text = g_string_new (NULL);
 
+  g_return_val_if_fail (self != NULL, NULL);
+
   for (guint i = 0; i < self->children->len; i++)
     if (weft_xml_child (self, i)->kind == WEFT_XML_TEXT)
       g_string_append (text, weft_xml_child (self, i)->text);
@@ -103,6 +115,8 @@ weft_xml_get_text (const WeftXml *self)
 void
 weft_xml_set_text (WeftXml *self, const char *text)
 {
+  g_return_if_fail (self != NULL);
+
   for (guint i = self->children->len; i-- > 0;)
     if (weft_xml_child (self, i)->kind == WEFT_XML_TEXT)
       g_ptr_array_remove_index (self->children, i);
@@ -155,6 +169,8 @@ write_element (const WeftXml *self, GString *out)
 void
 weft_xml_write (const WeftXml *self, GString *out)
 {
+  g_return_if_fail (self != NULL);
+
   if (self->kind == WEFT_XML_TEXT)
     write_escaped (out, self->text, FALSE);
   else if (self->kind == WEFT_XML_VERBATIM)

@@ -107,6 +107,8 @@ weft_output_open (const char *path, GError **error)
   struct stat info;
   gboolean exists;
 
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
+
   self->buffer = g_string_new (NULL);
   self->name = named ? g_filename_display_name (path) : NULL;
   exists = named && stat (path, &info) == 0;
@@ -148,12 +150,16 @@ weft_output_free (WeftOutput *self)
 gboolean
 weft_output_is_terminal (const WeftOutput *self)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   return self->fd >= 0 && isatty (self->fd);
 }
 
 gboolean
 weft_output_is_abandoned (const WeftOutput *self)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   return self->failure == EPIPE;
 }
 
@@ -191,6 +197,8 @@ weft_output_print_line (WeftOutput *self, const char *format, ...)
   g_autofree char *line = NULL;
   va_list arguments;
 
+  g_return_if_fail (self != NULL);
+
   va_start (arguments, format);
   line = g_strdup_vprintf (format, arguments);
   va_end (arguments);
@@ -201,6 +209,9 @@ weft_output_print_line (WeftOutput *self, const char *format, ...)
 gboolean
 weft_output_flush (WeftOutput *self, GError **error)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
+
   drain (self);
   return report (self, error);
 }
@@ -208,6 +219,9 @@ weft_output_flush (WeftOutput *self, GError **error)
 gboolean
 weft_output_finish (WeftOutput *self, GError **error)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
+
   if (!weft_output_flush (self, error))
     return FALSE;
   if (self->temporary == NULL)

@@ -89,6 +89,8 @@ read_open_file (int fd, const char *name, GError **error)
 GString *
 weft_text_file_read (const char *path, const char *name, GError **error)
 {
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
+
   /* Opening a pipe would wait for its writer. */
   int fd = open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
   int cause = errno;

@@ -345,6 +345,8 @@ weft_time_parse (const char *text, WeftTimeBase base, WeftTime *time, GError **e
   g_autofree char *shown = weft_text_line (text, (gssize) strnlen (text, MAX_TEXT_BYTES));
   Wide read;
 
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
+
   if (!read_time (text, strlen (text), base, &read) && !read_log_line (text, base, &read))
     {
       if (base.has_time)
@@ -388,6 +390,8 @@ parse_length (const char *text, gint64 default_unit, gint64 *ns, GError **error)
 gboolean
 weft_duration_parse (const char *text, gint64 *ns, GError **error)
 {
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
+
   return parse_length (text, WEFT_NS_PER_SECOND, ns, error);
 }
 
@@ -417,6 +421,8 @@ weft_range_parse (const char *text, WeftTimeBase base, WeftRange *range, GError 
   static const char *const separators[] = { "..", "…", "–", " - ", " to ", " for " };
   g_autoptr (GError) range_error = NULL;
   WeftRange read;
+
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
   for (guint i = 0; i < G_N_ELEMENTS (separators) && range_error == NULL; i++)
     if (strstr (text, separators[i]) != NULL

@@ -1,8 +1,12 @@
 #include "core/bookmarks/weft-bookmark-list.h"
 
+#include "core/base/weft-counted.h"
+
 WeftBookmark *
 weft_bookmark_copy (const WeftBookmark *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   WeftBookmark *copy = g_memdup2 (self, sizeof *self);
 
   copy->name = g_strdup (self->name);
@@ -50,12 +54,6 @@ weft_bookmark_list_new (const GArray *items)
   return self;
 }
 
-WeftBookmarkList *
-weft_bookmark_list_ref (WeftBookmarkList *self)
-{
-  return g_atomic_rc_box_acquire (self);
-}
-
 static void
 list_clear (gpointer data)
 {
@@ -68,15 +66,13 @@ list_clear (gpointer data)
   g_string_chunk_free (self->strings);
 }
 
-void
-weft_bookmark_list_unref (WeftBookmarkList *self)
-{
-  g_atomic_rc_box_release_full (self, list_clear);
-}
+WEFT_DEFINE_COUNTED (WeftBookmarkList, weft_bookmark_list, list_clear)
 
 const WeftBookmark *
 weft_bookmark_list_find (const WeftBookmarkList *self, guint64 id)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   for (guint i = 0; i < self->length; i++)
     if (self->items[i].id == id)
       return &self->items[i];

@@ -196,12 +196,6 @@ weft_bookmarks_open (WeftTrace *trace, WeftBookmarksFlags flags)
   return self;
 }
 
-WeftBookmarks *
-weft_bookmarks_ref (WeftBookmarks *self)
-{
-  return g_atomic_rc_box_acquire (self);
-}
-
 static void
 bookmarks_clear (gpointer data)
 {
@@ -225,6 +219,8 @@ weft_bookmarks_unref (WeftBookmarks *self)
 WeftBookmarkList *
 weft_bookmarks_get_list (WeftBookmarks *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->list_lock);
 
   return weft_bookmark_list_ref (self->list);
@@ -233,6 +229,8 @@ weft_bookmarks_get_list (WeftBookmarks *self)
 gboolean
 weft_bookmarks_reload (WeftBookmarks *self)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->io_lock);
 
   return refresh (self);
@@ -318,6 +316,9 @@ save (WeftBookmarks *self,
 guint64
 weft_bookmarks_add (WeftBookmarks *self, const WeftBookmark *bookmark, GError **error)
 {
+  g_return_val_if_fail (self != NULL, 0);
+  g_return_val_if_fail (error == NULL || *error == NULL, 0);
+
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->io_lock);
   /* Not the shared generator, which a forked process would repeat. */
   g_autoptr (GRand) random = g_rand_new ();
@@ -329,6 +330,10 @@ weft_bookmarks_add (WeftBookmarks *self, const WeftBookmark *bookmark, GError **
 gboolean
 weft_bookmarks_update (WeftBookmarks *self, const WeftBookmark *bookmark, GError **error)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+  g_return_val_if_fail (bookmark != NULL, FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
+
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->io_lock);
   g_autoptr (Original) original = find_original (self, bookmark->id);
 
@@ -362,6 +367,9 @@ remove_everywhere (WeftBookmarks *self, guint64 id, Original *original, GError *
 gboolean
 weft_bookmarks_remove (WeftBookmarks *self, guint64 id, GError **error)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
+
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->io_lock);
   g_autoptr (Original) seen = find_original (self, id);
   g_autoptr (Original) original = NULL;
@@ -381,6 +389,9 @@ weft_bookmarks_remove (WeftBookmarks *self, guint64 id, GError **error)
 gboolean
 weft_bookmarks_restore (WeftBookmarks *self, guint64 id, GError **error)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
+
   G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->io_lock);
   const Original *original = g_hash_table_lookup (self->removed, &id);
 

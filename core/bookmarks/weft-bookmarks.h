@@ -58,7 +58,6 @@ typedef struct _WeftBookmarks WeftBookmarks;
 /* Reads the bookmarks of `trace`, which it refs. Writes nothing, and never fails: a file that
  * cannot be used becomes a warning. */
 WeftBookmarks *weft_bookmarks_open (WeftTrace *trace, WeftBookmarksFlags flags);
-WeftBookmarks *weft_bookmarks_ref (WeftBookmarks *self);
 void weft_bookmarks_unref (WeftBookmarks *self);
 
 /* A reference to the latest list. Does no I/O and waits for none: the main thread may call it. */

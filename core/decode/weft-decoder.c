@@ -2,6 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "core/base/weft-counted.h"
 #include "core/base/weft-limits.h"
 #include "core/decode/weft-bits.h"
 
@@ -170,6 +171,8 @@ plan_stream (WeftDecoder *self, const WeftStreamClass *class, gboolean header_ha
 WeftDecoder *
 weft_decoder_new (WeftSchema *schema)
 {
+  g_return_val_if_fail (schema != NULL, NULL);
+
   WeftDecoder *self = g_atomic_rc_box_new0 (WeftDecoder);
   gboolean header_has_register = has_register (schema->packet_header);
 
@@ -180,12 +183,6 @@ weft_decoder_new (WeftSchema *schema)
   for (guint i = 0; i < schema->stream_classes->len; i++)
     plan_stream (self, g_ptr_array_index (schema->stream_classes, i), header_has_register);
   return self;
-}
-
-WeftDecoder *
-weft_decoder_ref (WeftDecoder *self)
-{
-  return g_atomic_rc_box_acquire (self);
 }
 
 static void
@@ -207,15 +204,13 @@ decoder_clear (gpointer data)
   weft_schema_unref (self->schema);
 }
 
-void
-weft_decoder_unref (WeftDecoder *self)
-{
-  g_atomic_rc_box_release_full (self, decoder_clear);
-}
+WEFT_DEFINE_COUNTED (WeftDecoder, weft_decoder, decoder_clear)
 
 void
 weft_registers_reserve (guint64 **registers, guint *capacity, const WeftSchema *schema)
 {
+  g_return_if_fail (schema != NULL);
+
   if (*capacity >= schema->n_registers)
     return;
 

@@ -5,6 +5,8 @@
 void
 weft_read_buffer_load (WeftReadBuffer *self, WeftFile *file, guint64 offset, gsize length)
 {
+  g_return_if_fail (self != NULL);
+
   if (self->file != file)
     {
       g_clear_pointer (&self->file, weft_file_unref);
@@ -25,6 +27,9 @@ void
 weft_read_buffer_adopt (WeftReadBuffer *self, GByteArray *bytes)
 {
   static const guint8 slack[WEFT_BITS_SLACK];
+
+  g_return_if_fail (self != NULL);
+  g_return_if_fail (bytes != NULL);
 
   weft_read_buffer_clear (self);
   self->length = self->capacity = bytes->len;

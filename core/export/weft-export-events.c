@@ -33,6 +33,8 @@ typedef struct
 gboolean
 weft_export_needs_index (WeftIndex *index, const WeftExportOptions *options)
 {
+  g_return_val_if_fail (options != NULL, FALSE);
+
   return weft_inspector_needs_index (index)
          || (options->filter != NULL && weft_filter_needs_index (options->filter))
          || (options->columns != NULL && g_strv_contains (options->columns, "pid"));
@@ -41,6 +43,9 @@ weft_export_needs_index (WeftIndex *index, const WeftExportOptions *options)
 gboolean
 weft_export_check_columns (WeftTrace *trace, const char *const *columns, GError **error)
 {
+  g_return_val_if_fail (trace != NULL, FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
+
   g_autoptr (WeftLineFormat) format =
       weft_line_format_new (trace, &(WeftExportOptions){ .columns = columns }, FALSE, error);
 
@@ -145,6 +150,11 @@ weft_export_events (WeftIndex *index,
                     GCancellable *cancellable,
                     GError **error)
 {
+  g_return_val_if_fail (index != NULL, FALSE);
+  g_return_val_if_fail (options != NULL, FALSE);
+  g_return_val_if_fail (output != NULL, FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
+
   g_autoptr (WeftTrace) trace = weft_index_dup_trace (index);
   g_autoptr (WeftLineFormat) format =
       weft_line_format_new (trace, options, weft_output_is_terminal (output), error);

@@ -149,6 +149,11 @@ weft_export_states (WeftIndex *index,
                     GCancellable *cancellable,
                     GError **error)
 {
+  g_return_val_if_fail (index != NULL, FALSE);
+  g_return_val_if_fail (options != NULL, FALSE);
+  g_return_val_if_fail (output != NULL, FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
+
   static const WeftColumn columns[] = { { "start_ns" }, { "end_ns" }, { "tid" },    { "name" },
                                         { "state" },    { "cpu" },    { "detail" }, { NULL } };
   g_autoptr (WeftTrace) trace = weft_index_dup_trace (index);

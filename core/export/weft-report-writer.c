@@ -38,6 +38,8 @@ weft_report_writer_add (const WeftReport *report, gpointer writer)
 {
   WeftReportWriter *self = writer;
 
+  g_return_val_if_fail (report != NULL, FALSE);
+
   if (self->table == NULL)
     {
       self->columns = g_new0 (WeftColumn, report->n_columns + 1);
@@ -55,6 +57,10 @@ weft_report_writer_add (const WeftReport *report, gpointer writer)
 gboolean
 weft_report_writer_finish (WeftReportWriter *self, const WeftReport *report, GError **error)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+  g_return_val_if_fail (report != NULL, FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
+
   gboolean in_words = report->sentence != NULL && self->style.format == WEFT_TABLE_TEXT;
 
   if (!in_words || report->n_drained + report->rows->len > 0)

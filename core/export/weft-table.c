@@ -179,6 +179,8 @@ weft_table_new (WeftOutput *output, const WeftColumn *columns, WeftTableStyle st
 {
   WeftTable *self = g_new0 (WeftTable, 1);
 
+  g_return_val_if_fail (output != NULL, NULL);
+
   self->output = output;
   self->columns = columns;
   self->style = style;
@@ -332,6 +334,9 @@ weft_table_has_failed (const WeftTable *self)
 gboolean
 weft_table_finish (WeftTable *self, GError **error)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
+
   write_held_rows (self);
   return weft_output_flush (self->output, error);
 }

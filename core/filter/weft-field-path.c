@@ -66,6 +66,8 @@ weft_field_path_parse (const char *text, GError **error)
   g_autoptr (WeftFieldPath) self = g_new (WeftFieldPath, 1);
   const char *p = text;
 
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
+
   self->scope = g_str_has_prefix (p, "fields.")    ? WEFT_FIELD_SCOPE_PAYLOAD
                 : g_str_has_prefix (p, "context.") ? WEFT_FIELD_SCOPE_CONTEXT
                                                    : WEFT_FIELD_SCOPE_ANY;
@@ -192,6 +194,8 @@ accept_any (const WeftType *type, gconstpointer data)
 gboolean
 weft_field_path_fits (const WeftFieldPath *self, const WeftEventClass *class)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   return weft_field_path_any_type (self, class, accept_any, NULL);
 }
 
@@ -253,6 +257,10 @@ weft_field_path_check (const WeftFieldPath *self,
   g_autofree char *suggestion = NULL;
   const char *nearest = NULL;
   guint least = G_MAXUINT;
+
+  g_return_val_if_fail (self != NULL, FALSE);
+  g_return_val_if_fail (trace != NULL, FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
   if (trace->horizon <= WEFT_TIME_MAX || weft_field_path_exists (self, trace))
     return TRUE;
@@ -335,6 +343,8 @@ find_branch (const WeftValue *parent, const WeftValue *value, guint *index)
 char *
 weft_field_path_of (const WeftFields *fields, const WeftValue *value)
 {
+  g_return_val_if_fail (fields != NULL, NULL);
+
   gboolean in_payload = value >= fields->payload;
   const WeftValue *at = in_payload ? fields->payload : fields->context;
   g_autofree char *first = NULL;

@@ -113,6 +113,8 @@ weft_filter_clause_for_value (const WeftFields *fields, const WeftValue *value)
   GString *clause = g_string_new (NULL);
   guint count = 0;
 
+  g_return_val_if_fail (value != NULL, NULL);
+
   for (const WeftValue *end = weft_value_next_sibling (value); value < end && count < MAX_CLAUSES;
        value++)
     {

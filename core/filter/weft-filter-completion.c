@@ -188,6 +188,8 @@ weft_filter_complete (const WeftTrace *trace, const char *text, guint cursor, gu
   g_autoptr (GList) sorted = NULL;
   Place place = { .offers = offers };
 
+  g_return_val_if_fail (trace != NULL, NULL);
+
   g_array_set_clear_func (completions, clear_completion);
   locate (&place, valid, g_utf8_offset_to_pointer (valid, MIN (cursor, g_utf8_strlen (valid, -1))));
   if (place.subject != NULL)

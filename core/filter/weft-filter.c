@@ -2,6 +2,7 @@
  * the fields that it lacks) is folded away, so that most events cost one look into a table. */
 #include "core/filter/weft-filter.h"
 
+#include "core/base/weft-counted.h"
 #include "core/base/weft-error.h"
 #include "core/filter/weft-comparison.h"
 
@@ -306,6 +307,9 @@ can_give (const Plan *plan, const WeftStream *stream, gboolean outcome)
 gboolean
 weft_filter_wants_stream (const WeftFilter *self, const WeftStream *stream)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+  g_return_val_if_fail (stream != NULL, FALSE);
+
   const GPtrArray *classes = stream->class->event_classes;
 
   for (guint i = 0; i < classes->len; i++)
@@ -323,6 +327,8 @@ weft_filter_wants_class (const WeftFilter *self,
                          const WeftSource *source,
                          const WeftEventClass *class)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   return find_plan (self, source, class) != NULL;
 }
 
@@ -331,6 +337,9 @@ weft_filter_new (WeftTrace *trace, const char *text, guint *error_column, GError
 {
   g_autoptr (WeftFilter) self = g_atomic_rc_box_new0 (WeftFilter);
   WeftSyntax *syntax = &self->syntax;
+
+  g_return_val_if_fail (trace != NULL, NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
 
   self->buckets = g_new0 (Program *, N_BUCKETS);
   weft_syntax_parse (syntax, text);
@@ -348,12 +357,6 @@ weft_filter_new (WeftTrace *trace, const char *text, guint *error_column, GError
     *error_column = g_utf8_strlen (syntax->text, syntax->mistake_offset);
   g_set_error_literal (error, WEFT_ERROR, WEFT_ERROR_USAGE, syntax->mistake);
   return NULL;
-}
-
-WeftFilter *
-weft_filter_ref (WeftFilter *self)
-{
-  return g_atomic_rc_box_acquire (self);
 }
 
 static void
@@ -375,20 +378,20 @@ filter_clear (gpointer data)
   weft_syntax_clear (&self->syntax);
 }
 
-void
-weft_filter_unref (WeftFilter *self)
-{
-  g_atomic_rc_box_release_full (self, filter_clear);
-}
+WEFT_DEFINE_COUNTED (WeftFilter, weft_filter, filter_clear)
 
 const char *
 weft_filter_get_text (const WeftFilter *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   return self->syntax.text;
 }
 
 gboolean
 weft_filter_needs_index (const WeftFilter *self)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   return self->needs_index;
 }

@@ -8,6 +8,8 @@
 char *
 weft_loader_display_name (const WeftLoader *self, const char *path)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   for (guint i = 0; i < self->trace->roots->len; i++)
     {
       const WeftRoot *root = g_ptr_array_index (self->trace->roots, i);
@@ -28,6 +30,8 @@ weft_loader_display_name (const WeftLoader *self, const char *path)
 WeftFile *
 weft_loader_open_file (const WeftLoader *self, const char *path)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   g_autofree char *name = weft_loader_display_name (self, path);
   g_autoptr (GError) error = NULL;
   WeftFile *file = weft_file_new (path, name, &error);
@@ -41,6 +45,9 @@ weft_loader_open_file (const WeftLoader *self, const char *path)
 void
 weft_loader_fail (WeftLoader *self, const char *folder, const GError *error)
 {
+  g_return_if_fail (self != NULL);
+  g_return_if_fail (error != NULL);
+
   g_autofree char *name = weft_loader_display_name (self, folder);
 
   weft_diagnostics_add (self->diagnostics, WEFT_DIAGNOSTIC_UNREADABLE, WEFT_PLACE (name, -1), 0,
@@ -61,6 +68,9 @@ find_decoder (const WeftTrace *trace, const WeftSchema *schema)
 WeftSource *
 weft_loader_add_source (WeftLoader *self, WeftSchema *schema, const char *folder)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+  g_return_val_if_fail (schema != NULL, NULL);
+
   WeftSource *source = g_new0 (WeftSource, 1);
   WeftDecoder *decoder = find_decoder (self->trace, schema);
 
@@ -78,6 +88,9 @@ weft_loader_add_source (WeftLoader *self, WeftSchema *schema, const char *folder
 void
 weft_loader_add_stream (WeftLoader *self, WeftStream *stream)
 {
+  g_return_if_fail (self != NULL);
+  g_return_if_fail (stream != NULL);
+
   stream->index = self->trace->streams->len;
   if (stream->channel == NULL)
     stream->channel = g_strdup (stream->name);
@@ -89,6 +102,8 @@ weft_loader_add_stream (WeftLoader *self, WeftStream *stream)
 void
 weft_loader_carry_over (WeftLoader *self, gpointer carry_over, GDestroyNotify free_carry_over)
 {
+  g_return_if_fail (self != NULL);
+
   self->trace->carry_over = carry_over;
   self->trace->free_carry_over = free_carry_over;
 }

@@ -10,6 +10,9 @@ weft_offset_parse (char *text, WeftOffset *offset, GError **error)
 {
   char *equals = strrchr (text, '=');
 
+  g_return_val_if_fail (offset != NULL, FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
+
   if (equals == NULL || equals == text)
     {
       g_set_error (error, WEFT_ERROR, WEFT_ERROR_USAGE,
@@ -51,6 +54,10 @@ weft_offset_covers_source (const WeftOffset *offset,
                            const WeftTrace *trace,
                            const WeftSource *source)
 {
+  g_return_val_if_fail (offset != NULL, FALSE);
+  g_return_val_if_fail (trace != NULL, FALSE);
+  g_return_val_if_fail (source != NULL, FALSE);
+
   return is_within (source->name, offset->trace)
          || covers_folder (offset, trace, g_ptr_array_index (source->folders, 0));
 }
@@ -61,6 +68,9 @@ weft_offsets_divide (const WeftOpenOptions *options,
                      const char *folder,
                      const char *other)
 {
+  g_return_val_if_fail (options != NULL, FALSE);
+  g_return_val_if_fail (trace != NULL, FALSE);
+
   for (guint i = 0; i < options->n_offsets; i++)
     if (covers_folder (&options->offsets[i], trace, folder)
         != covers_folder (&options->offsets[i], trace, other))

@@ -162,6 +162,8 @@ weft_packet_expand (WeftPacketCoding coding,
                     guint64 *end_bit,
                     WeftDiagnostics *diagnostics)
 {
+  g_return_val_if_fail (stream != NULL, NULL);
+
   const WeftPacket *packet = weft_stream_packet (stream, index);
   g_autoptr (GByteArray) stored = g_byte_array_new ();
   guint64 length = (packet->end_bit + 7) / 8;
@@ -199,6 +201,8 @@ weft_packet_expand_by_roles (const WeftStream *stream,
                              guint64 *end_bit,
                              WeftDiagnostics *diagnostics)
 {
+  g_return_val_if_fail (stream != NULL, NULL);
+
   const WeftPacket *packet = weft_stream_packet (stream, index);
   g_autoptr (WeftFields) fields = weft_fields_new ();
   WeftPacketInfo info;

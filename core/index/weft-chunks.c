@@ -2,6 +2,8 @@
  * the exact row, so that nothing is kept for each one. */
 #include "core/index/weft-chunks.h"
 
+#include "core/base/weft-bisect.h"
+
 struct _WeftChunks
 {
   GMutex mutex;
@@ -39,6 +41,9 @@ weft_chunks_free (WeftChunks *self)
 void
 weft_chunks_append (WeftChunks *self, const WeftChunk *chunk)
 {
+  g_return_if_fail (self != NULL);
+  g_return_if_fail (chunk != NULL);
+
   WeftChunk copy = *chunk;
 
   g_mutex_lock (&self->mutex);
@@ -55,6 +60,8 @@ weft_chunks_append (WeftChunks *self, const WeftChunk *chunk)
 void
 weft_chunks_truncate (WeftChunks *self, WeftTime time)
 {
+  g_return_if_fail (self != NULL);
+
   g_mutex_lock (&self->mutex);
   while (self->chunks->len > 0 && chunk_at (self, self->chunks->len - 1)->first.order >= time)
     {
@@ -71,6 +78,8 @@ weft_chunks_truncate (WeftChunks *self, WeftTime time)
 guint64
 weft_chunks_get_n_rows (WeftChunks *self)
 {
+  g_return_val_if_fail (self != NULL, 0);
+
   return __atomic_load_n (&self->n_rows, __ATOMIC_RELAXED);
 }
 
@@ -88,6 +97,8 @@ weft_chunks_count_streams (WeftChunks *self, GArray *counts)
 gboolean
 weft_chunks_get (WeftChunks *self, guint index, WeftChunk *chunk)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
 
   if (index >= self->chunks->len)
@@ -100,17 +111,8 @@ weft_chunks_get (WeftChunks *self, guint index, WeftChunk *chunk)
 static const WeftChunk *
 find_latest (const WeftChunks *self, const GArray *indexes, guint end)
 {
-  guint low = 0, high = indexes->len;
+  guint low = WEFT_BISECT (indexes->len, at, g_array_index (indexes, guint, at) < end);
 
-  while (low < high)
-    {
-      guint middle = low + (high - low) / 2;
-
-      if (g_array_index (indexes, guint, middle) < end)
-        low = middle + 1;
-      else
-        high = middle;
-    }
   return low > 0 ? chunk_at (self, g_array_index (indexes, guint, low - 1)) : NULL;
 }
 

@@ -51,6 +51,8 @@ count_lost_events (WeftDiagnostics *diagnostics)
 WeftCatalog *
 weft_index_dup_catalog (WeftIndex *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   const WeftModel *model = self->states->model;
   WeftCatalog *catalog = weft_catalog_new ();
   gboolean complete = weft_index_is_complete (self);
@@ -74,6 +76,8 @@ weft_index_dup_catalog (WeftIndex *self)
 gboolean
 weft_index_get_thread (WeftIndex *self, WeftThreadId id, WeftThread *thread)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   const WeftModel *model = self->states->model;
   gboolean found;
 
@@ -87,6 +91,8 @@ weft_index_get_thread (WeftIndex *self, WeftThreadId id, WeftThread *thread)
 WeftThreadId
 weft_index_find_thread (WeftIndex *self, guint machine, gint64 tid, WeftTime time)
 {
+  g_return_val_if_fail (self != NULL, WEFT_NO_THREAD);
+
   const WeftModel *model = self->states->model;
   const WeftModelThread *thread;
 
@@ -114,6 +120,9 @@ weft_index_identify_thread (WeftIndex *self, guint machine, gint64 tid, WeftTime
 gboolean
 weft_index_get_thread_by_key (WeftIndex *self, const WeftLaneKey *key, WeftThread *thread)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+  g_return_val_if_fail (key != NULL, FALSE);
+
   return weft_index_get_thread (
       self, weft_index_find_thread (self, key->machine, key->id, key->birth), thread);
 }

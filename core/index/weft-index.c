@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 #include <glib/gstdio.h>
 
+#include "core/base/weft-counted.h"
 #include "core/base/weft-error.h"
 #include "core/base/weft-parallel.h"
 #include "core/index/weft-pass.h"
@@ -23,6 +24,8 @@ WeftIndex *
 weft_index_new (WeftTrace *trace, const WeftIndexOptions *options)
 {
   WeftIndex *self = g_atomic_rc_box_new0 (WeftIndex);
+
+  g_return_val_if_fail (trace != NULL, NULL);
 
   if (options != NULL)
     self->options = *options;
@@ -50,12 +53,6 @@ weft_index_new (WeftTrace *trace, const WeftIndexOptions *options)
   return self;
 }
 
-WeftIndex *
-weft_index_ref (WeftIndex *self)
-{
-  return g_atomic_rc_box_acquire (self);
-}
-
 static void
 index_clear (gpointer data)
 {
@@ -76,11 +73,7 @@ index_clear (gpointer data)
   g_mutex_clear (&self->preview_mutex);
 }
 
-void
-weft_index_unref (WeftIndex *self)
-{
-  g_atomic_rc_box_release_full (self, index_clear);
-}
+WEFT_DEFINE_COUNTED (WeftIndex, weft_index, index_clear)
 
 static GMutexLocker *
 lock (const WeftIndex *self)
@@ -91,6 +84,8 @@ lock (const WeftIndex *self)
 WeftTrace *
 weft_index_dup_trace (WeftIndex *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   g_autoptr (GMutexLocker) locker = lock (self);
 
   return weft_trace_ref (self->trace);
@@ -99,6 +94,9 @@ weft_index_dup_trace (WeftIndex *self)
 void
 weft_index_set_trace (WeftIndex *self, WeftTrace *trace)
 {
+  g_return_if_fail (self != NULL);
+  g_return_if_fail (trace != NULL);
+
   g_autoptr (WeftTrace) previous = self->trace;
   g_autoptr (GMutexLocker) locker = lock (self);
 
@@ -108,18 +106,24 @@ weft_index_set_trace (WeftIndex *self, WeftTrace *trace)
 WeftRules *
 weft_index_get_rules (const WeftIndex *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   return self->rules;
 }
 
 guint
 weft_index_get_jobs (const WeftIndex *self)
 {
+  g_return_val_if_fail (self != NULL, 0);
+
   return weft_parallel_jobs (self->options.jobs);
 }
 
 GStrv
 weft_index_dup_symbol_paths (WeftIndex *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   g_autoptr (GMutexLocker) locker = lock (self);
 
   return g_strdupv ((char **) self->symbol_paths->pdata);
@@ -128,6 +132,8 @@ weft_index_dup_symbol_paths (WeftIndex *self)
 void
 weft_index_add_symbol_path (WeftIndex *self, const char *path)
 {
+  g_return_if_fail (self != NULL);
+
   g_autoptr (GMutexLocker) locker = lock (self);
 
   g_ptr_array_insert (self->symbol_paths, 0, g_strdup (path));
@@ -136,6 +142,8 @@ weft_index_add_symbol_path (WeftIndex *self, const char *path)
 double
 weft_index_get_progress (const WeftIndex *self)
 {
+  g_return_val_if_fail (self != NULL, 0);
+
   return MIN (g_atomic_int_get (&self->rows->producer.progress),
               g_atomic_int_get (&self->states->producer.progress))
          / 1e6;
@@ -144,6 +152,8 @@ weft_index_get_progress (const WeftIndex *self)
 WeftTime
 weft_index_get_frontier (const WeftIndex *self)
 {
+  g_return_val_if_fail (self != NULL, WEFT_TIME_NONE);
+
   WeftTime rows = weft_producer_get_frontier (&self->rows->producer);
   WeftTime states = weft_producer_get_frontier (&self->states->producer);
 
@@ -153,6 +163,8 @@ weft_index_get_frontier (const WeftIndex *self)
 gboolean
 weft_index_is_complete (const WeftIndex *self)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   g_autoptr (GMutexLocker) locker = lock (self);
 
   return weft_index_get_frontier (self) >= self->trace->horizon;
@@ -182,6 +194,9 @@ weft_index_get_dialect (WeftIndex *self, const WeftSource *source)
 gpointer
 weft_index_add_producer (WeftIndex *self, WeftProducer *producer)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+  g_return_val_if_fail (producer != NULL, NULL);
+
   g_autoptr (GMutexLocker) locker = lock (self);
 
   for (guint i = 0; i < self->producers->len; i++)
@@ -210,6 +225,8 @@ weft_index_add_producer (WeftIndex *self, WeftProducer *producer)
 GPtrArray *
 weft_index_list_producers (WeftIndex *self, const WeftProducerClass *class)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   g_autoptr (GMutexLocker) locker = lock (self);
   GPtrArray *list = g_ptr_array_new ();
 
@@ -222,6 +239,9 @@ weft_index_list_producers (WeftIndex *self, const WeftProducerClass *class)
 gboolean
 weft_producer_build (WeftProducer *self, WeftProgress *progress, GError **error)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
+
   g_autoptr (WeftTrace) trace = weft_index_dup_trace (self->index);
   WeftProducer *states = &self->index->states->producer;
 
@@ -233,12 +253,18 @@ weft_producer_build (WeftProducer *self, WeftProgress *progress, GError **error)
 gboolean
 weft_index_build (WeftIndex *self, WeftProgress *progress, GError **error)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
+
   return weft_producer_build (&self->states->producer, progress, error);
 }
 
 gboolean
 weft_index_check (WeftIndex *self, GError **error)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
+
   g_autoptr (GPtrArray) producers = weft_index_list_producers (self, NULL);
 
   for (guint i = 0; i < producers->len; i++)

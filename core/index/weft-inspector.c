@@ -37,6 +37,8 @@ weft_inspector_new (WeftIndex *index)
 {
   WeftInspector *self = g_new0 (WeftInspector, 1);
 
+  g_return_val_if_fail (index != NULL, NULL);
+
   self->index = index;
   self->trace = weft_index_dup_trace (index);
   self->finders = g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free,
@@ -57,6 +59,8 @@ weft_inspector_free (WeftInspector *self)
 gboolean
 weft_inspector_needs_index (WeftIndex *index)
 {
+  g_return_val_if_fail (index != NULL, FALSE);
+
   g_autoptr (WeftTrace) trace = weft_index_dup_trace (index);
 
   for (guint i = 0; i < trace->sources->len; i++)
@@ -268,6 +272,8 @@ weft_inspector_get_pid (WeftInspector *self, const WeftEvent *event)
 gboolean
 weft_inspector_is_user_event (WeftInspector *self, const WeftEvent *event)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   turn_to (self, event);
   return self->dialect->tracer == NULL;
 }

@@ -24,6 +24,8 @@ find_lane (const WeftModel *model, const WeftLaneKey *key, guint32 *lane, WeftTh
 WeftLaneReader *
 weft_lane_open (WeftIndex *index, const WeftLaneKey *lane, WeftRange range, WeftThreadId *thread)
 {
+  g_return_val_if_fail (index != NULL, NULL);
+
   const WeftModel *model = index->states->model;
   WeftThreadId id = WEFT_NO_THREAD;
   guint32 number;

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "core/base/weft-counted.h"
 #include "core/base/weft-error.h"
 #include "core/formats/open/weft-discover.h"
 #include "core/live/weft-receivers.h"
@@ -60,12 +61,6 @@ weft_live_new (const char *const *paths, const char *metadata, const WeftOpenOpt
   return self;
 }
 
-WeftLive *
-weft_live_ref (WeftLive *self)
-{
-  return g_atomic_rc_box_acquire (self);
-}
-
 static void
 end_receiving (WeftLive *self)
 {
@@ -95,15 +90,13 @@ live_clear (gpointer data)
   g_mutex_clear (&self->mutex);
 }
 
-void
-weft_live_unref (WeftLive *self)
-{
-  g_atomic_rc_box_release_full (self, live_clear);
-}
+WEFT_DEFINE_COUNTED (WeftLive, weft_live, live_clear)
 
 gboolean
 weft_live_is_spooled (const WeftLive *self)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   return self->metadata != NULL || weft_live_is_url (self->paths[0]);
 }
 
@@ -122,6 +115,8 @@ end_source (WeftLive *self, GError *error)
 void
 weft_live_stop (WeftLive *self)
 {
+  g_return_if_fail (self != NULL);
+
   g_mutex_lock (&self->mutex);
   self->stopped_by_user |= !self->source_ended;
   self->source_ended = TRUE;
@@ -314,6 +309,9 @@ weft_live_next (WeftLive *self, GCancellable *cancellable, GError **error)
   GError *failure = NULL;
   WeftTrace *trace = NULL;
 
+  g_return_val_if_fail (self != NULL, NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
+
   if (self->folders == NULL && !self->finished
       && !(weft_live_is_spooled (self) ? begin_receiving (self, &failure)
                                        : find_folders (self, cancellable, &failure)))
@@ -360,6 +358,8 @@ weft_live_get_state (WeftLive *self)
 gboolean
 weft_live_has_ended_by_itself (WeftLive *self)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
 
   return self->source_ended && !self->stopped_by_user;
@@ -368,6 +368,8 @@ weft_live_has_ended_by_itself (WeftLive *self)
 char *
 weft_live_dup_message (WeftLive *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
 
   switch (get_state_locked (self))
@@ -391,6 +393,9 @@ gboolean
 weft_live_save (WeftLive *self, const char *folder, GCancellable *cancellable, GError **error)
 {
   WeftSpool *spool;
+
+  g_return_val_if_fail (self != NULL, FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
   g_mutex_lock (&self->mutex);
   spool = self->spool;

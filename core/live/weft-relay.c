@@ -267,6 +267,8 @@ weft_relay_list_sessions (WeftRelay *self, GError **error)
 GPtrArray *
 weft_live_list_sessions (const char *url, GCancellable *cancellable, GError **error)
 {
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
+
   g_auto (WeftRelayUrl) parsed = { 0 };
   g_autoptr (WeftRelay) relay = weft_relay_url_parse (&parsed, url, error)
                                     ? weft_relay_connect (&parsed, cancellable, error)

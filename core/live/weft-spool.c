@@ -210,6 +210,8 @@ weft_live_can_save (const char *folder, GError **error)
   g_autofree char *absolute = g_canonicalize_filename (folder, NULL);
   g_autofree char *parent = g_path_get_dirname (absolute);
 
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
+
   if (dir != NULL && g_dir_read_name (dir) != NULL)
     return fail_to_write (folder, ENOTEMPTY, error);
   if (dir == NULL && g_file_test (folder, G_FILE_TEST_EXISTS))

@@ -278,6 +278,8 @@ weft_activity_compute (WeftRowList *rows, const WeftGrid *grid, GCancellable *ca
   g_autoptr (WeftActivity) self = g_atomic_rc_box_new0 (WeftActivity);
   Tally tally = { .activity = self };
 
+  g_return_val_if_fail (grid != NULL, NULL);
+
   self->grid = *grid;
   self->total = g_new0 (float, grid->n_bins);
   self->series = g_hash_table_new_full (key_hash, key_equal, g_free, NULL);
@@ -287,12 +289,6 @@ weft_activity_compute (WeftRowList *rows, const WeftGrid *grid, GCancellable *ca
   self->detail = fill (&tally, cancellable);
   weft_row_view_clear (&tally.view);
   return g_cancellable_is_cancelled (cancellable) ? NULL : g_steal_pointer (&self);
-}
-
-WeftActivity *
-weft_activity_ref (WeftActivity *self)
-{
-  return g_atomic_rc_box_acquire (self);
 }
 
 static void
@@ -310,15 +306,11 @@ weft_activity_unref (WeftActivity *self)
   g_atomic_rc_box_release_full (self, activity_clear);
 }
 
-const WeftGrid *
-weft_activity_get_grid (const WeftActivity *self)
-{
-  return &self->grid;
-}
-
 gsize
 weft_activity_get_size (const WeftActivity *self)
 {
+  g_return_val_if_fail (self != NULL, 0);
+
   return (g_hash_table_size (self->series) + 1)
          * (sizeof (Series) + self->grid.n_bins * sizeof (float));
 }
@@ -332,6 +324,8 @@ weft_activity_get_detail (const WeftActivity *self)
 const float *
 weft_activity_get_total (const WeftActivity *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   return self->total;
 }
 
@@ -346,12 +340,17 @@ find_rows (const WeftActivity *self, SeriesKey key)
 const float *
 weft_activity_get_stream (const WeftActivity *self, guint stream)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   return find_rows (self, (SeriesKey){ SERIES_STREAM, 0, stream });
 }
 
 const float *
 weft_activity_get_lane (const WeftActivity *self, const WeftLaneKey *lane)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+  g_return_val_if_fail (lane != NULL, NULL);
+
   return find_rows (self, (SeriesKey){ lane->kind == WEFT_LANE_THREAD ? SERIES_THREAD : SERIES_CPU,
                                        lane->machine, lane->id });
 }
@@ -359,5 +358,8 @@ weft_activity_get_lane (const WeftActivity *self, const WeftLaneKey *lane)
 const float *
 weft_activity_get_user_events (const WeftActivity *self, const WeftLaneKey *thread)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+  g_return_val_if_fail (thread != NULL, NULL);
+
   return find_rows (self, (SeriesKey){ SERIES_USER_EVENTS, thread->machine, thread->id });
 }

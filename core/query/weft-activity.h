@@ -17,10 +17,8 @@ typedef struct _WeftActivity WeftActivity;
 /* Gives NULL only when cancelled. */
 WeftActivity *
 weft_activity_compute (WeftRowList *rows, const WeftGrid *grid, GCancellable *cancellable);
-WeftActivity *weft_activity_ref (WeftActivity *self);
 void weft_activity_unref (WeftActivity *self);
 
-const WeftGrid *weft_activity_get_grid (const WeftActivity *self);
 WeftActivityDetail weft_activity_get_detail (const WeftActivity *self);
 /* The bytes that it takes. */
 gsize weft_activity_get_size (const WeftActivity *self);

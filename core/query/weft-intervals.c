@@ -15,6 +15,8 @@ weft_intervals_new (WeftIndex *index, const WeftLaneKey *lane, WeftRange range)
 {
   WeftIntervals *self = g_new0 (WeftIntervals, 1);
 
+  g_return_val_if_fail (index != NULL, NULL);
+
   self->index = weft_index_ref (index);
   self->lane = *lane;
   self->reader = weft_lane_open (index, lane, range, &self->thread);
@@ -98,6 +100,9 @@ translate_thread (WeftIndex *from, WeftIndex *to, WeftThreadId id, WeftTime time
 gboolean
 weft_interval_at (WeftIndex *index, const WeftLaneKey *lane, WeftTime time, WeftInterval *interval)
 {
+  g_return_val_if_fail (index != NULL, FALSE);
+  g_return_val_if_fail (interval != NULL, FALSE);
+
   g_autoptr (WeftIndex) view = weft_index_dup_view (index, (WeftRange){ time, time }, NULL);
   g_autoptr (WeftIntervals) intervals = weft_intervals_new (view, lane, (WeftRange){ time, time });
 
@@ -120,6 +125,8 @@ weft_lane_sum (WeftIndex *index,
                WeftRange range,
                gint64 sums[WEFT_N_STATES])
 {
+  g_return_if_fail (index != NULL);
+
   g_autoptr (WeftLaneReader) first =
       weft_lane_open (index, lane, (WeftRange){ range.begin, range.begin }, NULL);
   g_autoptr (WeftLaneReader) last =
@@ -133,4 +140,24 @@ weft_lane_sum (WeftIndex *index,
     }
   for (guint state = 0; state < WEFT_N_STATES; state++)
     sums[state] = after[state] - before[state];
+}
+
+const WeftThread *
+weft_waker_get_thread (const WeftCatalog *catalog, const WeftInterval *woken)
+{
+  return woken->waker_kind == WEFT_WAKER_THREAD && woken->waker_thread < catalog->threads->len
+             ? weft_catalog_thread (catalog, woken->waker_thread)
+             : NULL;
+}
+
+const char *
+weft_waker_get_name (const WeftCatalog *catalog, const WeftInterval *woken)
+{
+  g_return_val_if_fail (woken != NULL, NULL);
+
+  const WeftThread *thread = weft_waker_get_thread (catalog, woken);
+
+  if (woken->waker_kind == WEFT_WAKER_IRQ || woken->waker_kind == WEFT_WAKER_SOFTIRQ)
+    return woken->waker_name;
+  return thread != NULL ? thread->name : NULL;
 }

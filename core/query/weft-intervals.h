@@ -42,4 +42,9 @@ void weft_lane_sum (WeftIndex *index,
                     WeftRange range,
                     gint64 sums[WEFT_N_STATES]);
 
+/* The thread that began a woken interval; or NULL. */
+const WeftThread *weft_waker_get_thread (const WeftCatalog *catalog, const WeftInterval *woken);
+/* Its name, or that of the interrupt; or NULL. */
+const char *weft_waker_get_name (const WeftCatalog *catalog, const WeftInterval *woken);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (WeftIntervals, weft_intervals_free)

@@ -1,6 +1,8 @@
 /* Fetching rows: through the chunks as far as they have been counted, and by scanning beyond. */
 #include "core/query/weft-rows-private.h"
 
+#include "core/base/weft-counted.h"
+
 /* The first stretch that a search backwards tries; each further one is four times as long. */
 #define FIRST_LOOK_BACK_BYTES 65536
 
@@ -23,12 +25,6 @@ row_clear (gpointer data)
   weft_fields_free (((WeftRow *) data)->fields);
 }
 
-WeftRowPage *
-weft_row_page_ref (WeftRowPage *self)
-{
-  return g_atomic_rc_box_acquire (self);
-}
-
 static void
 page_clear (gpointer data)
 {
@@ -38,11 +34,7 @@ page_clear (gpointer data)
   weft_trace_unref (self->trace);
 }
 
-void
-weft_row_page_unref (WeftRowPage *self)
-{
-  g_atomic_rc_box_release_full (self, page_clear);
-}
+WEFT_DEFINE_COUNTED (WeftRowPage, weft_row_page, page_clear)
 
 static void
 add_row (const Fetch *fetch, const WeftEvent *event)
@@ -83,6 +75,8 @@ gint64
 weft_row_list_rank (WeftRowList *self, const WeftEventId *id)
 {
   g_auto (WeftRowView) view;
+
+  g_return_val_if_fail (self != NULL, 0);
 
   weft_row_view_init (&view, self);
   return rank (&view, id);
@@ -233,6 +227,9 @@ weft_row_list_fetch (WeftRowList *self,
                      GCancellable *cancellable,
                      GError **error)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
+
   g_autoptr (WeftRowPage) page = g_atomic_rc_box_new0 (WeftRowPage);
   /* One more row tells whether the list goes on, but for a search it could take as long again. */
   Fetch fetch = { .page = page,

@@ -1,11 +1,14 @@
 #include "core/query/weft-rows-private.h"
 
+#include "core/base/weft-counted.h"
 #include "core/index/weft-index-private.h"
 
 WeftRowList *
 weft_row_list_new (WeftIndex *index, WeftFilter *filter)
 {
   WeftRowList *self = g_atomic_rc_box_new0 (WeftRowList);
+
+  g_return_val_if_fail (index != NULL, NULL);
 
   self->index = weft_index_ref (index);
   g_mutex_init (&self->mutex);
@@ -16,12 +19,6 @@ weft_row_list_new (WeftIndex *index, WeftFilter *filter)
       self->frontier = self->counted_until = WEFT_TIME_MIN;
     }
   return self;
-}
-
-WeftRowList *
-weft_row_list_ref (WeftRowList *self)
-{
-  return g_atomic_rc_box_acquire (self);
 }
 
 static void
@@ -35,21 +32,21 @@ row_list_clear (gpointer data)
   g_mutex_clear (&self->mutex);
 }
 
-void
-weft_row_list_unref (WeftRowList *self)
-{
-  g_atomic_rc_box_release_full (self, row_list_clear);
-}
+WEFT_DEFINE_COUNTED (WeftRowList, weft_row_list, row_list_clear)
 
 WeftIndex *
 weft_row_list_get_index (const WeftRowList *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   return self->index;
 }
 
 WeftFilter *
 weft_row_list_get_filter (const WeftRowList *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   return self->filter;
 }
 
@@ -70,6 +67,8 @@ get_frontier (const WeftRowList *self)
 guint64
 weft_row_list_get_count (const WeftRowList *self)
 {
+  g_return_val_if_fail (self != NULL, 0);
+
   WeftChunks *chunks = get_chunks (self);
 
   return chunks != NULL ? weft_chunks_get_n_rows (chunks) : 0;
@@ -78,6 +77,8 @@ weft_row_list_get_count (const WeftRowList *self)
 double
 weft_row_list_get_progress (const WeftRowList *self)
 {
+  g_return_val_if_fail (self != NULL, 0);
+
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new ((GMutex *) &self->mutex);
 
   return self->filter != NULL ? self->progress : weft_index_get_progress (self->index);
@@ -86,6 +87,8 @@ weft_row_list_get_progress (const WeftRowList *self)
 gboolean
 weft_row_list_is_complete (const WeftRowList *self)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   g_autoptr (WeftTrace) trace = weft_index_dup_trace (self->index);
 
   return get_frontier (self) >= trace->horizon;
@@ -135,6 +138,9 @@ set_frontier (WeftTime frontier, double fraction, gpointer data)
 gboolean
 weft_row_list_count (WeftRowList *self, GCancellable *cancellable, GError **error)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
+
   WeftRowScan scan = {
     { self->counted_until, WEFT_TIME_MAX }, FALSE, add_matches, set_frontier, self
   };

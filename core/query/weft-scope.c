@@ -12,6 +12,8 @@ find_first (const WeftScope *self, gboolean thread)
 const WeftLaneKey *
 weft_scope_get_thread (const WeftScope *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   return find_first (self, TRUE);
 }
 

@@ -58,6 +58,10 @@ weft_thread_count_switches (WeftIndex *index, const WeftThread *thread, const We
   WeftInterval interval;
   guint64 count = 0;
 
+  g_return_val_if_fail (index != NULL, 0);
+  g_return_val_if_fail (thread != NULL, 0);
+  g_return_val_if_fail (scope != NULL, 0);
+
   if (is_whole (index, scope))
     return thread->switches;
   intervals = read_intervals (index, thread, scope->range);

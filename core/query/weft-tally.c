@@ -132,6 +132,11 @@ weft_tally_take (WeftTally *self,
                  WeftProgress *progress,
                  GError **error)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+  g_return_val_if_fail (index != NULL, FALSE);
+  g_return_val_if_fail (scope != NULL, FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
+
   g_autoptr (WeftTrace) trace = weft_index_dup_trace (index);
   Count count = { index, trace, scope, catalog, progress, self };
   WeftScan scan = { .trace = trace,
@@ -169,6 +174,11 @@ weft_scope_list_threads (const WeftScope *scope,
                          WeftProgress *progress,
                          GError **error)
 {
+  g_return_val_if_fail (scope != NULL, NULL);
+  g_return_val_if_fail (index != NULL, NULL);
+  g_return_val_if_fail (catalog != NULL, NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
+
   gboolean by_events = scope->filter != NULL || weft_scope_get_cpu (scope) != NULL;
   g_auto (WeftTally) tally = { 0 };
   GArray *chosen;

@@ -114,6 +114,8 @@ weft_tile_compute (WeftIndex *index,
                    const WeftGrid *grid,
                    GCancellable *cancellable)
 {
+  g_return_val_if_fail (grid != NULL, NULL);
+
   WeftRange range = weft_grid_get_range (grid);
   g_autoptr (WeftTile) tile = g_atomic_rc_box_new0 (WeftTile);
   g_autoptr (WeftTrace) trace = weft_index_dup_trace (index);
@@ -136,12 +138,6 @@ weft_tile_compute (WeftIndex *index,
        reader != NULL && bin < grid->n_bins && !g_cancellable_is_cancelled (cancellable);)
     bin = fill_bins (&painter, bin);
   return g_cancellable_is_cancelled (cancellable) ? NULL : g_steal_pointer (&tile);
-}
-
-WeftTile *
-weft_tile_ref (WeftTile *self)
-{
-  return g_atomic_rc_box_acquire (self);
 }
 
 static void

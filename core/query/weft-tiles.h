@@ -47,7 +47,6 @@ WeftTile *weft_tile_compute (WeftIndex *index,
                              const WeftLaneKey *lane,
                              const WeftGrid *grid,
                              GCancellable *cancellable);
-WeftTile *weft_tile_ref (WeftTile *self);
 void weft_tile_unref (WeftTile *self);
 
 /* The index's catalog, followed by the threads and CPUs that only a preview of `range` knows. The

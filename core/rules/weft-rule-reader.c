@@ -60,6 +60,9 @@ weft_rules_apply_to (const WeftRules *rules, const WeftEventClass *class)
 gboolean
 weft_rules_schedule (const WeftRules *rules, const WeftSource *source)
 {
+  g_return_val_if_fail (rules != NULL, FALSE);
+  g_return_val_if_fail (source != NULL, FALSE);
+
   for (guint i = 0; i < source->schema->event_classes->len; i++)
     {
       g_autoptr (GArray) numbers =

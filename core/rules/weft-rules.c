@@ -1,6 +1,7 @@
 #include <errno.h>
 #include <glib/gi18n-lib.h>
 
+#include "core/base/weft-counted.h"
 #include "core/base/weft-error.h"
 #include "core/base/weft-text-file.h"
 #include "core/rules/weft-rules-syntax.h"
@@ -208,12 +209,6 @@ weft_rules_read (const char *path, GError **error)
   return NULL;
 }
 
-WeftRules *
-weft_rules_ref (WeftRules *self)
-{
-  return g_atomic_rc_box_acquire (self);
-}
-
 static void
 clear_rules (gpointer data)
 {
@@ -228,11 +223,7 @@ clear_rules (gpointer data)
   g_string_chunk_free (self->strings);
 }
 
-void
-weft_rules_unref (WeftRules *self)
-{
-  g_atomic_rc_box_release_full (self, clear_rules);
-}
+WEFT_DEFINE_COUNTED (WeftRules, weft_rules, clear_rules)
 
 static gboolean
 class_has_operand (const WeftSchema *schema, const WeftEventClass *class, const WeftTerm *operand)
@@ -303,6 +294,9 @@ weft_rules_check (const WeftRules *self, const WeftTrace *trace, GError **error)
 gboolean
 weft_rules_load (const WeftTrace *trace, const char *path, WeftRules **rules, GError **error)
 {
+  g_return_val_if_fail (trace != NULL, FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
+
   g_auto (GStrv) places = weft_info_list_paths (trace, WEFT_RULES_FILE_NAME);
   const char *chosen_path = path;
 
@@ -324,6 +318,10 @@ weft_rules_save_span (const WeftTrace *trace,
                       const WeftSpanDefinition *definition,
                       GError **error)
 {
+  g_return_val_if_fail (trace != NULL, FALSE);
+  g_return_val_if_fail (definition != NULL, FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
+
   g_auto (GStrv) places = weft_info_list_paths (trace, WEFT_RULES_FILE_NAME);
   const char *path = places[0];
   g_autofree char *name = g_filename_display_name (path);

@@ -3,6 +3,8 @@
 void
 weft_merge_push (WeftMerge *self, gpointer item)
 {
+  g_return_if_fail (self != NULL);
+
   guint place = self->length++;
 
   if (place == self->capacity)
@@ -19,6 +21,8 @@ weft_merge_push (WeftMerge *self, gpointer item)
 gpointer
 weft_merge_pop (WeftMerge *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   gpointer top = weft_merge_top (self);
 
   if (top != NULL)

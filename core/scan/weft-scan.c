@@ -366,6 +366,8 @@ weft_scan_run_new (const WeftScan *scan)
 {
   WeftScanRun *run = g_new0 (WeftScanRun, 1);
 
+  g_return_val_if_fail (scan != NULL, NULL);
+
   run->scan = *scan;
   run->range =
       weft_range_intersect (scan->range, (WeftRange){ WEFT_TIME_MIN, scan->trace->horizon - 1 });
@@ -389,6 +391,8 @@ weft_scan_run_new (const WeftScan *scan)
 gboolean
 weft_scan_run_continue (WeftScanRun *run, GCancellable *cancellable)
 {
+  g_return_val_if_fail (run != NULL, FALSE);
+
   run->cancellable = cancellable;
   run->stopped = FALSE;
   if (!run->ended)
@@ -417,6 +421,8 @@ gboolean
 weft_scan_run (const WeftScan *scan, GCancellable *cancellable, GError **error)
 {
   WeftScanRun *run = weft_scan_run_new (scan);
+
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
   weft_scan_run_continue (run, cancellable);
   weft_scan_run_free (run);

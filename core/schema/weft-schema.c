@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 #include <string.h>
 
+#include "core/base/weft-counted.h"
 #include "core/base/weft-error.h"
 #include "core/base/weft-limits.h"
 
@@ -45,12 +46,6 @@ weft_schema_new (const char *format)
   return self;
 }
 
-WeftSchema *
-weft_schema_ref (WeftSchema *self)
-{
-  return g_atomic_rc_box_acquire (self);
-}
-
 static void
 schema_clear (gpointer data)
 {
@@ -65,15 +60,13 @@ schema_clear (gpointer data)
   g_string_chunk_free (self->strings);
 }
 
-void
-weft_schema_unref (WeftSchema *self)
-{
-  g_atomic_rc_box_release_full (self, schema_clear);
-}
+WEFT_DEFINE_COUNTED (WeftSchema, weft_schema, schema_clear)
 
 const char *
 weft_schema_intern (WeftSchema *self, const char *text)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   return text != NULL ? g_string_chunk_insert_const (self->strings, text) : NULL;
 }
 
@@ -81,6 +74,9 @@ WeftType *
 weft_schema_new_type (WeftSchema *self, WeftTypeKind kind, GError **error)
 {
   WeftType *type;
+
+  g_return_val_if_fail (self != NULL, NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
 
   if (self->types->len >= WEFT_MAX_TYPES)
     {
@@ -103,6 +99,8 @@ weft_schema_add_clock (WeftSchema *self, const char *name)
 {
   WeftClock *clock = g_new0 (WeftClock, 1);
 
+  g_return_val_if_fail (self != NULL, NULL);
+
   clock->name = weft_schema_intern (self, name);
   clock->frequency = WEFT_NS_PER_SECOND;
   g_ptr_array_add (self->clocks, clock);
@@ -113,6 +111,8 @@ WeftStreamClass *
 weft_schema_add_stream_class (WeftSchema *self, guint64 id)
 {
   WeftStreamClass *class;
+
+  g_return_val_if_fail (self != NULL, NULL);
 
   if (weft_schema_find_stream_class (self, id) != NULL)
     return NULL;
@@ -135,6 +135,9 @@ weft_schema_add_event_class (WeftSchema *self,
 {
   WeftEventClass *class;
 
+  g_return_val_if_fail (self != NULL, NULL);
+  g_return_val_if_fail (stream_class != NULL, NULL);
+
   if (weft_stream_class_find_event (stream_class, id) != NULL)
     return NULL;
 
@@ -153,6 +156,8 @@ weft_schema_add_event_class (WeftSchema *self,
 void
 weft_schema_add_env (WeftSchema *self, const char *key, const char *value)
 {
+  g_return_if_fail (self != NULL);
+
   WeftEnvEntry entry = { weft_schema_intern (self, key), weft_schema_intern (self, value) };
 
   g_array_append_val (self->env, entry);
@@ -234,6 +239,9 @@ assign_registers (WeftSchema *self)
 gboolean
 weft_schema_seal (WeftSchema *self, GError **error)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
+
   if (!resolve_alignments (self))
     {
       g_set_error (error, WEFT_ERROR, WEFT_ERROR_LIMIT,
@@ -247,6 +255,8 @@ weft_schema_seal (WeftSchema *self, GError **error)
 const char *
 weft_schema_get_env (const WeftSchema *self, const char *key)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   for (guint i = 0; i < self->env->len; i++)
     if (strcmp (g_array_index (self->env, WeftEnvEntry, i).key, key) == 0)
       return g_array_index (self->env, WeftEnvEntry, i).value;
@@ -256,6 +266,8 @@ weft_schema_get_env (const WeftSchema *self, const char *key)
 WeftStreamClass *
 weft_schema_find_stream_class (const WeftSchema *self, guint64 id)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   return g_hash_table_lookup (self->streams_by_id, &id);
 }
 

@@ -1,5 +1,7 @@
 #include "core/state/weft-catalog.h"
 
+#include "core/base/weft-counted.h"
+
 WeftCatalog *
 weft_catalog_new (void)
 {
@@ -11,12 +13,6 @@ weft_catalog_new (void)
   self->stream_counts = g_array_new (FALSE, TRUE, sizeof (guint64));
   self->diagnostics = weft_diagnostics_new ();
   return self;
-}
-
-WeftCatalog *
-weft_catalog_ref (WeftCatalog *self)
-{
-  return g_atomic_rc_box_acquire (self);
 }
 
 static void
@@ -31,11 +27,7 @@ catalog_clear (gpointer data)
   weft_diagnostics_unref (self->diagnostics);
 }
 
-void
-weft_catalog_unref (WeftCatalog *self)
-{
-  g_atomic_rc_box_release_full (self, catalog_clear);
-}
+WEFT_DEFINE_COUNTED (WeftCatalog, weft_catalog, catalog_clear)
 
 int
 weft_cpu_compare (gconstpointer left, gconstpointer right)

@@ -164,6 +164,8 @@ is_linux_4_14_or_later (const WeftSchema *schema)
 WeftDialect *
 weft_dialect_new (const WeftSource *source, WeftNames *names)
 {
+  g_return_val_if_fail (source != NULL, NULL);
+
   WeftDialect *self = g_new0 (WeftDialect, 1);
   const WeftSchema *schema = source->schema;
 

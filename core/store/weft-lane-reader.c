@@ -70,6 +70,8 @@ weft_lane_reader_new (WeftStore *store, guint32 lane, WeftRange range)
 {
   WeftLaneReader *self = g_new0 (WeftLaneReader, 1);
 
+  g_return_val_if_fail (store != NULL, NULL);
+
   self->store = store;
   self->range = range;
 
@@ -194,6 +196,8 @@ weft_lane_reader_next (WeftLaneReader *self, WeftStep *step)
 void
 weft_lane_reader_sum (WeftLaneReader *self, WeftTime time, gint64 sums[WEFT_STORE_STATES])
 {
+  g_return_if_fail (self != NULL);
+
   weft_lane_reader_seek (self, time);
   memcpy (sums, self->sums, sizeof self->sums);
   sums[self->step.state] += CLAMP (time, self->step.begin, self->step.end) - self->step.begin;

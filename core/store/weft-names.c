@@ -94,6 +94,8 @@ weft_names_get (WeftNames *self, WeftName name)
 void
 weft_names_redefine (WeftNames *self, WeftName name, WeftName as)
 {
+  g_return_if_fail (self != NULL);
+
   if (name != 0 && as != 0)
     g_atomic_pointer_set (slot (self, name), weft_names_get (self, as));
 }
@@ -101,6 +103,8 @@ weft_names_redefine (WeftNames *self, WeftName name, WeftName as)
 void
 weft_names_pack (WeftNames *self, GByteArray *out)
 {
+  g_return_if_fail (self != NULL);
+
   guint n_names = g_atomic_int_get (&self->n_names);
 
   weft_pack_number (out, n_names - 1);
@@ -111,6 +115,9 @@ weft_names_pack (WeftNames *self, GByteArray *out)
 void
 weft_names_unpack (WeftNames *self, WeftUnpacker *in)
 {
+  g_return_if_fail (self != NULL);
+  g_return_if_fail (in != NULL);
+
   for (guint left = weft_unpack_count (in); left > 0 && !in->failed; left--)
     {
       const char *text = weft_unpack_string (in);

@@ -76,6 +76,8 @@ weft_store_add_lane (WeftStore *self)
 {
   WeftStoreLane lane = { .latest = WEFT_TIME_NONE };
 
+  g_return_val_if_fail (self != NULL, 0);
+
   g_array_append_val (self->lanes, lane);
   return self->lanes->len - 1;
 }
@@ -83,6 +85,8 @@ weft_store_add_lane (WeftStore *self)
 guint32
 weft_store_get_n_lanes (WeftStore *self)
 {
+  g_return_val_if_fail (self != NULL, 0);
+
   return self->lanes->len;
 }
 
@@ -231,6 +235,9 @@ weft_store_advance (WeftStore *self, WeftTime end, GError **error)
 {
   g_autofree char *folder = NULL;
 
+  g_return_val_if_fail (self != NULL, FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
+
   self->end = end;
   if (self->unwritten->len > MAX_UNWRITTEN_BYTES)
     try_writing (self);
@@ -246,6 +253,8 @@ weft_store_advance (WeftStore *self, WeftTime end, GError **error)
 void
 weft_store_get_totals (WeftStore *self, guint32 index, gint64 sums[WEFT_STORE_STATES])
 {
+  g_return_if_fail (self != NULL);
+
   const WeftStoreLane *lane = lane_at (self, index);
 
   memcpy (sums, lane->sums, sizeof lane->sums);
@@ -287,6 +296,8 @@ weft_store_read_block (WeftStore *self, const WeftStoreBlock *block, guint8 *byt
 gboolean
 weft_store_is_damaged (WeftStore *self)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   return g_atomic_int_get (&self->damaged);
 }
 
@@ -334,6 +345,8 @@ pack_lane (const WeftStoreLane *lane, GByteArray *out)
 int
 weft_store_pack (WeftStore *self, GByteArray *out, guint64 *n_bytes)
 {
+  g_return_val_if_fail (self != NULL, -1);
+
   release_tails (self);
   weft_store_write_out (self);
   weft_pack_after (out, self->end, 0);
@@ -374,6 +387,9 @@ unpack_lane (WeftStoreLane *lane, WeftUnpacker *in)
 gboolean
 weft_store_unpack (WeftStore *self, WeftUnpacker *in, int fd, gboolean verify)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+  g_return_val_if_fail (in != NULL, FALSE);
+
   self->fd = fd;
 
   self->end = weft_unpack_time (in, 0);

@@ -43,6 +43,8 @@ weft_cursor_free (WeftCursor *self)
 void
 weft_cursor_set_gap_func (WeftCursor *self, WeftGapFunc func, gpointer data)
 {
+  g_return_if_fail (self != NULL);
+
   self->gap_func = func;
   self->gap_data = data;
 }
@@ -236,6 +238,9 @@ leave_packet (WeftCursor *self)
 void
 weft_cursor_seek (WeftCursor *self, const WeftStream *stream, WeftPosition from, guint end_packet)
 {
+  g_return_if_fail (self != NULL);
+  g_return_if_fail (stream != NULL);
+
   set_stream (self, stream);
   self->trying = self->in_packet = FALSE;
   self->limit = 0;
@@ -248,6 +253,8 @@ weft_cursor_seek (WeftCursor *self, const WeftStream *stream, WeftPosition from,
 void
 weft_cursor_try (WeftCursor *self, const WeftStream *stream, const WeftPacket *packet)
 {
+  g_return_if_fail (self != NULL);
+
   set_stream (self, stream);
   self->trying = TRUE;
   self->end_packet = 0;

@@ -39,6 +39,8 @@ weft_info_list_paths (const WeftTrace *trace, const char *name)
 {
   GPtrArray *paths = g_ptr_array_new ();
 
+  g_return_val_if_fail (trace != NULL, NULL);
+
   for (guint i = 0; i < trace->roots->len; i++)
     {
       const WeftRoot *root = g_ptr_array_index (trace->roots, i);

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "core/base/weft-cache-dir.h"
+#include "core/base/weft-counted.h"
 
 static void
 root_free (gpointer data)
@@ -45,12 +46,6 @@ weft_trace_new (void)
   return self;
 }
 
-WeftTrace *
-weft_trace_ref (WeftTrace *self)
-{
-  return g_atomic_rc_box_acquire (self);
-}
-
 static void
 trace_clear (gpointer data)
 {
@@ -66,16 +61,14 @@ trace_clear (gpointer data)
   weft_diagnostics_unref (self->diagnostics);
 }
 
-void
-weft_trace_unref (WeftTrace *self)
-{
-  g_atomic_rc_box_release_full (self, trace_clear);
-}
+WEFT_DEFINE_COUNTED (WeftTrace, weft_trace, trace_clear)
 
 guint64
 weft_stream_estimate_bytes (const WeftStream *self, WeftRange range)
 {
   double bits = 0;
+
+  g_return_val_if_fail (self != NULL, 0);
 
   for (guint i = weft_stream_find_packet (self, range.begin);
        i < self->packets->len && weft_stream_packet (self, i)->begin <= range.end; i++)
@@ -95,6 +88,8 @@ guint64
 weft_trace_estimate_bytes (const WeftTrace *self, WeftRange range)
 {
   guint64 bytes = 0;
+
+  g_return_val_if_fail (self != NULL, 0);
 
   for (guint i = 0; i < self->streams->len; i++)
     bytes += weft_stream_estimate_bytes (weft_trace_stream (self, i), range);
@@ -144,6 +139,8 @@ weft_stream_free (WeftStream *self)
 guint
 weft_stream_find_packet (const WeftStream *self, WeftTime time)
 {
+  g_return_val_if_fail (self != NULL, 0);
+
   guint low = 0, high = self->packets->len;
 
   /* An event can be as late as the next packet's begin, whatever its own packet's end says. */
@@ -174,6 +171,8 @@ weft_stream_place (const WeftStream *self, guint packet, guint64 bit, WeftRange 
 char *
 weft_root_get_title (const WeftRoot *root)
 {
+  g_return_val_if_fail (root != NULL, NULL);
+
   char *title = g_filename_display_basename (root->path);
   char *extension = g_strrstr (title, ".tar.");
 
@@ -187,6 +186,8 @@ weft_root_get_title (const WeftRoot *root)
 const char *
 weft_root_get_relative (const WeftRoot *root, const char *path)
 {
+  g_return_val_if_fail (root != NULL, NULL);
+
   gsize length = strlen (root->folder);
 
   if (strncmp (path, root->folder, length) != 0)

@@ -1,6 +1,7 @@
 # Each name is a script of test_NAME.py.
 cli_tests = [
   'analysis',
+  'answers',
   'commands',
   'export',
   'filters',

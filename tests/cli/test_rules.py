@@ -3,7 +3,7 @@
 import struct
 import unittest
 
-from support import PRELUDE, Case, declare, packet, ticks
+from support import PRELUDE, Case, declare, packet
 
 SWITCH, ENTER, LEAVE, INFO, ASK, REPLY = range(6)
 FIRMWARE = (PRELUDE
@@ -120,7 +120,7 @@ class Rules(Case):
 
     def test_renamed_labels_reach_cached_lanes(self):
         metadata = PRELUDE + declare(0, "tick", "enum : u32 { OLD = 1 } n;")
-        self.write(metadata, ticks(0, [1, 2]))
+        self.write(metadata, packet(0, [(at, 0, struct.pack("<I", 1)) for at in (1, 2)]))
         rules = self.scratch / "labels.rules"
         rules.write_text("on tick: mode = field/n\n")
         for label in ("OLD", "NEW"):

@@ -59,6 +59,8 @@ show_spans (WeftAnalyses *self)
 WeftAnalyses *
 weft_analyses_get (WeftSession *session)
 {
+  g_return_val_if_fail (WEFT_IS_SESSION (session), NULL);
+
   WeftAnalyses *self = g_object_get_data (G_OBJECT (session), "weft-analyses");
   WeftIndex *index = weft_session_get_index (session);
 
@@ -85,6 +87,8 @@ are_busy (gpointer tracks, gpointer lanes, gpointer data)
 gboolean
 weft_analyses_is_busy (WeftAnalyses *self)
 {
+  g_return_val_if_fail (WEFT_IS_ANALYSES (self), FALSE);
+
   return g_hash_table_find (self->lanes, are_busy, NULL) != NULL;
 }
 

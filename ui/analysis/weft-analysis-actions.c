@@ -197,6 +197,8 @@ weft_analysis_install_actions (GtkWidget *view, WeftSession *session)
   static const WeftJobFuncs checking = { check_symbols, on_symbols_checked, g_free };
   Actions *self = g_new0 (Actions, 1);
 
+  g_return_if_fail (WEFT_IS_SESSION (session));
+
   *self = (Actions){ g_object_ref (session), weft_job_new (&following, self),
                      weft_job_new (&checking, self) };
   g_object_set_data_full (G_OBJECT (view), "weft-analysis-actions", self, free_actions);

@@ -1,5 +1,7 @@
 #include "ui/analysis/weft-inquiry.h"
 
+#include "core/base/weft-counted.h"
+
 WeftInquiry *
 weft_inquiry_new (WeftQuestion *question)
 {
@@ -7,12 +9,6 @@ weft_inquiry_new (WeftQuestion *question)
 
   self->question = question;
   return self;
-}
-
-WeftInquiry *
-weft_inquiry_ref (WeftInquiry *self)
-{
-  return g_atomic_rc_box_acquire (self);
 }
 
 static void
@@ -24,11 +20,7 @@ clear_inquiry (gpointer data)
   weft_question_free (self->question);
 }
 
-void
-weft_inquiry_unref (WeftInquiry *self)
-{
-  g_atomic_rc_box_release_full (self, clear_inquiry);
-}
+WEFT_DEFINE_COUNTED (WeftInquiry, weft_inquiry, clear_inquiry)
 
 gpointer
 weft_inquiry_answer (gpointer data, GCancellable *cancellable, GError **error)

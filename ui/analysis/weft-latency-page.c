@@ -196,6 +196,8 @@ weft_latency_page_new (WeftSession *session)
   GtkPaned *paned = GTK_PANED (gtk_builder_get_object (builder, "paned"));
   GtkBox *details = GTK_BOX (gtk_builder_get_object (builder, "details"));
 
+  g_return_val_if_fail (WEFT_IS_SESSION (session), NULL);
+
   self->heading = GTK_LABEL (gtk_builder_get_object (builder, "heading"));
   self->spinner = GTK_WIDGET (gtk_builder_get_object (builder, "spinner"));
   self->back_button = GTK_WIDGET (gtk_builder_get_object (builder, "back_button"));

@@ -38,6 +38,8 @@ weft_statistics_page_new (WeftSession *session)
 {
   WeftStatisticsPage *self = g_object_new (WEFT_TYPE_STATISTICS_PAGE, NULL);
 
+  g_return_val_if_fail (WEFT_IS_SESSION (session), NULL);
+
   self->table = weft_report_view_new (session, _ ("Statistics"));
   weft_watch (self->table, "row-chosen", weft_analysis_page_go_to, self);
   weft_analysis_page_set_up (WEFT_ANALYSIS_PAGE (self), session, GTK_WIDGET (self->table), TRUE);

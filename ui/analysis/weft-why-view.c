@@ -212,6 +212,8 @@ weft_why_view_new (WeftSession *session)
 {
   WeftWhyView *self = g_object_new (WEFT_TYPE_WHY_VIEW, NULL);
 
+  g_return_val_if_fail (WEFT_IS_SESSION (session), NULL);
+
   self->session = g_object_ref (session);
   weft_watch (weft_session_get_selection (session), "changed", update, self);
   weft_watch (session, "catalog-changed", on_catalog_changed, self);

@@ -305,6 +305,8 @@ weft_export_dialog_install (GtkWidget *view, WeftSession *session)
   static const GActionEntry entries[] = { { "open", open_dialog } };
   static const WeftViewKey keys[] = { { "<Control>e", "export.open" }, { NULL } };
 
+  g_return_if_fail (WEFT_IS_SESSION (session));
+
   g_object_set_data (G_OBJECT (view), "weft-export-session", session);
   weft_view_actions_install (view, "export", entries, G_N_ELEMENTS (entries), keys);
 }

@@ -1,15 +1,11 @@
 #include "ui/dialogs/weft-export-request.h"
 
+#include "core/base/weft-counted.h"
+
 WeftExportRequest *
 weft_export_request_new (void)
 {
   return g_atomic_rc_box_new0 (WeftExportRequest);
-}
-
-WeftExportRequest *
-weft_export_request_ref (WeftExportRequest *self)
-{
-  return g_atomic_rc_box_acquire (self);
 }
 
 static void
@@ -22,11 +18,7 @@ request_clear (gpointer data)
   g_free (self->path);
 }
 
-void
-weft_export_request_unref (WeftExportRequest *self)
-{
-  g_atomic_rc_box_release_full (self, request_clear);
-}
+WEFT_DEFINE_COUNTED (WeftExportRequest, weft_export_request, request_clear)
 
 static void
 note_progress (double fraction, guint64 n_rows, gpointer data)

@@ -66,6 +66,8 @@ weft_event_column_free (WeftEventColumn *self)
 char *
 weft_event_column_dup_title (const WeftEventColumn *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   return weft_text_line (self->kind == WEFT_COLUMN_FIELD ? self->name : _ (kinds[self->kind].title),
                          -1);
 }
@@ -93,6 +95,9 @@ weft_event_column_format (const WeftEventColumn *self,
                           guint index,
                           WeftTimeStyle style)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+  g_return_val_if_fail (page != NULL, NULL);
+
   const WeftRow *row = weft_page_row (page, index);
   const WeftValue *value;
 
@@ -127,6 +132,9 @@ char *
 weft_event_column_dup_clause (const WeftEventColumn *self, const WeftRow *row)
 {
   const WeftValue *value;
+
+  g_return_val_if_fail (self != NULL, NULL);
+  g_return_val_if_fail (row != NULL, NULL);
 
   switch (self->kind)
     {

@@ -128,6 +128,8 @@ weft_event_view_new (WeftSession *session)
   WeftEventView *self = g_object_new (WEFT_TYPE_EVENT_VIEW, NULL);
   WeftEventList *list;
 
+  g_return_val_if_fail (WEFT_IS_SESSION (session), NULL);
+
   self->session = g_object_ref (session);
   self->pager = weft_event_pager_new (session);
   list = WEFT_EVENT_LIST (weft_event_list_new (session, self->pager));

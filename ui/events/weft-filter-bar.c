@@ -516,6 +516,8 @@ weft_filter_bar_new (WeftSession *session)
 {
   WeftFilterBar *self = g_object_new (WEFT_TYPE_FILTER_BAR, NULL);
 
+  g_return_val_if_fail (WEFT_IS_SESSION (session), NULL);
+
   self->session = g_object_ref (session);
   self->filter = weft_session_get_filter (session);
   self->search = weft_session_get_search (session);

@@ -158,6 +158,8 @@ on_trace_changed (WeftLiveBar *self)
 gboolean
 weft_live_bar_has_unsaved (WeftLiveBar *self)
 {
+  g_return_val_if_fail (WEFT_IS_LIVE_BAR (self), FALSE);
+
   return weft_live_is_spooled (weft_live_feed_get_live (self->feed))
          && (!self->is_saved || weft_job_is_busy (self->save_job));
 }
@@ -165,6 +167,8 @@ weft_live_bar_has_unsaved (WeftLiveBar *self)
 void
 weft_live_bar_save (WeftLiveBar *self)
 {
+  g_return_if_fail (WEFT_IS_LIVE_BAR (self));
+
   g_autofree char *name = g_strdup (weft_session_get_trace (self->session)->title);
 
   weft_choose_save_path (self, _ ("Save the Trace as a New Folder"), NULL,
@@ -215,6 +219,8 @@ GtkWidget *
 weft_live_bar_new (WeftSession *session, WeftLiveFeed *feed)
 {
   WeftLiveBar *self = g_object_new (WEFT_TYPE_LIVE_BAR, NULL);
+
+  g_return_val_if_fail (WEFT_IS_SESSION (session), NULL);
 
   self->session = g_object_ref (session);
   self->feed = g_object_ref (feed);

@@ -151,6 +151,9 @@ weft_live_feed_new (const char *const *paths, const char *metadata, const WeftOp
 void
 weft_live_feed_set_session (WeftLiveFeed *self, WeftSession *session)
 {
+  g_return_if_fail (WEFT_IS_LIVE_FEED (self));
+  g_return_if_fail (WEFT_IS_SESSION (session));
+
   self->session = g_object_ref (session);
   g_object_set_data_full (G_OBJECT (session), "weft-live", weft_live_ref (self->live),
                           release_live);
@@ -160,6 +163,8 @@ weft_live_feed_set_session (WeftLiveFeed *self, WeftSession *session)
 WeftLive *
 weft_live_feed_get_live (WeftLiveFeed *self)
 {
+  g_return_val_if_fail (WEFT_IS_LIVE_FEED (self), NULL);
+
   return self->live;
 }
 
@@ -172,11 +177,15 @@ weft_live_feed_get_state (WeftLiveFeed *self)
 const char *
 weft_live_feed_get_message (WeftLiveFeed *self)
 {
+  g_return_val_if_fail (WEFT_IS_LIVE_FEED (self), NULL);
+
   return self->message;
 }
 
 gboolean
 weft_live_feed_is_running (WeftLiveFeed *self)
 {
+  g_return_val_if_fail (WEFT_IS_LIVE_FEED (self), FALSE);
+
   return self->poll_source != 0;
 }

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "core/base/weft-counted.h"
 #include "core/base/weft-text.h"
 #include "core/export/weft-value-text.h"
 #include "core/filter/weft-filter-text.h"
@@ -222,12 +223,6 @@ weft_details_gather (const WeftSubject *subject, GCancellable *cancellable, GErr
   return self;
 }
 
-WeftDetails *
-weft_details_ref (WeftDetails *self)
-{
-  return g_atomic_rc_box_acquire (self);
-}
-
 static void
 details_clear (gpointer data)
 {
@@ -240,8 +235,4 @@ details_clear (gpointer data)
   g_free (self->event_name);
 }
 
-void
-weft_details_unref (WeftDetails *self)
-{
-  g_atomic_rc_box_release_full (self, details_clear);
-}
+WEFT_DEFINE_COUNTED (WeftDetails, weft_details, details_clear)

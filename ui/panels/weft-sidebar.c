@@ -90,6 +90,8 @@ weft_sidebar_new (WeftSession *session)
 {
   WeftSidebar *self = g_object_new (WEFT_TYPE_SIDEBAR, NULL);
 
+  g_return_val_if_fail (WEFT_IS_SESSION (session), NULL);
+
   adw_view_stack_add_titled_with_icon (self->stack, weft_details_panel_new (session), "details",
                                        _ ("Details"), "document-properties-symbolic");
   adw_view_stack_add_titled_with_icon (self->stack, weft_bookmarks_panel_new (session), "bookmarks",

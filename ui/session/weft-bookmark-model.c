@@ -30,6 +30,8 @@ weft_bookmark_item_init (WeftBookmarkItem *self)
 const WeftBookmark *
 weft_bookmark_item_get (WeftBookmarkItem *self)
 {
+  g_return_val_if_fail (WEFT_IS_BOOKMARK_ITEM (self), NULL);
+
   return &self->list->items[self->position];
 }
 
@@ -359,42 +361,56 @@ weft_bookmark_model_set_trace (WeftBookmarkModel *self, WeftTrace *trace, WeftBo
 WeftBookmarkList *
 weft_bookmark_model_get_list (WeftBookmarkModel *self)
 {
+  g_return_val_if_fail (WEFT_IS_BOOKMARK_MODEL (self), NULL);
+
   return self->list;
 }
 
 void
 weft_bookmark_model_add (WeftBookmarkModel *self, const WeftBookmark *bookmark)
 {
+  g_return_if_fail (WEFT_IS_BOOKMARK_MODEL (self));
+
   queue_change (self, STEP_ADD, bookmark);
 }
 
 void
 weft_bookmark_model_update (WeftBookmarkModel *self, const WeftBookmark *bookmark)
 {
+  g_return_if_fail (WEFT_IS_BOOKMARK_MODEL (self));
+
   queue_change (self, STEP_UPDATE, bookmark);
 }
 
 void
 weft_bookmark_model_remove (WeftBookmarkModel *self, guint64 id)
 {
+  g_return_if_fail (WEFT_IS_BOOKMARK_MODEL (self));
+
   queue_change (self, STEP_REMOVE, &(WeftBookmark){ .id = id, .name = "", .note = "" });
 }
 
 void
 weft_bookmark_model_restore (WeftBookmarkModel *self, guint64 id)
 {
+  g_return_if_fail (WEFT_IS_BOOKMARK_MODEL (self));
+
   queue_change (self, STEP_RESTORE, &(WeftBookmark){ .id = id, .name = "", .note = "" });
 }
 
 const char *
 weft_bookmark_model_get_failure (WeftBookmarkModel *self)
 {
+  g_return_val_if_fail (WEFT_IS_BOOKMARK_MODEL (self), NULL);
+
   return self->failed.length > 0 ? self->failure : NULL;
 }
 
 void
 weft_bookmark_model_retry (WeftBookmarkModel *self)
 {
+  g_return_if_fail (WEFT_IS_BOOKMARK_MODEL (self));
+
   while (self->failed.length > 0)
     queue_step (self, g_queue_pop_head (&self->failed));
   g_signal_emit (self, signals[CHANGED], 0);

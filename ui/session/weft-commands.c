@@ -5,6 +5,8 @@
 void
 weft_narrow_filter (WeftSession *session, const char *clause, gboolean keep)
 {
+  g_return_if_fail (WEFT_IS_SESSION (session));
+
   WeftMatches *filter = weft_session_get_filter (session);
   const char *before = weft_matches_get_text (filter);
   g_autofree char *text =
@@ -18,6 +20,8 @@ weft_narrow_filter (WeftSession *session, const char *clause, gboolean keep)
 void
 weft_set_field_column (WeftSession *session, const char *path, gboolean shown)
 {
+  g_return_if_fail (WEFT_IS_SESSION (session));
+
   GtkStringList *paths = weft_session_get_field_columns (session);
   const char *other;
   guint i = 0;
@@ -33,6 +37,9 @@ weft_set_field_column (WeftSession *session, const char *path, gboolean shown)
 void
 weft_choose_row (WeftSession *session, const WeftRow *row)
 {
+  g_return_if_fail (WEFT_IS_SESSION (session));
+  g_return_if_fail (row != NULL);
+
   guint machine = row->stream->source->machine;
   WeftLaneKey thread = { WEFT_LANE_THREAD, machine, row->runner.tid, row->id.order };
   WeftLaneKey cpu = { WEFT_LANE_CPU, machine, row->cpu, 0 };
@@ -51,6 +58,8 @@ weft_choose_row (WeftSession *session, const WeftRow *row)
 void
 weft_choose_range (WeftSession *session, WeftRange range, const WeftLaneKey *lane)
 {
+  g_return_if_fail (WEFT_IS_SESSION (session));
+
   weft_selection_select_range (weft_session_get_selection (session), range, lane);
   weft_viewport_frame (weft_session_get_viewport (session), range);
 }

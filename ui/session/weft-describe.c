@@ -24,6 +24,8 @@ weft_describe_thread (const char *name, gint64 tid, gboolean hex_id)
 char *
 weft_describe_diagnostic (const WeftDiagnostic *diagnostic)
 {
+  g_return_val_if_fail (diagnostic != NULL, NULL);
+
   g_autofree char *clause = weft_diagnostic_describe (diagnostic);
   g_autofree char *line = weft_text_line (clause, -1);
 
@@ -36,6 +38,8 @@ weft_describe_diagnostic (const WeftDiagnostic *diagnostic)
 const char *
 weft_describe_bookmark (const WeftBookmark *bookmark)
 {
+  g_return_val_if_fail (bookmark != NULL, NULL);
+
   return *bookmark->name != '\0' ? bookmark->name : _ ("Unnamed bookmark");
 }
 

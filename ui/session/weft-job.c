@@ -94,6 +94,8 @@ weft_job_free (WeftJob *self)
 void
 weft_job_start (WeftJob *self, gpointer input)
 {
+  g_return_if_fail (self != NULL);
+
   weft_job_cancel (self);
   weft_job_queue (self, input);
 }
@@ -101,6 +103,8 @@ weft_job_start (WeftJob *self, gpointer input)
 void
 weft_job_queue (WeftJob *self, gpointer input)
 {
+  g_return_if_fail (self != NULL);
+
   g_clear_pointer (&self->waiting, request_free);
   self->waiting = g_new (Request, 1);
   *self->waiting = (Request){ self, self->funcs, g_cancellable_new (), input };
@@ -110,6 +114,8 @@ weft_job_queue (WeftJob *self, gpointer input)
 void
 weft_job_cancel (WeftJob *self)
 {
+  g_return_if_fail (self != NULL);
+
   g_clear_pointer (&self->waiting, request_free);
   if (self->running)
     g_cancellable_cancel (self->running->cancellable);
@@ -118,6 +124,8 @@ weft_job_cancel (WeftJob *self)
 gboolean
 weft_job_is_busy (const WeftJob *self)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   return self->waiting
          || (self->running && !g_cancellable_is_cancelled (self->running->cancellable));
 }

@@ -106,6 +106,9 @@ weft_matches_new (WeftIndex *index)
 gboolean
 weft_matches_set_text (WeftMatches *self, const char *text, guint *error_column, GError **error)
 {
+  g_return_val_if_fail (WEFT_IS_MATCHES (self), FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
+
   WeftIndex *index = weft_row_list_get_index (self->all);
   g_autoptr (WeftTrace) trace = weft_index_dup_trace (index);
   g_autoptr (WeftFilter) filter = NULL;
@@ -130,6 +133,8 @@ weft_matches_set_text (WeftMatches *self, const char *text, guint *error_column,
 const char *
 weft_matches_get_text (WeftMatches *self)
 {
+  g_return_val_if_fail (WEFT_IS_MATCHES (self), NULL);
+
   WeftFilter *filter = weft_row_list_get_filter (self->rows);
 
   return filter ? weft_filter_get_text (filter) : NULL;
@@ -138,18 +143,24 @@ weft_matches_get_text (WeftMatches *self)
 WeftRowList *
 weft_matches_get_rows (WeftMatches *self)
 {
+  g_return_val_if_fail (WEFT_IS_MATCHES (self), NULL);
+
   return self->rows;
 }
 
 gboolean
 weft_matches_is_counting (WeftMatches *self)
 {
+  g_return_val_if_fail (WEFT_IS_MATCHES (self), FALSE);
+
   return self->rows != self->all && !self->stopped && !weft_row_list_is_complete (self->rows);
 }
 
 void
 weft_matches_stop_counting (WeftMatches *self)
 {
+  g_return_if_fail (WEFT_IS_MATCHES (self));
+
   self->stopped = TRUE;
   weft_job_cancel (self->counter);
   report (self);
@@ -158,6 +169,8 @@ weft_matches_stop_counting (WeftMatches *self)
 void
 weft_matches_resume_counting (WeftMatches *self)
 {
+  g_return_if_fail (WEFT_IS_MATCHES (self));
+
   self->stopped = FALSE;
   weft_matches_update (self);
 }

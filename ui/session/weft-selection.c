@@ -61,6 +61,8 @@ weft_selection_clear (WeftSelection *self)
 void
 weft_selection_select_range (WeftSelection *self, WeftRange range, const WeftLaneKey *lane)
 {
+  g_return_if_fail (WEFT_IS_SELECTION (self));
+
   choose (self, (Choice){ 0 }, range, lane);
 }
 
@@ -70,12 +72,17 @@ weft_selection_select_interval (WeftSelection *self,
                                 const WeftLaneKey *lane,
                                 const WeftInterval *interval)
 {
+  g_return_if_fail (WEFT_IS_SELECTION (self));
+
   choose (self, (Choice){ .has_interval = TRUE, .interval = *interval }, range, lane);
 }
 
 void
 weft_selection_select_event (WeftSelection *self, const WeftEventId *id, const WeftLaneKey *lane)
 {
+  g_return_if_fail (WEFT_IS_SELECTION (self));
+  g_return_if_fail (id != NULL);
+
   choose (self, (Choice){ .has_event = TRUE, .anchor = *id, .cursor = *id },
           (WeftRange){ id->order, id->order }, lane);
 }
@@ -85,6 +92,10 @@ weft_selection_select_rows (WeftSelection *self,
                             const WeftEventId *anchor,
                             const WeftEventId *cursor)
 {
+  g_return_if_fail (WEFT_IS_SELECTION (self));
+  g_return_if_fail (anchor != NULL);
+  g_return_if_fail (cursor != NULL);
+
   choose (self, (Choice){ .has_event = TRUE, .anchor = *anchor, .cursor = *cursor },
           (WeftRange){ anchor->order, cursor->order }, NULL);
 }
@@ -92,6 +103,8 @@ weft_selection_select_rows (WeftSelection *self,
 gboolean
 weft_selection_get_range (WeftSelection *self, WeftRange *range)
 {
+  g_return_val_if_fail (WEFT_IS_SELECTION (self), FALSE);
+
   if (range && self->choice.has_range)
     *range = self->choice.range;
   return self->choice.has_range;
@@ -100,24 +113,32 @@ weft_selection_get_range (WeftSelection *self, WeftRange *range)
 const WeftLaneKey *
 weft_selection_get_lane (WeftSelection *self)
 {
+  g_return_val_if_fail (WEFT_IS_SELECTION (self), NULL);
+
   return self->choice.has_lane ? &self->choice.lane : NULL;
 }
 
 const WeftInterval *
 weft_selection_get_interval (WeftSelection *self)
 {
+  g_return_val_if_fail (WEFT_IS_SELECTION (self), NULL);
+
   return self->choice.has_interval ? &self->choice.interval : NULL;
 }
 
 const WeftEventId *
 weft_selection_get_event (WeftSelection *self)
 {
+  g_return_val_if_fail (WEFT_IS_SELECTION (self), NULL);
+
   return self->choice.has_event ? &self->choice.cursor : NULL;
 }
 
 gboolean
 weft_selection_get_rows (WeftSelection *self, WeftEventId *first, WeftEventId *last)
 {
+  g_return_val_if_fail (WEFT_IS_SELECTION (self), FALSE);
+
   int order = weft_event_id_compare (&self->choice.anchor, &self->choice.cursor);
 
   if (order == 0)

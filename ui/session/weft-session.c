@@ -183,6 +183,8 @@ weft_session_new (WeftTrace *trace, const WeftIndexOptions *options, gboolean is
 {
   WeftSession *self = g_object_new (WEFT_TYPE_SESSION, NULL);
 
+  g_return_val_if_fail (trace != NULL, NULL);
+
   self->trace = weft_trace_ref (trace);
   self->index = weft_index_new (trace, options);
   weft_tracks_add_all (self->index);
@@ -200,6 +202,8 @@ weft_session_new (WeftTrace *trace, const WeftIndexOptions *options, gboolean is
 void
 weft_session_close (WeftSession *self)
 {
+  g_return_if_fail (WEFT_IS_SESSION (self));
+
   weft_session_stop_indexing (self);
   weft_matches_stop_counting (self->filter);
   weft_matches_stop_counting (self->search);
@@ -211,78 +215,104 @@ weft_session_close (WeftSession *self)
 WeftTrace *
 weft_session_get_trace (WeftSession *self)
 {
+  g_return_val_if_fail (WEFT_IS_SESSION (self), NULL);
+
   return self->trace;
 }
 
 WeftIndex *
 weft_session_get_index (WeftSession *self)
 {
+  g_return_val_if_fail (WEFT_IS_SESSION (self), NULL);
+
   return self->index;
 }
 
 WeftCatalog *
 weft_session_get_catalog (WeftSession *self)
 {
+  g_return_val_if_fail (WEFT_IS_SESSION (self), NULL);
+
   return weft_indexer_get_catalog (self->indexer);
 }
 
 WeftViewport *
 weft_session_get_viewport (WeftSession *self)
 {
+  g_return_val_if_fail (WEFT_IS_SESSION (self), NULL);
+
   return self->viewport;
 }
 
 WeftSelection *
 weft_session_get_selection (WeftSession *self)
 {
+  g_return_val_if_fail (WEFT_IS_SESSION (self), NULL);
+
   return self->selection;
 }
 
 WeftMatches *
 weft_session_get_filter (WeftSession *self)
 {
+  g_return_val_if_fail (WEFT_IS_SESSION (self), NULL);
+
   return self->filter;
 }
 
 WeftMatches *
 weft_session_get_search (WeftSession *self)
 {
+  g_return_val_if_fail (WEFT_IS_SESSION (self), NULL);
+
   return self->search;
 }
 
 WeftBookmarkModel *
 weft_session_get_bookmarks (WeftSession *self)
 {
+  g_return_val_if_fail (WEFT_IS_SESSION (self), NULL);
+
   return self->bookmarks;
 }
 
 GListStore *
 weft_session_get_extra_lanes (WeftSession *self)
 {
+  g_return_val_if_fail (WEFT_IS_SESSION (self), NULL);
+
   return self->extra_lanes;
 }
 
 GListStore *
 weft_session_get_overlays (WeftSession *self)
 {
+  g_return_val_if_fail (WEFT_IS_SESSION (self), NULL);
+
   return self->overlays;
 }
 
 GtkStringList *
 weft_session_get_field_columns (WeftSession *self)
 {
+  g_return_val_if_fail (WEFT_IS_SESSION (self), NULL);
+
   return self->field_columns;
 }
 
 const GArray *
 weft_session_get_pins (WeftSession *self)
 {
+  g_return_val_if_fail (WEFT_IS_SESSION (self), NULL);
+
   return self->pins;
 }
 
 const GArray *
 weft_session_get_highlight (WeftSession *self)
 {
+  g_return_val_if_fail (WEFT_IS_SESSION (self), NULL);
+
   return self->highlight;
 }
 
@@ -295,6 +325,9 @@ weft_session_get_time_style (WeftSession *self)
 void
 weft_session_set_trace (WeftSession *self, WeftTrace *successor)
 {
+  g_return_if_fail (WEFT_IS_SESSION (self));
+  g_return_if_fail (successor != NULL);
+
   g_autoptr (WeftTrace) previous = self->trace;
 
   self->trace = weft_trace_ref (successor);
@@ -307,12 +340,16 @@ weft_session_set_trace (WeftSession *self, WeftTrace *successor)
 gboolean
 weft_session_is_indexing (WeftSession *self)
 {
+  g_return_val_if_fail (WEFT_IS_SESSION (self), FALSE);
+
   return weft_indexer_is_running (self->indexer);
 }
 
 void
 weft_session_stop_indexing (WeftSession *self)
 {
+  g_return_if_fail (WEFT_IS_SESSION (self));
+
   self->stopped = TRUE;
   weft_indexer_stop (self->indexer);
   g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_INDEXING]);
@@ -321,6 +358,8 @@ weft_session_stop_indexing (WeftSession *self)
 void
 weft_session_resume_indexing (WeftSession *self)
 {
+  g_return_if_fail (WEFT_IS_SESSION (self));
+
   self->stopped = FALSE;
   weft_indexer_run (self->indexer, self->trace);
   g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_INDEXING]);
@@ -329,6 +368,8 @@ weft_session_resume_indexing (WeftSession *self)
 void
 weft_session_set_time_style (WeftSession *self, WeftTimeStyle style)
 {
+  g_return_if_fail (WEFT_IS_SESSION (self));
+
   if (self->time_style == style)
     return;
   self->time_style = style;
@@ -338,12 +379,16 @@ weft_session_set_time_style (WeftSession *self, WeftTimeStyle style)
 char *
 weft_session_format_time (WeftSession *self, WeftTime time)
 {
+  g_return_val_if_fail (WEFT_IS_SESSION (self), NULL);
+
   return weft_time_format (time, weft_trace_time_base (self->trace), self->time_style);
 }
 
 char *
 weft_session_format_duration (WeftSession *self, gint64 ns)
 {
+  g_return_val_if_fail (WEFT_IS_SESSION (self), NULL);
+
   return weft_span_format (ns, weft_trace_time_base (self->trace));
 }
 
@@ -359,12 +404,16 @@ find_pin (WeftSession *self, const WeftLaneKey *lane)
 gboolean
 weft_session_is_pinned (WeftSession *self, const WeftLaneKey *lane)
 {
+  g_return_val_if_fail (WEFT_IS_SESSION (self), FALSE);
+
   return find_pin (self, lane) >= 0;
 }
 
 void
 weft_session_set_pinned (WeftSession *self, const WeftLaneKey *lane, gboolean pinned)
 {
+  g_return_if_fail (WEFT_IS_SESSION (self));
+
   int position = find_pin (self, lane);
 
   if (pinned == (position >= 0))
@@ -379,12 +428,16 @@ weft_session_set_pinned (WeftSession *self, const WeftLaneKey *lane, gboolean pi
 void
 weft_session_reveal_lane (WeftSession *self, const WeftLaneKey *lane)
 {
+  g_return_if_fail (WEFT_IS_SESSION (self));
+
   g_signal_emit (self, signals[REVEAL_LANE], 0, lane);
 }
 
 void
 weft_session_set_highlight (WeftSession *self, const WeftHighlight *steps, guint n_steps)
 {
+  g_return_if_fail (WEFT_IS_SESSION (self));
+
   g_array_set_size (self->highlight, 0);
   g_array_append_vals (self->highlight, steps, n_steps);
   g_signal_emit (self, signals[HIGHLIGHT_CHANGED], 0);
@@ -396,6 +449,8 @@ weft_session_say (WeftSession *self, const char *format, ...)
   g_autofree char *text = NULL;
   va_list arguments;
 
+  g_return_if_fail (WEFT_IS_SESSION (self));
+
   va_start (arguments, format);
   text = g_strdup_vprintf (format, arguments);
   va_end (arguments);
@@ -405,6 +460,8 @@ weft_session_say (WeftSession *self, const char *format, ...)
 void
 weft_session_show_toast (WeftSession *self, AdwToast *toast)
 {
+  g_return_if_fail (WEFT_IS_SESSION (self));
+
   g_signal_emit (self, signals[TOAST], 0, toast);
   g_object_unref (toast);
 }
@@ -421,6 +478,9 @@ weft_toast_new_plain (const char *text)
 gboolean
 weft_session_check_range (WeftSession *self, WeftRange range, GError **error)
 {
+  g_return_val_if_fail (WEFT_IS_SESSION (self), FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
+
   WeftRange whole = self->trace->range;
   gboolean is_early = range.end < whole.begin;
   g_autofree char *distance = NULL;

@@ -223,6 +223,8 @@ weft_viewport_new (WeftRange bounds)
 void
 weft_viewport_set_widget (WeftViewport *self, GtkWidget *widget)
 {
+  g_return_if_fail (WEFT_IS_VIEWPORT (self));
+
   move (self, self->target, FALSE);
   g_set_weak_pointer (&self->widget, widget);
 }
@@ -240,24 +242,32 @@ weft_viewport_set_bounds (WeftViewport *self, WeftRange bounds)
 WeftRange
 weft_viewport_get_range (WeftViewport *self)
 {
+  g_return_val_if_fail (WEFT_IS_VIEWPORT (self), WEFT_RANGE_NONE);
+
   return self->range;
 }
 
 WeftRange
 weft_viewport_get_target (WeftViewport *self)
 {
+  g_return_val_if_fail (WEFT_IS_VIEWPORT (self), WEFT_RANGE_NONE);
+
   return self->target;
 }
 
 void
 weft_viewport_go_to (WeftViewport *self, WeftRange range)
 {
+  g_return_if_fail (WEFT_IS_VIEWPORT (self));
+
   navigate (self, range.begin, span_of (range), FALSE, TRUE);
 }
 
 void
 weft_viewport_frame (WeftViewport *self, WeftRange range)
 {
+  g_return_if_fail (WEFT_IS_VIEWPORT (self));
+
   __int128 span = span_of (range);
   __int128 margin = span > 0 ? span / 12 + 1 : span_of (self->target) / 2;
 
@@ -267,6 +277,8 @@ weft_viewport_frame (WeftViewport *self, WeftRange range)
 void
 weft_viewport_reveal (WeftViewport *self, WeftTime time)
 {
+  g_return_if_fail (WEFT_IS_VIEWPORT (self));
+
   if (time < self->target.begin || time > self->target.end)
     navigate (self, (__int128) time - span_of (self->target) / 2, span_of (self->target), TRUE,
               TRUE);
@@ -275,12 +287,16 @@ weft_viewport_reveal (WeftViewport *self, WeftTime time)
 void
 weft_viewport_drag_to (WeftViewport *self, WeftRange range)
 {
+  g_return_if_fail (WEFT_IS_VIEWPORT (self));
+
   navigate (self, range.begin, span_of (range), TRUE, FALSE);
 }
 
 void
 weft_viewport_zoom (WeftViewport *self, double factor, double anchor, gboolean animated)
 {
+  g_return_if_fail (WEFT_IS_VIEWPORT (self));
+
   gboolean was_following = self->following;
   double old = (double) span_of (self->target);
   double span = MAX (factor > 1 ? ceil (old * factor) : floor (old * factor), MIN_SPAN);
@@ -296,6 +312,8 @@ weft_viewport_zoom (WeftViewport *self, double factor, double anchor, gboolean a
 void
 weft_viewport_pan (WeftViewport *self, double share, gboolean animated)
 {
+  g_return_if_fail (WEFT_IS_VIEWPORT (self));
+
   gint64 span = span_of (self->target);
   double distance = share * (double) span;
 
@@ -306,24 +324,32 @@ weft_viewport_pan (WeftViewport *self, double share, gboolean animated)
 void
 weft_viewport_go_back (WeftViewport *self)
 {
+  g_return_if_fail (WEFT_IS_VIEWPORT (self));
+
   travel (self, self->past, self->future);
 }
 
 void
 weft_viewport_go_forward (WeftViewport *self)
 {
+  g_return_if_fail (WEFT_IS_VIEWPORT (self));
+
   travel (self, self->future, self->past);
 }
 
 gboolean
 weft_viewport_get_following (WeftViewport *self)
 {
+  g_return_val_if_fail (WEFT_IS_VIEWPORT (self), FALSE);
+
   return self->following;
 }
 
 void
 weft_viewport_set_following (WeftViewport *self, gboolean following)
 {
+  g_return_if_fail (WEFT_IS_VIEWPORT (self));
+
   if (self->following == following)
     return;
   self->following = following;

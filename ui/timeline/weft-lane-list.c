@@ -2,6 +2,8 @@
 
 #include <glib/gi18n.h>
 
+#include "core/base/weft-bisect.h"
+#include "core/base/weft-counted.h"
 #include "ui/timeline/weft-thread-order.h"
 #include "ui/timeline/weft-trace-lane.h"
 
@@ -368,12 +370,6 @@ weft_lane_list_new (const WeftLaneQuery *query, GCancellable *cancellable)
   return self;
 }
 
-WeftLaneList *
-weft_lane_list_ref (WeftLaneList *self)
-{
-  return g_atomic_rc_box_acquire (self);
-}
-
 static void
 list_clear (gpointer data)
 {
@@ -388,27 +384,14 @@ list_clear (gpointer data)
   weft_trace_unref (self->trace);
 }
 
-void
-weft_lane_list_unref (WeftLaneList *self)
-{
-  g_atomic_rc_box_release_full (self, list_clear);
-}
+WEFT_DEFINE_COUNTED (WeftLaneList, weft_lane_list, list_clear)
 
 int
 weft_lane_list_find (const WeftLaneList *self, const WeftLaneKey *key)
 {
   const Place *places = (const Place *) self->places->data;
-  guint low = 0, high = self->places->len;
+  guint low = WEFT_BISECT (self->places->len, at, compare_places (&places[at].key, key) <= 0);
 
-  while (low < high)
-    {
-      guint middle = (low + high) / 2;
-
-      if (compare_places (&places[middle].key, key) <= 0)
-        low = middle + 1;
-      else
-        high = middle;
-    }
   /* Of the threads that had this id, the last one born by then; or else the first. */
   if (low > 0 && compare_owners (&places[low - 1].key, key) == 0)
     return (int) places[low - 1].row;
@@ -444,6 +427,8 @@ weft_lane_list_find_common (const WeftLaneList *self,
 guint
 weft_lane_list_row_at (const WeftLaneList *self, double y)
 {
+  g_return_val_if_fail (self != NULL, 0);
+
   guint low = 0, high = self->rows->len;
 
   while (low < high)

@@ -233,6 +233,8 @@ weft_lane_model_new (WeftSession *session)
 {
   WeftLaneModel *self = g_object_new (WEFT_TYPE_LANE_MODEL, NULL);
 
+  g_return_val_if_fail (WEFT_IS_SESSION (session), NULL);
+
   self->session = g_object_ref (session);
   weft_watch (session, "catalog-changed", refresh, self);
   weft_watch (session, "pins-changed", refresh, self);
@@ -247,12 +249,16 @@ weft_lane_model_new (WeftSession *session)
 const WeftLaneList *
 weft_lane_model_get_list (WeftLaneModel *self)
 {
+  g_return_val_if_fail (WEFT_IS_LANE_MODEL (self), NULL);
+
   return self->list;
 }
 
 gboolean
 weft_lane_model_is_busy (WeftLaneModel *self)
 {
+  g_return_val_if_fail (WEFT_IS_LANE_MODEL (self), FALSE);
+
   return self->refresh_source || weft_job_is_busy (self->builder);
 }
 

@@ -56,6 +56,8 @@ replace_line (char **line, const char *text)
 void
 weft_lane_set_title (WeftLane *self, const char *title, const char *subtitle)
 {
+  g_return_if_fail (WEFT_IS_LANE (self));
+
   replace_line (&private_of (self)->title, title);
   replace_line (&private_of (self)->subtitle, subtitle);
 }
@@ -75,6 +77,8 @@ weft_lane_get_subtitle (WeftLane *self)
 void
 weft_lane_set_height (WeftLane *self, int height)
 {
+  g_return_if_fail (WEFT_IS_LANE (self));
+
   private_of (self)->height = height;
 }
 
@@ -87,6 +91,8 @@ weft_lane_get_height (WeftLane *self)
 void
 weft_lane_set_key (WeftLane *self, const WeftLaneKey *key)
 {
+  g_return_if_fail (WEFT_IS_LANE (self));
+
   private_of (self)->has_key = TRUE;
   private_of (self)->key = *key;
 }
@@ -100,6 +106,8 @@ weft_lane_get_key (WeftLane *self)
 void
 weft_lane_set_group (WeftLane *self, const char *group)
 {
+  g_return_if_fail (WEFT_IS_LANE (self));
+
   replace_line (&private_of (self)->group, group);
 }
 
@@ -112,6 +120,8 @@ weft_lane_get_group (WeftLane *self)
 void
 weft_lane_set_removable (WeftLane *self, gboolean removable)
 {
+  g_return_if_fail (WEFT_IS_LANE (self));
+
   private_of (self)->removable = removable;
 }
 

@@ -467,6 +467,8 @@ weft_scene_new (WeftSession *session,
                 void (*on_change) (gpointer),
                 gpointer data)
 {
+  g_return_val_if_fail (WEFT_IS_SESSION (session), NULL);
+
   WeftScene *self = g_new0 (WeftScene, 1);
   g_autoptr (WeftRowList) rows = weft_row_list_new (weft_session_get_index (session), NULL);
 

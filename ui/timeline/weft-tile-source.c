@@ -24,6 +24,8 @@ weft_tile_source_init (WeftTileSource *self)
 void
 weft_tile_source_invalidate (WeftTileSource *self)
 {
+  g_return_if_fail (WEFT_IS_TILE_SOURCE (self));
+
   WeftTileSourcePrivate *priv = weft_tile_source_get_instance_private (self);
 
   priv->generation++;

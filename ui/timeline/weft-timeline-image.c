@@ -43,6 +43,8 @@ weft_timeline_image_check_path (const char *path, GError **error)
 {
   g_autofree char *name = g_filename_display_name (path);
 
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
+
   if (format_of (path) != N_FORMATS)
     return TRUE;
   g_set_error (error, WEFT_ERROR, WEFT_ERROR_USAGE,
@@ -128,6 +130,8 @@ weft_timeline_image_save (WeftScene *scene,
                           const char *path,
                           GError **error)
 {
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
+
   g_autoptr (Image) image = weft_timeline_image_check_path (path, error)
                                 ? image_draw (scene, palette, layout, path)
                                 : NULL;

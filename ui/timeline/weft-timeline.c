@@ -197,6 +197,8 @@ weft_timeline_new (WeftSession *session)
 {
   WeftTimeline *self = g_object_new (WEFT_TYPE_TIMELINE, NULL);
 
+  g_return_val_if_fail (WEFT_IS_SESSION (session), NULL);
+
   self->session = g_object_ref (session);
   self->model = weft_lane_model_new (session);
   self->lanes = weft_lane_view_new (session, self->model);

@@ -67,6 +67,8 @@ weft_request_add_path (WeftRequest *self, const char *path)
                                   ? g_strdup (path)
                                   : g_canonicalize_filename (path, NULL);
 
+  g_return_if_fail (self != NULL);
+
   if (!g_ptr_array_find_with_equal_func (self->paths, absolute, g_str_equal, NULL))
     g_ptr_array_add (self->paths, g_steal_pointer (&absolute));
 }
@@ -75,6 +77,8 @@ void
 weft_request_add_demo (WeftRequest *self)
 {
   g_autofree char *built = weft_build_folder_find ("data/" DEMO_NAME);
+
+  g_return_if_fail (self != NULL);
 
   weft_request_add_path (self, built ?: WEFT_PKGDATADIR "/" DEMO_NAME);
   self->is_demo = TRUE;
@@ -85,6 +89,8 @@ weft_request_set_offset (WeftRequest *self, const char *trace, WeftClockMap map)
 {
   WeftOffset offset = { g_strdup (trace), map };
 
+  g_return_if_fail (self != NULL);
+
   for (guint i = self->offsets->len; i-- > 0;)
     if (g_str_equal (g_array_index (self->offsets, WeftOffset, i).trace, offset.trace))
       g_array_remove_index (self->offsets, i);
@@ -94,6 +100,8 @@ weft_request_set_offset (WeftRequest *self, const char *trace, WeftClockMap map)
 gboolean
 weft_request_is_stream (const WeftRequest *self)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   for (guint i = 0; i < self->paths->len; i++)
     if (weft_live_is_url (self->paths->pdata[i]))
       return TRUE;
@@ -103,6 +111,9 @@ weft_request_is_stream (const WeftRequest *self)
 WeftOpened *
 weft_request_open (const WeftRequest *self, GCancellable *cancellable, GError **error)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
+
   WeftOpenOptions options = { .offsets = (const WeftOffset *) self->offsets->data,
                               .n_offsets = self->offsets->len };
   g_autoptr (WeftOpened) opened = g_new0 (WeftOpened, 1);
@@ -155,6 +166,10 @@ apply_range (const WeftRequest *self, WeftSession *session, GError **error)
 gboolean
 weft_request_apply (const WeftRequest *self, WeftSession *session, GError **error)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+  g_return_val_if_fail (WEFT_IS_SESSION (session), FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
+
   return apply_range (self, session, error)
          && (!self->filter
              || weft_matches_set_text (weft_session_get_filter (session), self->filter, NULL,

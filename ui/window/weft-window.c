@@ -184,6 +184,8 @@ start_opening (WeftWindow *self, gpointer data)
 void
 weft_window_open (WeftWindow *self, WeftRequest *request)
 {
+  g_return_if_fail (WEFT_IS_WINDOW (self));
+
   weft_window_leave (self, start_opening, request, (GDestroyNotify) weft_request_free);
 }
 
@@ -216,6 +218,8 @@ weft_window_say (WeftWindow *self, const char *text)
 void
 weft_window_close_now (WeftWindow *self)
 {
+  g_return_if_fail (WEFT_IS_WINDOW (self));
+
   GtkWindow *window = GTK_WINDOW (self);
 
   stop_opening (self);

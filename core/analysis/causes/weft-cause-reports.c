@@ -100,6 +100,9 @@ take_step (const WeftWhyStep *step, gpointer data)
 WeftReport *
 weft_topic_why (const WeftQuestion *question, WeftProgress *progress, GError **error)
 {
+  g_return_val_if_fail (question != NULL, NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
+
   g_autoptr (WeftReport) report = new_steps (question);
   WeftRange range = question->scope.range;
   WeftLaneKey lane;
@@ -158,6 +161,9 @@ add_wakeup (WeftReport *listing, const WeftWakeup *wakeup)
 WeftReport *
 weft_topic_wakeups (const WeftQuestion *question, WeftProgress *progress, GError **error)
 {
+  g_return_val_if_fail (question != NULL, NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
+
   WeftRange range = question->scope.range;
   gboolean is_last = FALSE;
   WeftReport *report;

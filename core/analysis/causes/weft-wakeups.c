@@ -15,24 +15,6 @@ typedef struct
   GArray *found;
 } Search;
 
-const WeftThread *
-weft_waker_get_thread (const WeftCatalog *catalog, const WeftInterval *woken)
-{
-  return woken->waker_kind == WEFT_WAKER_THREAD && woken->waker_thread < catalog->threads->len
-             ? weft_catalog_thread (catalog, woken->waker_thread)
-             : NULL;
-}
-
-const char *
-weft_waker_get_name (const WeftCatalog *catalog, const WeftInterval *woken)
-{
-  const WeftThread *thread = weft_waker_get_thread (catalog, woken);
-
-  if (woken->waker_kind == WEFT_WAKER_IRQ || woken->waker_kind == WEFT_WAKER_SOFTIRQ)
-    return woken->waker_name;
-  return thread != NULL ? thread->name : NULL;
-}
-
 static WeftWakeup
 describe (const WeftCatalog *catalog, const WeftThread *thread, const WeftInterval *woken)
 {
@@ -143,6 +125,8 @@ weft_wakeups_find (WeftIndex *index,
                    guint limit,
                    WeftProgress *progress)
 {
+  g_return_val_if_fail (index != NULL, NULL);
+
   g_autoptr (WeftCatalog) catalog = weft_index_dup_catalog (index);
   g_autoptr (GArray) found = g_array_new (FALSE, FALSE, sizeof (WeftWakeup));
   Search search = { index, catalog, progress, range, limit, found };
@@ -168,6 +152,8 @@ weft_wakeups_find_waker (WeftIndex *index,
                          WeftTime time,
                          WeftWakeup *wakeup)
 {
+  g_return_val_if_fail (index != NULL, FALSE);
+
   g_autoptr (WeftCatalog) catalog = weft_index_dup_catalog (index);
   g_autoptr (GArray) found = g_array_new (FALSE, FALSE, sizeof (WeftWakeup));
   Search search = { index, catalog, NULL, { time + 1, time }, G_MAXUINT, found };
@@ -199,6 +185,8 @@ weft_wakeups_find_woken (WeftIndex *index,
                          WeftWakeup *wakeup,
                          WeftProgress *progress)
 {
+  g_return_val_if_fail (index != NULL, FALSE);
+
   g_autoptr (WeftCatalog) catalog = weft_index_dup_catalog (index);
   g_autoptr (GArray) found = g_array_new (FALSE, FALSE, sizeof (WeftWakeup));
   Search search = { index, catalog, progress, { time, time - 1 }, 1, found };

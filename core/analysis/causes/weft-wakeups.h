@@ -35,8 +35,3 @@ gboolean weft_wakeups_find_woken (WeftIndex *index,
                                   WeftTime time,
                                   WeftWakeup *wakeup,
                                   WeftProgress *progress);
-
-/* The thread that began a woken interval; or NULL. */
-const WeftThread *weft_waker_get_thread (const WeftCatalog *catalog, const WeftInterval *woken);
-/* Its name, or that of the interrupt; or NULL. */
-const char *weft_waker_get_name (const WeftCatalog *catalog, const WeftInterval *woken);

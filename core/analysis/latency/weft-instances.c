@@ -2,7 +2,7 @@
  * independent, and so are read in parallel. */
 #include "core/analysis/latency/weft-instances.h"
 
-#include "core/analysis/causes/weft-wakeups.h"
+#include "core/base/weft-bisect.h"
 #include "core/base/weft-parallel.h"
 
 #define BATCH_LENGTH 512
@@ -53,6 +53,9 @@ weft_instance_compare (gconstpointer a, gconstpointer b)
 void
 weft_instance_locate (const WeftInstance *self, WeftReportRow *row)
 {
+  g_return_if_fail (self != NULL);
+  g_return_if_fail (row != NULL);
+
   row->range = (WeftRange){ self->start, self->start + self->duration_ns };
   row->hex_id = self->hex_id;
   row->has_lane = self->thread.id >= 0 || self->cpu >= 0;
@@ -97,17 +100,9 @@ list_losses (const WeftCatalog *catalog)
 static gboolean
 overlaps_loss (const GArray *losses, WeftRange range)
 {
-  guint low = 0, high = losses->len;
+  guint low =
+      WEFT_BISECT (losses->len, at, g_array_index (losses, WeftRange, at).end < range.begin);
 
-  while (low < high)
-    {
-      guint middle = low + (high - low) / 2;
-
-      if (g_array_index (losses, WeftRange, middle).end < range.begin)
-        low = middle + 1;
-      else
-        high = middle;
-    }
   return low < losses->len && g_array_index (losses, WeftRange, low).begin <= range.end;
 }
 
@@ -305,6 +300,10 @@ weft_instances_find (WeftIndex *index,
                      WeftProgress *progress,
                      GError **error)
 {
+  g_return_val_if_fail (index != NULL, FALSE);
+  g_return_val_if_fail (query != NULL, FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
+
   g_autoptr (WeftCatalog) catalog = weft_index_dup_catalog (index);
   g_autoptr (GArray) losses = list_losses (catalog);
   g_autoptr (GArray) tracks = query->kind == WEFT_LATENCY_SPAN

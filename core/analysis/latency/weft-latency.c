@@ -228,6 +228,8 @@ weft_latency_list_kinds (WeftIndex *index)
     { "softirq", _ ("Softirqs"), WEFT_RECORD_INTERRUPTS },
   };
 
+  g_return_val_if_fail (index != NULL, NULL);
+
   return g_array_prepend_vals (weft_spans_list_kinds (index), of_lanes, WEFT_LATENCY_SPAN);
 }
 
@@ -253,6 +255,9 @@ prepare (const WeftQuestion *question,
 WeftReport *
 weft_topic_instances (const WeftQuestion *question, WeftProgress *progress, GError **error)
 {
+  g_return_val_if_fail (question != NULL, NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
+
   g_autoptr (WeftRanking) ranking = weft_ranking_new (question->limit, WEFT_RANKING_RUN_LENGTH);
   WeftLatencyQuery query;
   WeftInstance instance;
@@ -273,6 +278,9 @@ weft_topic_instances (const WeftQuestion *question, WeftProgress *progress, GErr
 WeftReport *
 weft_topic_latency (const WeftQuestion *question, WeftProgress *progress, GError **error)
 {
+  g_return_val_if_fail (question != NULL, NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
+
   g_autoptr (WeftReport) report =
       weft_question_new_report (question, group_columns, G_N_ELEMENTS (group_columns));
   g_autoptr (WeftQuantiles) quantiles = weft_quantiles_new ();

@@ -9,6 +9,8 @@ static const WeftReportColumn host_column = { "host", N_ ("Host"), WEFT_UNIT_TEX
 WeftQuestion *
 weft_question_new (WeftIndex *index, WeftTopic topic, const char *kind)
 {
+  g_return_val_if_fail (index != NULL, NULL);
+
   return weft_question_copy (
       &(WeftQuestion){ index, topic, (char *) kind, WEFT_SCOPE_ALL, G_MAXUINT64 });
 }
@@ -16,6 +18,8 @@ weft_question_new (WeftIndex *index, WeftTopic topic, const char *kind)
 WeftQuestion *
 weft_question_copy (const WeftQuestion *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   WeftQuestion *copy = g_memdup2 (self, sizeof *self);
 
   weft_index_ref (self->index);
@@ -42,6 +46,8 @@ weft_question_free (WeftQuestion *self)
 void
 weft_question_add_lane (WeftQuestion *self, WeftLaneKey lane)
 {
+  g_return_if_fail (self != NULL);
+
   if (self->scope.lanes == NULL)
     self->scope.lanes = g_array_new (FALSE, FALSE, sizeof lane);
   g_array_append_val (self->scope.lanes, lane);
@@ -58,6 +64,8 @@ weft_question_new_report (const WeftQuestion *self,
                           const WeftReportColumn *columns,
                           guint n_columns)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   g_autoptr (WeftTrace) trace = weft_index_dup_trace (self->index);
   g_autoptr (GArray) all = g_array_new (FALSE, FALSE, sizeof *columns);
 
@@ -104,6 +112,10 @@ int
 weft_question_find_kind (const WeftQuestion *self, const GArray *kinds, GError **error)
 {
   g_autoptr (GString) names = g_string_new (NULL);
+
+  g_return_val_if_fail (self != NULL, -1);
+  g_return_val_if_fail (kinds != NULL, -1);
+  g_return_val_if_fail (error == NULL || *error == NULL, -1);
 
   for (guint i = 0; i < kinds->len; i++)
     {
@@ -162,6 +174,9 @@ compare (const WeftQuestion *question, WeftProgress *progress, GError **error)
 WeftReport *
 weft_ask (const WeftQuestion *question, WeftProgress *progress, GError **error)
 {
+  g_return_val_if_fail (question != NULL, NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
+
   WeftReport *report = (question->baseline != NULL ? compare : answer) (question, progress, error);
 
   if (report != NULL && report->n_drained + report->rows->len > question->limit)

@@ -1,5 +1,7 @@
 #include "core/analysis/report/weft-report.h"
 
+#include "core/base/weft-counted.h"
+
 WeftReport *
 weft_report_new (const WeftReportColumn *columns, guint n_columns)
 {
@@ -12,12 +14,6 @@ weft_report_new (const WeftReportColumn *columns, guint n_columns)
   for (guint i = 0; i < n_columns; i++)
     self->columns[i].key = g_intern_string (columns[i].key);
   return self;
-}
-
-WeftReport *
-weft_report_ref (WeftReport *self)
-{
-  return g_atomic_rc_box_acquire (self);
 }
 
 static void
@@ -34,11 +30,7 @@ clear_report (gpointer data)
   g_string_chunk_free (self->strings);
 }
 
-void
-weft_report_unref (WeftReport *self)
-{
-  g_atomic_rc_box_release_full (self, clear_report);
-}
+WEFT_DEFINE_COUNTED (WeftReport, weft_report, clear_report)
 
 const char *
 weft_report_keep (WeftReport *self, const char *text)
@@ -78,6 +70,8 @@ weft_report_find_row (WeftReport *self, const char *identity, const char *name)
 {
   WeftReportRow *row;
 
+  g_return_val_if_fail (self != NULL, NULL);
+
   if (self->by_identity == NULL)
     self->by_identity = g_hash_table_new (g_str_hash, g_str_equal);
   if ((row = g_hash_table_lookup (self->by_identity, identity)) == NULL)
@@ -95,6 +89,10 @@ weft_report_compare_cells (const WeftReport *self,
                            const WeftReportRow *a,
                            const WeftReportRow *b)
 {
+  g_return_val_if_fail (self != NULL, -1);
+  g_return_val_if_fail (a != NULL, -1);
+  g_return_val_if_fail (b != NULL, -1);
+
   WeftReportCell x = a->cells[column], y = b->cells[column];
 
   /* A great fall tells more than no change. */
@@ -118,6 +116,8 @@ weft_report_get_main_column (const WeftReport *self)
 int
 weft_report_get_telling_column (const WeftReport *self)
 {
+  g_return_val_if_fail (self != NULL, -1);
+
   for (guint i = 0; i < self->n_columns; i++)
     if (self->columns[i].flags & WEFT_MEASURE_TELLING)
       return (int) i;
@@ -136,6 +136,8 @@ compare_rows (gconstpointer a, gconstpointer b, gpointer data)
 void
 weft_report_sort (WeftReport *self)
 {
+  g_return_if_fail (self != NULL);
+
   if (weft_report_get_main_column (self) >= 0)
     g_ptr_array_sort_with_data (self->rows, compare_rows, self);
 }

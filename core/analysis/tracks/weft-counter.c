@@ -173,6 +173,9 @@ free_counter (WeftProducer *producer)
 WeftCounter *
 weft_counter_get (WeftIndex *index, const char *field, const char *filter, GError **error)
 {
+  g_return_val_if_fail (index != NULL, NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
+
   static const WeftProducerClass class = { .name = "counter",
                                            .version = 1,
                                            .probe = probe,
@@ -217,6 +220,9 @@ weft_counter_unref (WeftCounter *self)
 gboolean
 weft_counter_build (WeftCounter *self, WeftProgress *progress, GError **error)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
+
   return weft_producer_build (&self->producer, progress, error);
 }
 
@@ -278,6 +284,9 @@ visit (Query *query, guint level, WeftRange range)
 WeftCounterBin *
 weft_counter_get_bins (WeftCounter *self, const WeftGrid *grid)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+  g_return_val_if_fail (grid != NULL, NULL);
+
   WeftRange range = { grid->begin,
                       weft_time_clamp (grid->begin + (__int128) grid->bin_ns * grid->n_bins - 1) };
   Query query = { grid, g_new (WeftCounterBin, grid->n_bins) };

@@ -100,6 +100,8 @@ fold (WeftProducer *producer, const WeftRecord *const *records, guint n_records)
 WeftTracks *
 weft_rule_lanes_get (WeftIndex *index)
 {
+  g_return_val_if_fail (index != NULL, NULL);
+
   static const WeftProducerClass class = { .name = "lanes",
                                            .version = 1,
                                            .probe = probe,

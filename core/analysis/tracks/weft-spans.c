@@ -233,6 +233,10 @@ compile_field (const WeftTrace *trace, const char *text, WeftFieldPath **path, G
 WeftSpans *
 weft_spans_define (WeftIndex *index, const WeftSpanDefinition *definition, GError **error)
 {
+  g_return_val_if_fail (index != NULL, NULL);
+  g_return_val_if_fail (definition != NULL, NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
+
   const char *const *parts = definition->parts;
   WeftSpans *self = new_spans (definition->name, parts[WEFT_SPAN_KEY] == NULL);
   g_autoptr (WeftTrace) trace = weft_index_dup_trace (index);
@@ -274,6 +278,9 @@ weft_spans_get_like (WeftIndex *index, const WeftSpans *model, GError **error)
 GPtrArray *
 weft_spans_list (WeftIndex *index, GError **error)
 {
+  g_return_val_if_fail (index != NULL, NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
+
   const WeftRules *rules = weft_index_get_rules (index);
   g_autoptr (WeftTrace) trace = weft_index_dup_trace (index);
   g_autoptr (GPtrArray) all = NULL;
@@ -298,6 +305,8 @@ weft_spans_find (WeftIndex *index, const char *name)
 {
   g_autoptr (GPtrArray) list = NULL;
 
+  g_return_val_if_fail (index != NULL, NULL);
+
   for (guint i = 0; i < G_N_ELEMENTS (builtins); i++)
     if (g_str_equal (builtins[i].name, name))
       return get_builtin (index, &builtins[i]);
@@ -312,12 +321,16 @@ weft_spans_find (WeftIndex *index, const char *name)
 const char *
 weft_spans_get_name (const WeftSpans *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   return self->name;
 }
 
 const char *
 weft_spans_get_title (const WeftSpans *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   return self->builtin != NULL ? _ (self->builtin->title) : self->name;
 }
 
@@ -330,5 +343,7 @@ weft_spans_get_events_to_record (const WeftSpans *self)
 WeftTracks *
 weft_spans_get_tracks (WeftSpans *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   return &self->tracks;
 }

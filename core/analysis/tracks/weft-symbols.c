@@ -5,6 +5,7 @@
 #include <glib/gi18n-lib.h>
 #include <gmodule.h>
 
+#include "core/base/weft-bisect.h"
 #include "core/base/weft-error.h"
 #include "core/base/weft-text-file.h"
 #include "core/trace/weft-info.h"
@@ -167,18 +168,10 @@ table_free (gpointer data)
 static const char *
 table_find (const Table *table, guint64 address)
 {
-  guint low = 0, high = table->symbols->len;
+  guint low = WEFT_BISECT (table->symbols->len, at,
+                           g_array_index (table->symbols, Symbol, at).address <= address);
   const Symbol *symbol;
 
-  while (low < high)
-    {
-      guint middle = low + (high - low) / 2;
-
-      if (g_array_index (table->symbols, Symbol, middle).address <= address)
-        low = middle + 1;
-      else
-        high = middle;
-    }
   if (low == 0)
     return NULL;
   symbol = &g_array_index (table->symbols, Symbol, low - 1);
@@ -196,6 +189,8 @@ weft_symbols_check_path (const char *path, GError **error)
   Table *table = table_new (path, TRUE);
   gboolean usable = table->symbols->len > 0 || g_file_test (path, G_FILE_TEST_IS_DIR);
 
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
+
   table_free (table);
   if (!usable)
     g_set_error (error, WEFT_ERROR, WEFT_ERROR_USAGE,
@@ -209,6 +204,8 @@ weft_symbols_check_path (const char *path, GError **error)
 WeftSymbols *
 weft_symbols_new (const WeftTrace *trace, const char *const *paths)
 {
+  g_return_val_if_fail (trace != NULL, NULL);
+
   WeftSymbols *self = g_new0 (WeftSymbols, 1);
   g_auto (GStrv) folders = weft_info_list_paths (trace, "symbols");
 

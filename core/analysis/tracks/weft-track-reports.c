@@ -10,6 +10,8 @@
 void
 weft_tracks_add_all (WeftIndex *index)
 {
+  g_return_if_fail (index != NULL);
+
   const WeftRules *rules = weft_index_get_rules (index);
 
   g_ptr_array_unref (weft_spans_list (index, NULL));
@@ -20,6 +22,8 @@ weft_tracks_add_all (WeftIndex *index)
 GArray *
 weft_spans_list_kinds (WeftIndex *index)
 {
+  g_return_val_if_fail (index != NULL, NULL);
+
   g_autoptr (GPtrArray) list = weft_spans_list (index, NULL);
   GArray *kinds = g_array_new (FALSE, FALSE, sizeof (WeftKind));
 
@@ -52,6 +56,9 @@ weft_question_build_spans (const WeftQuestion *question,
                            WeftProgress *progress,
                            GError **error)
 {
+  g_return_val_if_fail (question != NULL, NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
+
   WeftIndex *origin = question->compared != NULL ? question->compared : question->index;
   WeftSpans *spans = weft_spans_find (origin, question->kind);
 
@@ -144,6 +151,9 @@ add_span (const WeftQuestion *question,
 WeftReport *
 weft_topic_spans (const WeftQuestion *question, WeftProgress *progress, GError **error)
 {
+  g_return_val_if_fail (question != NULL, NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
+
   static const WeftReportColumn columns[] = {
     { "start_ns", .unit = WEFT_UNIT_TIME },
     { "end_ns", .unit = WEFT_UNIT_TIME },
@@ -189,6 +199,9 @@ add_value (const WeftQuestion *question,
 WeftReport *
 weft_topic_lanes (const WeftQuestion *question, WeftProgress *progress, GError **error)
 {
+  g_return_val_if_fail (question != NULL, NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
+
   static const WeftReportColumn columns[] = {
     { "start_ns", .unit = WEFT_UNIT_TIME },
     { "end_ns", .unit = WEFT_UNIT_TIME },
@@ -210,6 +223,9 @@ weft_topic_lanes (const WeftQuestion *question, WeftProgress *progress, GError *
 WeftReport *
 weft_topic_counter (const WeftQuestion *question, WeftProgress *progress, GError **error)
 {
+  g_return_val_if_fail (question != NULL, NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
+
   static const WeftReportColumn columns[] = {
     { "start_ns", .unit = WEFT_UNIT_TIME }, { "end_ns", .unit = WEFT_UNIT_TIME },
     { "min", .unit = WEFT_UNIT_REAL },      { "max", .unit = WEFT_UNIT_REAL },

@@ -59,6 +59,8 @@ weft_tracks_unref (WeftTracks *self)
 GArray *
 weft_tracks_list (WeftTracks *self)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
 
   return g_array_copy (self->tracks);
@@ -181,6 +183,9 @@ weft_bar_reader_new (WeftTracks *tracks, const WeftTrack *track, WeftRange range
 {
   WeftBarReader *self = g_new0 (WeftBarReader, 1);
 
+  g_return_val_if_fail (tracks != NULL, NULL);
+  g_return_val_if_fail (track != NULL, NULL);
+
   self->tracks = tracks;
   self->range = range;
   /* How a bar ends is told by the step after it, which may be beyond the range. */
@@ -222,6 +227,9 @@ weft_bar_reader_next (WeftBarReader *self, WeftBar *bar)
 GArray *
 weft_tracks_get_bars (WeftTracks *self, const WeftTrack *track, const WeftGrid *grid)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+  g_return_val_if_fail (grid != NULL, NULL);
+
   WeftRange range = { grid->begin,
                       weft_time_clamp (grid->begin + (__int128) grid->bin_ns * grid->n_bins) };
   g_autoptr (WeftBarReader) reader = weft_bar_reader_new (self, track, range);

@@ -1,5 +1,7 @@
 #include "core/formats/ctf/weft-ctf-carry-over.h"
 
+#include "core/base/weft-counted.h"
+
 WeftCtfDescription *
 weft_ctf_description_new (const char *name, gboolean growing)
 {
@@ -8,12 +10,6 @@ weft_ctf_description_new (const char *name, gboolean growing)
   self->diagnostics = weft_diagnostics_new ();
   self->metadata = weft_ctf_metadata_new (name, self->diagnostics, growing);
   return self;
-}
-
-WeftCtfDescription *
-weft_ctf_description_ref (WeftCtfDescription *self)
-{
-  return g_atomic_rc_box_acquire (self);
 }
 
 static void
@@ -26,11 +22,7 @@ description_clear (gpointer data)
   weft_diagnostics_unref (self->diagnostics);
 }
 
-void
-weft_ctf_description_unref (WeftCtfDescription *self)
-{
-  g_atomic_rc_box_release_full (self, description_clear);
-}
+WEFT_DEFINE_COUNTED (WeftCtfDescription, weft_ctf_description, description_clear)
 
 WeftCtfCarryOver *
 weft_ctf_carry_over_new (void)

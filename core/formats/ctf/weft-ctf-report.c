@@ -63,6 +63,8 @@ weft_ctf_fail (WeftCtfMetadata *self, int line, const char *format, ...)
 {
   va_list arguments;
 
+  g_return_val_if_fail (self != NULL, FALSE);
+
   va_start (arguments, format);
   set_error (self, WEFT_ERROR_METADATA, line, format, arguments);
   va_end (arguments);
@@ -83,6 +85,8 @@ weft_ctf_fail_limit (WeftCtfMetadata *self, int line, const char *format, ...)
 gboolean
 weft_ctf_fail_nesting (WeftCtfMetadata *self, int line)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   return weft_ctf_fail_limit (self, line, _ ("types nest deeper than the limit of %d levels"),
                               WEFT_MAX_NESTING);
 }
@@ -90,6 +94,8 @@ weft_ctf_fail_nesting (WeftCtfMetadata *self, int line)
 gboolean
 weft_ctf_fail_unfinished (WeftCtfMetadata *self, int line, const char *cause)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   self->is_unfinished |= self->error == NULL;
   return weft_ctf_fail (self, line, "%s", cause);
 }
@@ -98,6 +104,8 @@ void
 weft_ctf_complain (WeftCtfMetadata *self, int line, const char *format, ...)
 {
   va_list arguments;
+
+  g_return_if_fail (self != NULL);
 
   va_start (arguments, format);
   add_diagnostic (self, WEFT_DIAGNOSTIC_METADATA, line, format, arguments);
@@ -109,6 +117,8 @@ weft_ctf_note (WeftCtfMetadata *self, int line, const char *format, ...)
 {
   va_list arguments;
 
+  g_return_if_fail (self != NULL);
+
   va_start (arguments, format);
   add_diagnostic (self, WEFT_DIAGNOSTIC_NOTE, line, format, arguments);
   va_end (arguments);
@@ -117,6 +127,8 @@ weft_ctf_note (WeftCtfMetadata *self, int line, const char *format, ...)
 void
 weft_ctf_excuse_error (WeftCtfMetadata *self)
 {
+  g_return_if_fail (self != NULL);
+
   g_autoptr (GError) error = NULL;
 
   if (!g_error_matches (self->error, WEFT_ERROR, WEFT_ERROR_METADATA))
@@ -130,6 +142,8 @@ weft_ctf_excuse_error (WeftCtfMetadata *self)
 void
 weft_ctf_complain_of_cut (WeftCtfMetadata *self, int line)
 {
+  g_return_if_fail (self != NULL);
+
   if (!self->growing)
     weft_ctf_complain (self, line, _ ("the file ends within a declaration, which is left out"));
 }
@@ -137,6 +151,8 @@ weft_ctf_complain_of_cut (WeftCtfMetadata *self, int line)
 guint32
 weft_ctf_limit_width (WeftCtfMetadata *self, int line, guint64 bits)
 {
+  g_return_val_if_fail (self != NULL, 0);
+
   if (bits > WEFT_MAX_INTEGER_BITS)
     weft_ctf_fail_limit (self, line, _ ("a number exceeds the limit of %d bits"),
                          WEFT_MAX_INTEGER_BITS);
@@ -146,6 +162,9 @@ weft_ctf_limit_width (WeftCtfMetadata *self, int line, guint64 bits)
 WeftType *
 weft_ctf_new_type (WeftCtfMetadata *self, int line, WeftSchema *schema, WeftTypeKind kind)
 {
+  g_return_val_if_fail (self != NULL, NULL);
+  g_return_val_if_fail (schema != NULL, NULL);
+
   g_autoptr (GError) error = NULL;
   WeftType *type = weft_schema_new_type (schema, kind, &error);
 
@@ -157,6 +176,8 @@ weft_ctf_new_type (WeftCtfMetadata *self, int line, WeftSchema *schema, WeftType
 gboolean
 weft_ctf_count_ranges (WeftCtfMetadata *self, int line, guint64 n_ranges)
 {
+  g_return_val_if_fail (self != NULL, FALSE);
+
   return (self->n_ranges += n_ranges) <= WEFT_MAX_RANGES
          || weft_ctf_fail_limit (
              self, line, _ ("the types expand to more than the limit of %d labels and ranges"),

@@ -21,12 +21,6 @@ scan_clear (gpointer data)
   weft_diagnostics_unref (self->diagnostics);
 }
 
-WeftCtfScan *
-weft_ctf_scan_ref (WeftCtfScan *self)
-{
-  return g_atomic_rc_box_acquire (self);
-}
-
 void
 weft_ctf_scan_unref (WeftCtfScan *self)
 {

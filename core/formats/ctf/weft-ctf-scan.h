@@ -59,7 +59,6 @@ typedef struct
 
 /* Takes `file`. */
 WeftCtfScan *weft_ctf_scan_new (WeftFile *file);
-WeftCtfScan *weft_ctf_scan_ref (WeftCtfScan *self);
 void weft_ctf_scan_unref (WeftCtfScan *self);
 
 static inline WeftCtfPacket *

@@ -286,6 +286,8 @@ weft_blocks_scan (WeftStream *stream,
                   WeftDiagnostics *diagnostics,
                   GCancellable *cancellable)
 {
+  g_return_if_fail (stream != NULL);
+
   g_autoptr (GArray) found = g_array_new (FALSE, FALSE, sizeof (Found));
   Scanner self = { format,      stream,      g_ptr_array_index (stream->files, 0),
                    diagnostics, cancellable, found };
@@ -305,6 +307,8 @@ weft_blocks_scan (WeftStream *stream,
 void
 weft_blocks_add_stream (WeftLoader *loader, WeftStream *stream)
 {
+  g_return_if_fail (stream != NULL);
+
   for (guint i = 0; i < stream->packets->len; i++)
     if (!(weft_stream_packet (stream, i)->flags & WEFT_PACKET_HAS_END))
       weft_stream_measure_packet (stream, i);

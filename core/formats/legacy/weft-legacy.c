@@ -53,6 +53,9 @@ weft_split_file_name (const char *path, char **channel)
 void
 weft_load_each (WeftLoader *loader, GPtrArray *folders, WeftFolderLoader load)
 {
+  g_return_if_fail (loader != NULL);
+  g_return_if_fail (folders != NULL);
+
   for (guint i = 0; i < folders->len && !g_cancellable_is_cancelled (loader->cancellable); i++)
     {
       g_autoptr (GError) error = NULL;
@@ -80,6 +83,8 @@ WeftSource *
 weft_trial_source_new (WeftSchema *schema)
 {
   WeftSource *self = g_new0 (WeftSource, 1);
+
+  g_return_val_if_fail (schema != NULL, NULL);
 
   self->schema = weft_schema_ref (schema);
   self->decoder = weft_decoder_new (schema);
@@ -112,6 +117,8 @@ weft_stream_visit (const WeftStream *stream, WeftPayloadFunc func, gpointer data
 void
 weft_stream_measure_packet (WeftStream *stream, guint index)
 {
+  g_return_if_fail (stream != NULL);
+
   g_autoptr (WeftCursor) cursor = weft_cursor_new (NULL, WINDOW_BYTES);
   WeftPacket *packet = &g_array_index (stream->packets, WeftPacket, index);
   guint64 end_bit = packet->first_bit;

@@ -106,6 +106,8 @@ weft_root_open (const char *path, gboolean no_cache, GCancellable *cancellable, 
   WeftRoot root = { .hold_fd = -1 };
   GStatBuf status;
 
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
+
   if (g_stat (path, &status) != 0)
     {
       g_set_error (error, WEFT_ERROR, WEFT_ERROR_NOT_FOUND, _ ("Cannot open %s: %s"), name,

@@ -319,6 +319,8 @@ weft_ctf2_read (WeftCtfMetadata *metadata, WeftSchema *schema)
   g_autoptr (GHashTable) members = weft_ctf_names_new ();
   json_tokener *tokener = json_tokener_new_ex (MAX_JSON_DEPTH);
 
+  g_return_if_fail (schema != NULL);
+
   read_fragments (&(WeftCtf2Reader){ metadata, schema, 1, aliases, members }, tokener);
   json_tokener_free (tokener);
 }

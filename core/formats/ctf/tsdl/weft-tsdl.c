@@ -308,6 +308,9 @@ weft_tsdl_read (WeftCtfMetadata *metadata, WeftSchema *schema)
   g_auto (WeftTsdlBinder) binder;
   gboolean has_event;
 
+  g_return_if_fail (metadata != NULL);
+  g_return_if_fail (schema != NULL);
+
   weft_tsdl_tree_init (&tree, metadata, schema);
   weft_tsdl_binder_init (&binder, &tree);
   if (!weft_tsdl_tree_parse (&tree))
