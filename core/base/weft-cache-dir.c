@@ -11,6 +11,7 @@
 #include "core/base/weft-limits.h"
 
 #define DEFAULT_LIMIT_MIB 20480
+#define LOCK_FILE ".weft-lock"
 
 typedef struct
 {
@@ -49,10 +50,21 @@ weft_cache_dir_path (const char *name, GError **error)
   return g_build_filename (folder, name, NULL);
 }
 
-int
-weft_cache_dir_hold (const char *path)
+/* NFS locks only files, and exclusively only those that are open for writing. So a folder is locked
+ * through a file in it. */
+static int
+open_lock (const char *path, int flags)
 {
-  int fd = open (path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+  g_autofree char *inner = g_build_filename (path, LOCK_FILE, NULL);
+
+  return open (g_file_test (path, G_FILE_TEST_IS_DIR) ? inner : path,
+               flags | O_CLOEXEC | O_NONBLOCK, 0600);
+}
+
+static int
+hold (const char *path, int flags)
+{
+  int fd = open_lock (path, flags);
   struct stat status;
 
   if (fd < 0)
@@ -65,8 +77,38 @@ weft_cache_dir_hold (const char *path)
       close (fd);
       return -1;
     }
-  futimens (fd, NULL);
+  utimensat (AT_FDCWD, path, NULL, 0);
   return fd;
+}
+
+int
+weft_cache_dir_hold (const char *path)
+{
+  return hold (path, O_RDONLY);
+}
+
+char *
+weft_cache_dir_make_folder (const char *pattern, int *hold_fd, GError **error)
+{
+  g_autofree char *folder = cache_folder ();
+  g_autofree char *path = weft_cache_dir_path (pattern, error);
+
+  if (path == NULL)
+    return NULL;
+  if (g_mkdtemp (path) != NULL && (*hold_fd = hold (path, O_RDWR | O_CREAT)) >= 0)
+    return g_steal_pointer (&path);
+
+  set_folder_error (error, folder, errno);
+  g_rmdir (path);
+  return NULL;
+}
+
+gboolean
+weft_cache_dir_contains (const char *path)
+{
+  g_autofree char *folder = cache_folder ();
+
+  return g_str_has_prefix (path, folder) && path[strlen (folder)] == G_DIR_SEPARATOR;
 }
 
 static int
@@ -128,6 +170,21 @@ weft_remove_tree (const char *path)
   walk_tree (path, TRUE);
 }
 
+gboolean
+weft_cache_dir_drop (const char *path)
+{
+  int fd = open_lock (path, O_RDWR);
+  gboolean is_free = fd < 0 || flock (fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+
+  if (is_free)
+    weft_remove_tree (path);
+  if (fd >= 0)
+    close (fd);
+  /* NFS keeps a removed file in its folder for as long as it is open. */
+  g_rmdir (path);
+  return is_free;
+}
+
 static void
 entry_clear (gpointer data)
 {
@@ -177,29 +234,28 @@ shrink_to (guint64 limit)
   for (guint i = 0; i < entries->len && (limit == 0 || total - freed > limit); i++)
     {
       const Entry *entry = &g_array_index (entries, Entry, i);
-      int fd = open (entry->path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
 
-      if (fd < 0)
-        continue;
-      if (flock (fd, LOCK_EX | LOCK_NB) == 0)
-        {
-          weft_remove_tree (entry->path);
-          freed += entry->bytes;
-        }
-      close (fd);
+      if (weft_cache_dir_drop (entry->path))
+        freed += entry->bytes;
     }
   return freed;
+}
+
+guint64
+weft_cache_dir_get_limit (const char *variable)
+{
+  const char *text = g_getenv (variable);
+  guint64 limit;
+
+  if (text == NULL || !g_ascii_string_to_unsigned (text, 10, 0, G_MAXUINT32, &limit, NULL))
+    limit = DEFAULT_LIMIT_MIB;
+  return limit * WEFT_MIB;
 }
 
 void
 weft_cache_dir_trim (void)
 {
-  const char *text = g_getenv ("WEFT_CACHE_LIMIT_MB");
-  guint64 limit = DEFAULT_LIMIT_MIB;
-
-  if (text != NULL && !g_ascii_string_to_unsigned (text, 10, 0, G_MAXUINT32, &limit, NULL))
-    limit = DEFAULT_LIMIT_MIB;
-  shrink_to (limit * WEFT_MIB);
+  shrink_to (weft_cache_dir_get_limit ("WEFT_CACHE_LIMIT_MB"));
 }
 
 guint64

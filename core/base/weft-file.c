@@ -8,6 +8,7 @@
 
 #include "core/base/weft-counted.h"
 #include "core/base/weft-error.h"
+#include "core/base/weft-output.h"
 #include "core/base/weft-time.h"
 
 /* Well under the usual limit of 1024, which the buffer and the cache need a share of. */
@@ -56,6 +57,7 @@ weft_file_new (const char *path, const char *name, GError **error)
       return NULL;
     }
 
+  weft_output_protect (path);
   self = g_atomic_rc_box_new0 (WeftFile);
   self->path = g_strdup (path);
   self->name = g_strdup (name);

@@ -17,4 +17,8 @@ weft_locale_init (void)
   bindtextdomain (GETTEXT_PACKAGE, built != NULL ? built : WEFT_LOCALEDIR);
   bind_textdomain_codeset (GETTEXT_PACKAGE, "UTF-8");
   textdomain (GETTEXT_PACKAGE);
+
+  /* GLib sets up its locale for numbers at the first one. A thread that has to wait for that may
+   * get EAGAIN in errno, which g_ascii_string_to_unsigned() takes for a bad number. */
+  g_ascii_strtoull ("0", NULL, 10);
 }

@@ -12,6 +12,7 @@
 
 #define BUFFER_BYTES ((gsize) 256 * 1024)
 #define MAX_LINKS 40
+#define DESCRIPTORS "/proc/self/fd"
 
 struct _WeftOutput
 {
@@ -21,8 +22,68 @@ struct _WeftOutput
   int failure;     /* an errno, or 0 */
   char *name;      /* for messages; NULL for standard output */
   char *target;    /* the file to replace, or NULL */
-  char *temporary; /* beside it */
+  char *temporary; /* beside it; NULL while the new file has no name */
 };
+
+/* The paths of all that this process has read. */
+static GHashTable *inputs;
+G_LOCK_DEFINE_STATIC (inputs);
+
+void
+weft_output_protect (const char *path)
+{
+  G_LOCK (inputs);
+  if (inputs == NULL)
+    inputs = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  g_hash_table_add (inputs, g_strdup (path));
+  G_UNLOCK (inputs);
+}
+
+void
+weft_output_unprotect (const char *path)
+{
+  G_LOCK (inputs);
+  g_hash_table_remove (inputs, path);
+  G_UNLOCK (inputs);
+}
+
+static gboolean
+is_same_file (const struct stat *a, const struct stat *b)
+{
+  return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+static gboolean
+leads_to (gpointer path, gpointer unused, gpointer file)
+{
+  struct stat info;
+
+  return stat (path, &info) == 0 && is_same_file (&info, file);
+}
+
+gboolean
+weft_output_check_path (const char *path, GError **error)
+{
+  g_autofree char *name = NULL;
+  struct stat info;
+  gboolean is_input;
+
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
+
+  if (path == NULL || stat (path, &info) != 0 || !S_ISREG (info.st_mode) || info.st_size == 0)
+    return TRUE;
+
+  G_LOCK (inputs);
+  is_input = inputs != NULL && g_hash_table_find (inputs, leads_to, &info) != NULL;
+  G_UNLOCK (inputs);
+  if (!is_input)
+    return TRUE;
+
+  name = g_filename_display_name (path);
+  g_set_error (error, WEFT_ERROR, WEFT_ERROR_WRITE,
+               _ ("Cannot write %s: it is one of the files being read; choose another name"), name);
+  return FALSE;
+}
 
 static gboolean
 report (const WeftOutput *self, GError **error)
@@ -61,25 +122,46 @@ follow_links (const char *path)
   return current;
 }
 
-/* `earlier` describes the file to replace, or is NULL. */
+gboolean
+weft_output_joins_metadata (const char *path)
+{
+  g_autofree char *target = follow_links (path);
+  g_autofree char *folder = g_path_get_dirname (target);
+  g_autofree char *metadata = g_build_filename (folder, "metadata", NULL);
+
+  return g_file_test (metadata, G_FILE_TEST_IS_REGULAR);
+}
+
+static char *
+name_temporary (const char *target)
+{
+  g_autofree char *folder = g_path_get_dirname (target);
+
+  return g_strdup_printf ("%s/.weft-%08x%08x", folder, g_random_int (), g_random_int ());
+}
+
+/* Where the file system allows, the new file has no name until it is complete, so that a process
+ * that is killed leaves nothing behind. `earlier` describes the file to replace, or is NULL. */
 static int
 open_temporary (WeftOutput *self, const char *path, const struct stat *earlier)
 {
   g_autofree char *folder = NULL;
-  g_autofree char *temporary = NULL;
-  int fd;
+  mode_t mode = earlier != NULL ? 0600 : 0666;
+  int fd = -1;
 
   self->target = follow_links (path);
   if (earlier != NULL && access (self->target, W_OK) != 0)
     return -1;
 
   folder = g_path_get_dirname (self->target);
-  temporary = g_build_filename (folder, ".weft-XXXXXX", NULL);
-  fd = g_mkstemp_full (temporary, O_WRONLY | O_CLOEXEC, earlier != NULL ? 0600 : 0666);
+  if (access (DESCRIPTORS, X_OK) == 0)
+    fd = open (folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
   if (fd < 0)
-    return -1;
-  self->temporary = g_steal_pointer (&temporary);
-  if (earlier != NULL)
+    {
+      self->temporary = name_temporary (self->target);
+      fd = open (self->temporary, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode);
+    }
+  if (fd >= 0 && earlier != NULL)
     {
       /* Only root may give a file away; anyone else's copy is their own. */
       gboolean same_owner = fchown (fd, earlier->st_uid, earlier->st_gid) == 0;
@@ -95,8 +177,7 @@ is_standard_output (const struct stat *info)
 {
   struct stat own;
 
-  return fstat (STDOUT_FILENO, &own) == 0 && own.st_dev == info->st_dev
-         && own.st_ino == info->st_ino;
+  return fstat (STDOUT_FILENO, &own) == 0 && is_same_file (&own, info);
 }
 
 WeftOutput *
@@ -110,6 +191,10 @@ weft_output_open (const char *path, GError **error)
   g_return_val_if_fail (error == NULL || *error == NULL, NULL);
 
   self->buffer = g_string_new (NULL);
+  self->fd = -1;
+  if (named && !weft_output_check_path (path, error))
+    return NULL;
+
   self->name = named ? g_filename_display_name (path) : NULL;
   exists = named && stat (path, &info) == 0;
   if (!named || (exists && is_standard_output (&info)))
@@ -216,20 +301,30 @@ weft_output_flush (WeftOutput *self, GError **error)
   return report (self, error);
 }
 
+static gboolean
+link_temporary (WeftOutput *self)
+{
+  g_autofree char *link = g_strdup_printf (DESCRIPTORS "/%d", self->fd);
+
+  self->temporary = name_temporary (self->target);
+  return linkat (AT_FDCWD, link, AT_FDCWD, self->temporary, AT_SYMLINK_FOLLOW) == 0;
+}
+
 gboolean
 weft_output_finish (WeftOutput *self, GError **error)
 {
   g_return_val_if_fail (self != NULL, FALSE);
   g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
-  if (!weft_output_flush (self, error))
+  if (!weft_output_flush (self, error) || !weft_output_check_path (self->target, error))
     return FALSE;
-  if (self->temporary == NULL)
+  if (self->target == NULL)
     return TRUE;
 
   /* Waiting for the disk is worth it only where a crash could cost an earlier file. */
   if ((g_file_test (self->target, G_FILE_TEST_EXISTS) && fsync (self->fd) != 0 && errno != EINVAL)
-      || close (g_steal_fd (&self->fd)) != 0 || g_rename (self->temporary, self->target) != 0)
+      || (self->temporary == NULL && !link_temporary (self)) || close (g_steal_fd (&self->fd)) != 0
+      || g_rename (self->temporary, self->target) != 0)
     self->failure = errno;
   else
     g_clear_pointer (&self->temporary, g_free);

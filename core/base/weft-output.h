@@ -6,6 +6,16 @@
 
 typedef struct _WeftOutput WeftOutput;
 
+/* Whatever reads a file for the user says so. From then on, no output of this process replaces it,
+ * by whichever link. Any thread may call these four. */
+void weft_output_protect (const char *path);
+/* For a protected file that turned out to be none of the input. */
+void weft_output_unprotect (const char *path);
+/* Fails if `path` is protected. Opening and finishing an output check that too. */
+gboolean weft_output_check_path (const char *path, GError **error);
+/* Whether a file at `path` would lie in a CTF trace, which babeltrace would then refuse. */
+gboolean weft_output_joins_metadata (const char *path);
+
 /* NULL or "-" is standard output. A symbolic link is followed, and a file keeps its permissions.
  * Errors here and below are WEFT_ERROR_WRITE. */
 WeftOutput *weft_output_open (const char *path, GError **error);

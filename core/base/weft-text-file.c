@@ -10,6 +10,7 @@
 
 #include "core/base/weft-error.h"
 #include "core/base/weft-limits.h"
+#include "core/base/weft-output.h"
 
 /* In ICU's percent. Plain ASCII scores less, and reads the same either way. */
 #define MIN_CONFIDENCE 30
@@ -103,6 +104,7 @@ weft_text_file_read (const char *path, const char *name, GError **error)
                    _ ("Cannot read %s: %s"), name, g_strerror (cause));
       return NULL;
     }
+  weft_output_protect (path);
   text = read_open_file (fd, name, error);
   close (fd);
   return text;

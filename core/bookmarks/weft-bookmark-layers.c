@@ -3,6 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/base/weft-cache-dir.h"
+#include "core/trace/weft-info.h"
+
 /* As in SESSION/archives/CHUNK/ust/uid/0/64-bit. */
 #define MAX_SESSION_DEPTH 6
 /* The way from an LTTng session's folder to one of its traces. */
@@ -195,7 +198,13 @@ add_layers (Finder *self)
     add_beside (self, &g_array_index (self->others, Folder, i));
   add_beside (self, &self->home);
   if (root->is_archive && !self->is_private)
-    add_layer (self, &self->home, g_strconcat (root->path, ".info/bookmarks.xml", NULL));
+    {
+      char *linked = weft_info_find_linked (root, "bookmarks.xml");
+
+      if (linked != NULL)
+        add_layer (self, &self->home, linked);
+      add_layer (self, &self->home, g_strconcat (root->path, ".info/bookmarks.xml", NULL));
+    }
 
   for (guint i = 0; is_folder && i < self->others->len; i++)
     {
@@ -209,7 +218,7 @@ add_layers (Finder *self)
 GArray *
 weft_bookmark_layers_find (const WeftTrace *trace, WeftBookmarksFlags flags)
 {
-  g_autofree char *cache = g_build_filename (g_get_user_cache_dir (), "weft", NULL);
+
   GArray *layers = g_array_new (FALSE, FALSE, sizeof (WeftBookmarkLayer));
 
   g_array_set_clear_func (layers, layer_clear);
@@ -221,9 +230,42 @@ weft_bookmark_layers_find (const WeftTrace *trace, WeftBookmarksFlags flags)
                         .layers = layers };
 
       /* What lies in the cache, as a live trace does, will be dropped. */
-      finder.is_private = (flags & WEFT_BOOKMARKS_PRIVATE) != 0 || is_within (root->path, cache);
+      finder.is_private =
+          (flags & WEFT_BOOKMARKS_PRIVATE) != 0 || weft_cache_dir_contains (root->path);
       g_array_set_clear_func (others, folder_clear);
       add_layers (&finder);
     }
   return layers;
+}
+
+static void
+move_within (GArray *layers, const char *from, const char *to)
+{
+  for (guint i = 0; i < layers->len; i++)
+    {
+      WeftBookmarkLayer *layer = &g_array_index (layers, WeftBookmarkLayer, i);
+      char *path;
+
+      if (layer->is_fallback || !is_within (layer->path, from))
+        continue;
+      path = g_strconcat (to, layer->path + strlen (from), NULL);
+      layer_clear (layer);
+      layer->path = path;
+      layer->name = g_filename_display_name (path);
+    }
+}
+
+void
+weft_bookmark_layers_move (GArray *layers, const char *from, const char *to)
+{
+  g_autofree char *old_info = g_strconcat (from, ".info", NULL);
+  g_autofree char *new_info = g_strconcat (to, ".info", NULL);
+  g_autofree char *old_parent = g_path_get_dirname (from);
+  g_autofree char *new_parent = g_path_get_dirname (to);
+
+  move_within (layers, from, to);
+  if (!g_file_test (old_info, G_FILE_TEST_EXISTS))
+    move_within (layers, old_info, new_info);
+  if (!g_file_test (old_parent, G_FILE_TEST_EXISTS))
+    weft_bookmark_layers_move (layers, old_parent, new_parent);
 }

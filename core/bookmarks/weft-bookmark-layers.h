@@ -17,3 +17,6 @@ typedef struct
 
 /* WeftBookmarkLayers. For each root, the last is a home in the user's data directory. */
 GArray *weft_bookmark_layers_find (const WeftTrace *trace, WeftBookmarksFlags flags);
+
+/* Follows a folder or an archive that was renamed, by itself or with a folder above it. */
+void weft_bookmark_layers_move (GArray *layers, const char *from, const char *to);

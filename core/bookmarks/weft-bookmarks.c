@@ -1,6 +1,9 @@
 #include "core/bookmarks/weft-bookmarks.h"
 
+#include <fcntl.h>
 #include <glib/gi18n-lib.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "core/base/weft-error.h"
 #include "core/bookmarks/weft-bookmark-file.h"
@@ -16,12 +19,20 @@ typedef struct
   guint layer;
 } Original;
 
+/* What the user opened, held by a descriptor so that it is found again after a renaming. */
+typedef struct
+{
+  int fd;
+  char *path; /* where it was last seen */
+} Anchor;
+
 struct _WeftBookmarks
 {
   WeftTrace *trace;
-  GArray *layers;
 
-  GMutex io_lock;      /* guards the next two */
+  GMutex io_lock; /* guards the next four */
+  GArray *anchors;
+  GArray *layers;
   GPtrArray *files;    /* each layer's WeftBookmarkFile, from which `list` was made */
   GHashTable *removed; /* id -> Original */
 
@@ -47,6 +58,58 @@ original_free (Original *original)
 }
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Original, original_free)
+
+static void
+anchor_clear (gpointer data)
+{
+  Anchor *anchor = data;
+
+  if (anchor->fd >= 0)
+    close (anchor->fd);
+  g_free (anchor->path);
+}
+
+static GArray *
+anchor_roots (const WeftTrace *trace)
+{
+  GArray *anchors = g_array_new (FALSE, FALSE, sizeof (Anchor));
+
+  g_array_set_clear_func (anchors, anchor_clear);
+  for (guint i = 0; i < trace->roots->len; i++)
+    {
+      const WeftRoot *root = g_ptr_array_index (trace->roots, i);
+      Anchor anchor = { open (root->path, O_PATH | O_CLOEXEC), g_strdup (root->path) };
+
+      g_array_append_val (anchors, anchor);
+    }
+  return anchors;
+}
+
+static gboolean
+is_at (const Anchor *anchor, const char *path)
+{
+  struct stat own, there;
+
+  return fstat (anchor->fd, &own) == 0 && stat (path, &there) == 0 && own.st_dev == there.st_dev
+         && own.st_ino == there.st_ino;
+}
+
+static void
+follow_anchors (WeftBookmarks *self)
+{
+  for (guint i = 0; i < self->anchors->len; i++)
+    {
+      Anchor *anchor = &g_array_index (self->anchors, Anchor, i);
+      g_autofree char *link = g_strdup_printf ("/proc/self/fd/%d", anchor->fd);
+      g_autofree char *path = g_file_read_link (link, NULL);
+
+      if (path == NULL || is_at (anchor, anchor->path) || !is_at (anchor, path))
+        continue;
+      weft_bookmark_layers_move (self->layers, anchor->path, path);
+      g_free (anchor->path);
+      anchor->path = g_steal_pointer (&path);
+    }
+}
 
 static const WeftBookmarkLayer *
 get_layer (const WeftBookmarks *self, guint index)
@@ -164,9 +227,11 @@ read_list (WeftBookmarks *self)
 static gboolean
 refresh (WeftBookmarks *self)
 {
-  g_autoptr (WeftBookmarkList) list = read_list (self);
+  g_autoptr (WeftBookmarkList) list = NULL;
   g_autoptr (WeftBookmarkList) previous = NULL;
 
+  follow_anchors (self);
+  list = read_list (self);
   if (weft_bookmark_list_equal (list, self->list))
     return FALSE;
 
@@ -186,6 +251,7 @@ weft_bookmarks_open (WeftTrace *trace, WeftBookmarksFlags flags)
 
   self = g_atomic_rc_box_new0 (WeftBookmarks);
   self->trace = weft_trace_ref (trace);
+  self->anchors = anchor_roots (trace);
   self->layers = weft_bookmark_layers_find (trace, flags);
   self->files = g_ptr_array_new_with_free_func ((GDestroyNotify) weft_bookmark_file_free);
   self->removed =
@@ -205,6 +271,7 @@ bookmarks_clear (gpointer data)
   g_hash_table_unref (self->removed);
   g_ptr_array_unref (self->files);
   g_array_unref (self->layers);
+  g_array_unref (self->anchors);
   weft_trace_unref (self->trace);
   g_mutex_clear (&self->io_lock);
   g_mutex_clear (&self->list_lock);
@@ -304,6 +371,7 @@ save (WeftBookmarks *self,
   const WeftBookmarkLayer *layer = get_layer (self, index);
   Change change = { self->trace, NULL, original, bookmark };
 
+  follow_anchors (self);
   if (original == NULL || !is_writable (layer))
     layer = get_layer (self, find_home (self, index));
   change.source = layer->source;

@@ -16,6 +16,7 @@
 
 #define MAX_NAME_BYTES 100
 #define MAX_DEPTH 8
+#define LIMIT_VARIABLE "WEFT_LIVE_LIMIT_MB"
 
 typedef struct
 {
@@ -28,6 +29,8 @@ struct _WeftSpool
   char *top; /* the cache's entry */
   char *folder;
   int hold_fd;
+  guint64 n_bytes;
+  guint64 max_bytes;
   GMutex mutex;
   GHashTable *entries; /* path to Entry, for files and folders */
   GArray *bounds;
@@ -59,15 +62,17 @@ make_safe (const char *name)
 WeftSpool *
 weft_spool_new (const char *title, GError **error)
 {
-  g_autofree char *top = weft_cache_dir_path ("live-XXXXXX", error);
+  int hold_fd;
+  g_autofree char *top = weft_cache_dir_make_folder ("live-XXXXXX", &hold_fd, error);
   g_autofree char *name = make_safe (title);
   WeftSpool *self;
 
-  if (top == NULL || (g_mkdtemp (top) == NULL && !fail_to_write (top, errno, error)))
+  if (top == NULL)
     return NULL;
 
   self = g_new0 (WeftSpool, 1);
-  self->hold_fd = weft_cache_dir_hold (top);
+  self->hold_fd = hold_fd;
+  self->max_bytes = weft_cache_dir_get_limit (LIMIT_VARIABLE);
   self->folder = g_build_filename (top, name, NULL);
   self->top = g_steal_pointer (&top);
   self->entries = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_free);
@@ -79,9 +84,8 @@ weft_spool_new (const char *title, GError **error)
 void
 weft_spool_free (WeftSpool *self)
 {
+  close (self->hold_fd);
   weft_remove_tree (self->top);
-  if (self->hold_fd >= 0)
-    close (self->hold_fd);
   g_clear_pointer (&self->bounds, g_array_unref);
   g_hash_table_unref (self->entries);
   g_mutex_clear (&self->mutex);
@@ -151,6 +155,15 @@ weft_spool_append (WeftSpool *self,
   gboolean written;
   int fd, cause;
 
+  if (length > self->max_bytes - self->n_bytes)
+    {
+      g_autofree char *limit = g_format_size_full (self->max_bytes, G_FORMAT_SIZE_IEC_UNITS);
+
+      g_set_error (error, WEFT_ERROR, WEFT_ERROR_WRITE,
+                   _ ("The live trace has reached the limit of %s; %s raises it"), limit,
+                   LIMIT_VARIABLE);
+      return FALSE;
+    }
   if (entry->written == 0)
     {
       g_autofree char *folder = g_path_get_dirname (path);
@@ -163,8 +176,11 @@ weft_spool_append (WeftSpool *self,
   cause = errno;
   if (fd >= 0)
     close (fd);
-  entry->written += written ? length : 0;
-  return written || fail_to_write (path, cause, error);
+  if (!written)
+    return fail_to_write (path, cause, error);
+  entry->written += length;
+  self->n_bytes += length;
+  return TRUE;
 }
 
 void
@@ -183,7 +199,10 @@ weft_spool_roll_back (WeftSpool *self, const char *path)
 
   /* If this fails, the reader takes the rest for a packet that is half written. */
   if (truncate (path, (off_t) entry->committed) == 0)
-    entry->written = entry->committed;
+    {
+      self->n_bytes -= entry->written - entry->committed;
+      entry->written = entry->committed;
+    }
 }
 
 void

@@ -28,7 +28,7 @@ const char *weft_spool_name_folder (WeftSpool *self, const char *name);
 const char *
 weft_spool_name_file (WeftSpool *self, const char *folder, const char *name, gboolean is_metadata);
 
-/* Creates the file and its folder if need be. */
+/* Creates the file and its folder if need be. Fails once the spool has reached its limit. */
 gboolean weft_spool_append (WeftSpool *self,
                             const char *path,
                             const void *bytes,

@@ -1,5 +1,7 @@
 #include "core/trace/weft-info.h"
 
+#include <stdlib.h>
+
 /* As from SESSION/ust/uid/0/64-bit. */
 #define MAX_LEVELS_TO_SESSION 4
 
@@ -34,6 +36,18 @@ add_folders_above (GPtrArray *paths, const WeftTrace *trace, const char *start, 
     }
 }
 
+char *
+weft_info_find_linked (const WeftRoot *root, const char *name)
+{
+  g_autofree char *archive = NULL;
+
+  g_return_val_if_fail (root != NULL, NULL);
+
+  if (root->is_archive && g_file_test (root->path, G_FILE_TEST_IS_SYMLINK))
+    archive = realpath (root->path, NULL);
+  return archive != NULL ? g_strconcat (archive, ".info/", name, NULL) : NULL;
+}
+
 GStrv
 weft_info_list_paths (const WeftTrace *trace, const char *name)
 {
@@ -44,9 +58,13 @@ weft_info_list_paths (const WeftTrace *trace, const char *name)
   for (guint i = 0; i < trace->roots->len; i++)
     {
       const WeftRoot *root = g_ptr_array_index (trace->roots, i);
+      g_autofree char *own =
+          g_strconcat (root->path, root->is_archive ? ".info/" : "/info/", name, NULL);
+      g_autofree char *linked = weft_info_find_linked (root, name);
 
-      add_path (paths,
-                g_strconcat (root->path, root->is_archive ? ".info/" : "/info/", name, NULL));
+      if (linked != NULL && !g_file_test (own, G_FILE_TEST_EXISTS))
+        add_path (paths, g_steal_pointer (&linked));
+      add_path (paths, g_steal_pointer (&own));
       add_path (paths, g_build_filename (root->folder, "info", name, NULL));
     }
   for (guint i = 0; i < trace->sources->len; i++)

@@ -7,3 +7,6 @@
  * user gave, beside each trace within them, and in the session folder above. They need not exist.
  */
 GStrv weft_info_list_paths (const WeftTrace *trace, const char *name);
+
+/* If `root` is a link to an archive, the place of `name` beside the archive itself; else NULL. */
+char *weft_info_find_linked (const WeftRoot *root, const char *name);

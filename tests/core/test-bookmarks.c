@@ -343,6 +343,43 @@ test_archive (char **folder, gconstpointer unused)
 }
 
 static void
+test_linked_archive (char **folder, gconstpointer unused)
+{
+  g_assert_true (g_spawn_command_line_sync ("tar -czf x.tar.gz session", NULL, NULL, NULL, NULL));
+  g_assert_no_errno (symlink ("x.tar.gz", "latest"));
+  write_file ("latest.info/bookmarks.xml",
+              "<bookmarks><location name=c time=1700000003/></bookmarks>", -1);
+  add ("x.tar.gz", "a", 1);
+  add ("latest", "b", 2);
+  assert_names ("latest", "a b c");
+  assert_names ("x.tar.gz", "a b");
+}
+
+static void
+test_renamed (char **folder, gconstpointer unused)
+{
+  g_autoptr (WeftBookmarks) store = NULL;
+
+  add ("session", "a", 1);
+  store = open_store ("session/kernel");
+  g_assert_no_errno (g_rename ("session", "kept"));
+  g_assert_cmpuint (try_to_add (store, "b", 2, NULL), !=, 0);
+  rename_item (store, 0, "A");
+  assert_names ("kept", "A b");
+
+  /* Another folder takes its name. */
+  g_assert_no_errno (g_rename ("kept/kernel", "kept/old"));
+  g_assert_no_errno (g_mkdir ("kept/kernel", 0777));
+  g_assert_cmpuint (try_to_add (store, "c", 3, NULL), !=, 0);
+  assert_names ("kept/old", "A b c");
+
+  weft_remove_tree ("kept");
+  g_assert_cmpuint (try_to_add (store, "d", 4, NULL), !=, 0);
+  g_assert_false (g_file_test ("kept", G_FILE_TEST_EXISTS));
+  g_assert_false (g_file_test ("session", G_FILE_TEST_EXISTS));
+}
+
+static void
 test_read_only (char **folder, gconstpointer unused)
 {
   g_autoptr (WeftBookmarkList) list = NULL;
@@ -534,6 +571,8 @@ main (int argc, char **argv)
     { "/bookmarks/broken-file", test_broken_file },
     { "/bookmarks/session", test_session },
     { "/bookmarks/archive", test_archive },
+    { "/bookmarks/linked-archive", test_linked_archive },
+    { "/bookmarks/renamed", test_renamed },
     { "/bookmarks/read-only", test_read_only },
     { "/bookmarks/private", test_private },
     { "/bookmarks/offset", test_offset },

@@ -3,6 +3,7 @@ import random
 import tarfile
 import unittest
 import zipfile
+from pathlib import Path
 
 from case import Case
 from writers import Draft
@@ -43,6 +44,19 @@ class Archives(Case):
         self.write_tar(FILES.items())
         self.assertEqual(self.count("--no-cache"), 30000)
         self.assertEqual(list(self.scratch.glob("CACHE/weft/*")), [])
+
+    def test_a_cleaned_cache(self):
+        self.write_tar([*FILES.items(), ("tracé/s_1", STREAM)])
+        self.assertEqual(self.count(), 60000)
+        for harm in (Path.unlink, lambda path: path.write_bytes(STREAM[:1000])):
+            harm(next(self.scratch.glob("CACHE/weft/archive-*/tracé/s_1")))
+            self.assertEqual(self.count(), 60000)
+
+        # A whole one is not unpacked again.
+        stream = next(self.scratch.glob("CACHE/weft/archive-*/tracé/s_1"))
+        before = stream.stat().st_ctime_ns
+        self.assert_sound()
+        self.assertEqual(stream.stat().st_ctime_ns, before)
 
     def test_nothing_lands_outside(self):
         outside = self.scratch / "outside"

@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "core/base/weft-limits.h"
+#include "core/base/weft-output.h"
 #include "core/formats/ctf/weft-ctf-index.h"
 #include "core/formats/ctf/weft-ctf-stray.h"
 #include "core/formats/weft-packet-coding.h"
@@ -490,6 +491,7 @@ weft_ctf_walk (WeftCtfScan *scan)
     {
       add_hole (&self, WEFT_DIAGNOSTIC_STRAY_FILE, 0, self.file_size,
                 _ ("this file is not a stream of the trace"));
+      weft_output_unprotect (scan->file->path);
       scan->next_offset = G_MAXUINT64;
     }
   else if (scan->next_offset == 0 && (index = weft_ctf_index_read (scan, &has_sequence)) != NULL

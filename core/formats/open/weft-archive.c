@@ -13,10 +13,14 @@
 #include "core/base/weft-error.h"
 #include "core/base/weft-file.h"
 #include "core/base/weft-limits.h"
+#include "core/base/weft-output.h"
 
 #define READ_BYTES 65536
 /* Holds the reason why unpacking stopped early, so that a later opening can tell it too. */
 #define DAMAGE_FILE ".weft-damage"
+/* Holds the census of all else in the folder, by which a later opening sees if any of it is gone.
+ */
+#define CENSUS_FILE ".weft-census"
 
 typedef struct archive Archive;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (Archive, archive_read_free)
@@ -290,6 +294,59 @@ unpack_into (const char *path,
   return unpacked;
 }
 
+static void
+count_files (const char *folder, guint64 *n_files, guint64 *n_bytes)
+{
+  g_autoptr (GDir) dir = g_dir_open (folder, 0, NULL);
+  const char *name;
+
+  while (dir != NULL && (name = g_dir_read_name (dir)) != NULL)
+    {
+      g_autofree char *path = g_build_filename (folder, name, NULL);
+      GStatBuf status;
+
+      if (g_str_equal (name, CENSUS_FILE) || g_lstat (path, &status) != 0)
+        continue;
+      ++*n_files;
+      if (S_ISDIR (status.st_mode))
+        count_files (path, n_files, n_bytes);
+      else
+        *n_bytes += status.st_size;
+    }
+}
+
+static char *
+take_census (const char *folder)
+{
+  guint64 n_files = 0, n_bytes = 0;
+
+  count_files (folder, &n_files, &n_bytes);
+  return g_strdup_printf ("%" G_GUINT64_FORMAT " %" G_GUINT64_FORMAT "\n", n_files, n_bytes);
+}
+
+static gboolean
+save_census (const char *folder)
+{
+  g_autofree char *path = g_build_filename (folder, CENSUS_FILE, NULL);
+  g_autofree char *census = take_census (folder);
+
+  return g_file_set_contents (path, census, -1, NULL);
+}
+
+/* Cleaners remove single files, by their age. Returns the descriptor that holds it, or -1. */
+static int
+hold_if_whole (const char *folder)
+{
+  int fd = weft_cache_dir_hold (folder);
+  g_autofree char *path = g_build_filename (folder, CENSUS_FILE, NULL);
+  g_autofree char *census = take_census (folder);
+  g_autofree char *saved = NULL;
+
+  if (fd >= 0 && !(g_file_get_contents (path, &saved, NULL, NULL) && g_str_equal (saved, census)))
+    close (g_steal_fd (&fd));
+  return fd;
+}
+
 static char *
 name_entry (const GStatBuf *status)
 {
@@ -304,32 +361,43 @@ name_entry (const GStatBuf *status)
 }
 
 static char *
+unpack_in_cache (const char *path,
+                 guint64 size,
+                 int *hold_fd,
+                 GCancellable *cancellable,
+                 GError **error)
+{
+  g_autofree char *folder = weft_cache_dir_make_folder ("unpacking-XXXXXX", hold_fd, error);
+
+  if (folder == NULL || unpack_into (path, size, folder, cancellable, error))
+    return g_steal_pointer (&folder);
+
+  close (g_steal_fd (hold_fd));
+  weft_remove_tree (folder);
+  return NULL;
+}
+
+/* Falls back on the temporary folder. If that fails too, the cache is what the user must mend. */
+static char *
 unpack_afresh (const char *path,
                guint64 size,
                int *hold_fd,
                GCancellable *cancellable,
                GError **error)
 {
-  g_autofree char *folder = weft_cache_dir_path ("unpacking-XXXXXX", error);
+  g_autoptr (GError) failure = NULL;
+  g_autofree char *folder = unpack_in_cache (path, size, hold_fd, cancellable, &failure);
 
-  if (folder == NULL)
-    return NULL;
-  if (g_mkdtemp (folder) == NULL)
+  if (g_error_matches (failure, WEFT_ERROR, WEFT_ERROR_WRITE)
+      && (folder = g_dir_make_tmp ("weft-XXXXXX", NULL)) != NULL
+      && !unpack_into (path, size, folder, cancellable, NULL))
     {
-      g_autofree char *name = g_filename_display_name (path);
-
-      fail_to_write (&(Unpacker){ .name = name, .folder = folder }, errno, error);
-      return NULL;
+      weft_remove_tree (folder);
+      g_clear_pointer (&folder, g_free);
     }
-
-  *hold_fd = weft_cache_dir_hold (folder);
-  if (unpack_into (path, size, folder, cancellable, error))
-    return g_steal_pointer (&folder);
-
-  weft_remove_tree (folder);
-  g_close (*hold_fd, NULL);
-  *hold_fd = -1;
-  return NULL;
+  if (folder == NULL && !g_cancellable_set_error_if_cancelled (cancellable, error))
+    g_propagate_error (error, g_steal_pointer (&failure));
+  return g_steal_pointer (&folder);
 }
 
 char *
@@ -346,24 +414,28 @@ weft_archive_unpack (const char *path,
   int other_fd;
 
   *hold_fd = -1;
-  if (g_stat (path, &status) != 0 || no_cache)
-    return unpack_afresh (path, status.st_size, hold_fd, cancellable, error);
-
-  entry = name_entry (&status);
-  if ((folder = weft_cache_dir_path (entry, error)) == NULL)
-    return NULL;
-  if ((*hold_fd = weft_cache_dir_hold (folder)) >= 0)
+  weft_output_protect (path);
+  if (g_stat (path, &status) == 0 && !no_cache)
+    {
+      entry = name_entry (&status);
+      folder = weft_cache_dir_path (entry, NULL);
+    }
+  if (folder != NULL && (*hold_fd = hold_if_whole (folder)) >= 0)
     return g_steal_pointer (&folder);
-  if ((fresh = unpack_afresh (path, status.st_size, hold_fd, cancellable, error)) == NULL)
-    return NULL;
+  if (folder != NULL && g_file_test (folder, G_FILE_TEST_EXISTS))
+    weft_cache_dir_drop (folder);
+
+  fresh = unpack_afresh (path, status.st_size, hold_fd, cancellable, error);
+  if (folder == NULL || *hold_fd < 0 || !save_census (fresh))
+    return g_steal_pointer (&fresh);
 
   /* The entry appears whole or not at all. Another process may have been first. */
   if (g_rename (fresh, folder) != 0)
     {
-      if ((other_fd = weft_cache_dir_hold (folder)) < 0)
+      if ((other_fd = hold_if_whole (folder)) < 0)
         return g_steal_pointer (&fresh);
+      close (*hold_fd);
       weft_remove_tree (fresh);
-      g_close (*hold_fd, NULL);
       *hold_fd = other_fd;
     }
   weft_cache_dir_trim ();

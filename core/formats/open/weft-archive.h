@@ -6,9 +6,10 @@
 /* Whether `path` is a regular file that starts like an archive, whatever its name. */
 gboolean weft_archive_probe (const char *path);
 
-/* Unpacks the archive's files and folders into the cache, unless they are there already, and
- * returns that folder. It stays for as long as `hold_fd` is open. With `no_cache` the folder is a
- * fresh one, which the caller removes. Of a cut archive, what came out is kept. */
+/* Unpacks the archive's files and folders into the cache, unless all are there already, and returns
+ * that folder. It stays for as long as `hold_fd` is open. With `no_cache`, or if `hold_fd` is -1
+ * because the cache had no room, the folder is a fresh one, which the caller removes. Of a cut
+ * archive, what came out is kept. */
 char *weft_archive_unpack (const char *path,
                            gboolean no_cache,
                            int *hold_fd,

@@ -106,7 +106,7 @@ take_number (WeftTsdlScanner *self, const char *text)
   errno = 0;
   value->magnitude = g_ascii_strtoull (text, NULL, 0);
   self->ahead.node = value;
-  if (errno == 0)
+  if (errno != ERANGE)
     return TOKEN_NUMBER;
 
   weft_ctf_fail (self->tree->metadata, self->line, _ ("a number does not fit in 64 bits"));

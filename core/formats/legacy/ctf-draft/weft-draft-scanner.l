@@ -39,7 +39,7 @@
                     *yylval = weft_draft_syntax_add_node (yyextra, WEFT_DRAFT_NUMBER);
                     errno = 0;
                     (*yylval)->number = g_ascii_strtoull (yytext, &end, 0);
-                    if (errno != 0 || g_ascii_isdigit (*end))
+                    if (errno == ERANGE || g_ascii_isdigit (*end))
                       FAIL (_("“%.40s” is not a number of up to 64 bits"), yytext);
                     return TOKEN_NUMBER;
                   }
