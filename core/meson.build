@@ -20,7 +20,9 @@ core_private_deps = [
   dependency('json-c'),
   dependency('libarchive'),
   dependency('libdw'),
+  dependency('libtraceevent'),
   dependency('libxxhash'),
+  dependency('libzstd'),
   dependency('zlib'),
 ]
 

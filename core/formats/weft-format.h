@@ -16,15 +16,18 @@ struct _WeftLoader
   GError *first_failure;
 };
 
+/* A format is either a folder or a single file, and has the probe for that. Formats are asked in
+ * the order of weft_formats[], and judge by content. */
 typedef struct
 {
-  /* Whether `folder` itself is a trace in this format, judging by content. Formats are asked in
-   * the order of weft_formats[]. */
+  /* Whether `folder` itself is a trace in this format. */
   gboolean (*probe) (const char *folder);
-  /* Adds the sources and streams of all the folders (paths, sorted) that `probe` accepted. */
-  void (*load) (WeftLoader *loader, GPtrArray *folders);
+  /* Adds the sources and streams of all the folders or files (paths, sorted) that were accepted. */
+  void (*load) (WeftLoader *loader, GPtrArray *paths);
   /* Whether the folders below a trace are its own, and are not searched for more traces. */
   gboolean owns_subfolders;
+  /* Whether a file that starts with `head` is one. A zero byte follows it. */
+  gboolean (*probe_file) (const char *head, gsize length);
 } WeftFormat;
 
 /* Ends with NULL. */
@@ -36,6 +39,8 @@ char *weft_loader_display_name (const WeftLoader *self, const char *path);
 WeftFile *weft_loader_open_file (const WeftLoader *self, const char *path);
 
 /* The rest is for the thread that `load` was called on. */
+
+/* Below, a trace that is a single file gives that file's path as its `folder`. */
 
 /* Reports that the trace in `folder` is unusable. That fails the opening if no source is added. */
 void weft_loader_fail (WeftLoader *self, const char *folder, const GError *error);

@@ -7,6 +7,20 @@
 #include "core/base/weft-error.h"
 #include "core/base/weft-limits.h"
 
+typedef struct
+{
+  gpointer data;
+  GDestroyNotify free_data;
+} Kept;
+
+static void
+kept_clear (gpointer data)
+{
+  Kept *kept = data;
+
+  kept->free_data (kept->data);
+}
+
 static void
 type_free (gpointer data)
 {
@@ -43,6 +57,8 @@ weft_schema_new (const char *format)
   self->event_classes = g_ptr_array_new_with_free_func (g_free);
   self->types = g_ptr_array_new_with_free_func (type_free);
   self->streams_by_id = g_hash_table_new (g_int64_hash, g_int64_equal);
+  self->kept = g_array_new (FALSE, FALSE, sizeof (Kept));
+  g_array_set_clear_func (self->kept, kept_clear);
   return self;
 }
 
@@ -51,6 +67,7 @@ schema_clear (gpointer data)
 {
   WeftSchema *self = data;
 
+  g_array_unref (self->kept);
   g_hash_table_unref (self->streams_by_id);
   g_ptr_array_unref (self->types);
   g_ptr_array_unref (self->event_classes);
@@ -70,6 +87,27 @@ weft_schema_intern (WeftSchema *self, const char *text)
   return text != NULL ? g_string_chunk_insert_const (self->strings, text) : NULL;
 }
 
+void
+weft_schema_keep (WeftSchema *self, gpointer data, GDestroyNotify free_data)
+{
+  g_return_if_fail (self != NULL);
+
+  g_array_append_val (self->kept, ((Kept){ data, free_data }));
+}
+
+gboolean
+weft_schema_has_room (const WeftSchema *self, guint n_types, GError **error)
+{
+  g_return_val_if_fail (self != NULL, FALSE);
+
+  if (n_types <= WEFT_MAX_TYPES - self->types->len)
+    return TRUE;
+
+  g_set_error (error, WEFT_ERROR, WEFT_ERROR_LIMIT,
+               _ ("the types expand to more than the limit of %d fields"), WEFT_MAX_TYPES);
+  return FALSE;
+}
+
 WeftType *
 weft_schema_new_type (WeftSchema *self, WeftTypeKind kind, GError **error)
 {
@@ -78,12 +116,8 @@ weft_schema_new_type (WeftSchema *self, WeftTypeKind kind, GError **error)
   g_return_val_if_fail (self != NULL, NULL);
   g_return_val_if_fail (error == NULL || *error == NULL, NULL);
 
-  if (self->types->len >= WEFT_MAX_TYPES)
-    {
-      g_set_error (error, WEFT_ERROR, WEFT_ERROR_LIMIT,
-                   _ ("the types expand to more than the limit of %d fields"), WEFT_MAX_TYPES);
-      return NULL;
-    }
+  if (!weft_schema_has_room (self, 1, error))
+    return NULL;
 
   type = g_new0 (WeftType, 1);
   type->kind = kind;

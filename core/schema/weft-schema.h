@@ -90,6 +90,7 @@ struct _WeftSchema
   GPtrArray *types;
   GStringChunk *strings;
   GHashTable *streams_by_id;
+  GArray *kept;
 };
 
 WeftSchema *weft_schema_new (const char *format);
@@ -100,6 +101,10 @@ const char *weft_schema_intern (WeftSchema *self, const char *text);
 /* Aligned on 8 bits if it is a string, text or blob, else on 1; base 10. Fails only at
  * WEFT_MAX_TYPES. */
 WeftType *weft_schema_new_type (WeftSchema *self, WeftTypeKind kind, GError **error);
+/* Whether so many more types stay within that limit. */
+gboolean weft_schema_has_room (const WeftSchema *self, guint n_types, GError **error);
+/* Takes `data`, which the front end needs for as long as the schema lives. */
+void weft_schema_keep (WeftSchema *self, gpointer data, GDestroyNotify free_data);
 /* At 1 GHz, without offset. */
 WeftClock *weft_schema_add_clock (WeftSchema *self, const char *name);
 /* These two give NULL if the id is taken. */

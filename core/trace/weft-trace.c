@@ -27,6 +27,7 @@ source_free (gpointer data)
 
   g_free (source->name);
   g_ptr_array_unref (source->folders);
+  g_clear_pointer (&source->thread_names, g_hash_table_unref);
   weft_decoder_unref (source->decoder);
   weft_schema_unref (source->schema);
   g_free (source);
@@ -178,7 +179,7 @@ weft_root_get_title (const WeftRoot *root)
 
   if (extension == NULL)
     extension = strrchr (title, '.');
-  if (root->is_archive && extension != NULL && extension > title)
+  if (strcmp (root->path, root->folder) != 0 && extension != NULL && extension > title)
     *extension = '\0';
   return title;
 }

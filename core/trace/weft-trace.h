@@ -49,13 +49,15 @@ typedef struct
 {
   guint index;
   char *name;         /* unique and short, such as "kernel" or "ust/uid/0/64-bit" */
-  GPtrArray *folders; /* the paths that it was read from */
+  GPtrArray *folders; /* the paths that it was read from: folders, or a single file */
   WeftSchema *schema;
   WeftDecoder *decoder;
   guint machine;          /* sources of one machine share CPUs and thread ids */
   WeftClockMap map;       /* the user's; already applied to all times */
   WeftRange range;        /* from its first event to its last; WEFT_RANGE_NONE if it has none */
   guint first_event_type; /* plus an event class's index: its number within this trace */
+  /* Names for the threads that no event names, by GINT_TO_POINTER (id); or NULL. Owned. */
+  GHashTable *thread_names;
 } WeftSource;
 
 /* Checks and expands a packet. Returns it from its `offset` on, so that `first_bit` still holds,
@@ -89,9 +91,9 @@ struct _WeftStream
 /* A path that the user gave. */
 typedef struct
 {
-  char *path;   /* absolute: the folder (also if a file within it was named), or the archive */
-  char *folder; /* where its content is: `path`, or the archive's place in the cache */
-  gboolean is_archive;
+  char *path;          /* absolute: the folder (also if a file within it was named), or the file */
+  char *folder;        /* where its content is: `path`, or an archive's place in the cache */
+  gboolean is_archive; /* or any other single file: nothing is stored in it, and it cannot grow */
   gboolean has_own_folder; /* `folder` is the one that the archive was made of */
 
   /* Private. */

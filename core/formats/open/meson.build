@@ -5,5 +5,6 @@ core_sources += files(
   'weft-arrange-succession.c',
   'weft-arrange-times.c',
   'weft-discover.c',
+  'weft-foreign.c',
   'weft-open.c',
 )

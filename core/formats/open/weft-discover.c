@@ -6,18 +6,59 @@
 
 #include "core/base/weft-error.h"
 #include "core/formats/open/weft-archive.h"
+#include "core/formats/open/weft-foreign.h"
 
 /* As in `index/chan_0.idx`. */
 #define MAX_FILE_DEPTH 2
+/* Enough for the lines that a bug report has before a pasted trace. */
+#define HEAD_BYTES 32768
 
 /* An index into weft_formats[], or -1. */
 static int
 probe_formats (const char *folder)
 {
   for (int i = 0; weft_formats[i] != NULL; i++)
-    if (weft_formats[i]->probe (folder))
+    if (weft_formats[i]->probe != NULL && weft_formats[i]->probe (folder))
       return i;
   return -1;
+}
+
+/* The first bytes of a regular file; none of anything else. */
+static GString *
+read_head (const char *path)
+{
+  g_autoptr (WeftFile) file = weft_file_new (path, "", NULL);
+  GString *head = g_string_sized_new (HEAD_BYTES);
+
+  return g_string_set_size (head,
+                            file != NULL ? weft_file_read (file, 0, head->str, HEAD_BYTES) : 0);
+}
+
+static int
+probe_file_formats (const char *path)
+{
+  g_autoptr (GString) head = read_head (path);
+
+  for (int i = 0; weft_formats[i] != NULL; i++)
+    if (weft_formats[i]->probe_file != NULL && weft_formats[i]->probe_file (head->str, head->len))
+      return i;
+  return -1;
+}
+
+/* Why the file is not opened, if it is a trace or may hold one; else NULL. */
+static char *
+explain_file (const char *path)
+{
+  g_autoptr (GString) head = read_head (path);
+  g_autofree char *name = g_filename_display_name (path);
+  const char *kind = weft_foreign_recognize (head->str, head->len);
+
+  if (kind != NULL)
+    return g_strdup_printf (
+        _ ("%s is a %s trace, which Weft does not read; ui.perfetto.dev opens it"), name, kind);
+  if (weft_archive_probe (path))
+    return g_strdup_printf (_ ("%s is an archive; open that itself"), name);
+  return NULL;
 }
 
 static char *
@@ -120,14 +161,20 @@ weft_root_open (const char *path, gboolean no_cache, GCancellable *cancellable, 
                ? g_memdup2 (&root, sizeof root)
                : NULL;
 
-  root.path =
-      S_ISDIR (status.st_mode) ? g_steal_pointer (&absolute) : find_trace_of_file (absolute);
+  root.is_archive = probe_file_formats (absolute) >= 0;
+  root.path = S_ISDIR (status.st_mode) || root.is_archive ? g_strdup (absolute)
+                                                          : find_trace_of_file (absolute);
   if (root.path == NULL)
     {
-      g_set_error (
-          error, WEFT_ERROR, WEFT_ERROR_NOT_FOUND,
-          _ ("%s is neither an archive nor part of a trace: there is no “metadata” file beside it"),
-          name);
+      g_autofree char *reason = explain_file (path);
+
+      if (reason != NULL)
+        g_set_error_literal (error, WEFT_ERROR, WEFT_ERROR_UNSUPPORTED, reason);
+      else
+        g_set_error (error, WEFT_ERROR, WEFT_ERROR_NOT_FOUND,
+                     _ ("%s is neither an archive nor part of a trace: it is not from ftrace or "
+                        "perf, and there is no “metadata” file beside it"),
+                     name);
       return NULL;
     }
   root.folder = g_strdup (root.path);
@@ -150,14 +197,15 @@ weft_discovery_clear (WeftDiscovery *self)
   g_ptr_array_unref (self->folders);
   g_hash_table_unref (self->visited);
   g_clear_error (&self->first_failure);
+  g_free (self->hint);
 }
 
 static gboolean
-visit (WeftDiscovery *self, const char *folder)
+visit (WeftDiscovery *self, const char *path)
 {
   GStatBuf status;
 
-  return g_stat (folder, &status) == 0 && S_ISDIR (status.st_mode)
+  return g_stat (path, &status) == 0
          && g_hash_table_add (self->visited,
                               g_strdup_printf ("%" G_GUINT64_FORMAT ":%" G_GUINT64_FORMAT,
                                                (guint64) status.st_dev, (guint64) status.st_ino));
@@ -213,6 +261,39 @@ queue_children (WeftDiscovery *self,
     }
 }
 
+static gboolean
+add_file (WeftDiscovery *self, const char *path)
+{
+  int format = probe_file_formats (path);
+
+  if (format >= 0 && visit (self, path))
+    g_ptr_array_add (g_ptr_array_index (self->folders, format), g_strdup (path));
+  return format >= 0;
+}
+
+/* perf and trace-cmd keep the recording before the latest as FILE.old. */
+static gboolean
+add_files (WeftDiscovery *self, const char *folder, gboolean is_top)
+{
+  g_autoptr (GDir) dir = g_dir_open (folder, 0, NULL);
+  gboolean found = FALSE;
+  const char *name;
+
+  while (dir != NULL && (name = g_dir_read_name (dir)) != NULL
+         && !g_cancellable_is_cancelled (self->cancellable))
+    {
+      g_autofree char *path = g_build_filename (folder, name, NULL);
+
+      if (name[0] == '.' || g_str_has_suffix (name, ".old"))
+        continue;
+      if (add_file (self, path))
+        found = TRUE;
+      else if (is_top && self->hint == NULL)
+        self->hint = explain_file (path);
+    }
+  return found;
+}
+
 gboolean
 weft_discovery_search (WeftDiscovery *self, const char *folder)
 {
@@ -220,7 +301,11 @@ weft_discovery_search (WeftDiscovery *self, const char *folder)
   GQueue folders = G_QUEUE_INIT, links = G_QUEUE_INIT;
   gboolean found = FALSE;
 
-  g_queue_push_tail (&folders, g_strdup (folder));
+  g_clear_pointer (&self->hint, g_free);
+  if (g_file_test (folder, G_FILE_TEST_IS_DIR))
+    g_queue_push_tail (&folders, g_strdup (folder));
+  else
+    found = add_file (self, folder);
   while (folders.length + links.length > 0)
     {
       g_autofree char *path = g_queue_pop_head (folders.length > 0 ? &folders : &links);
@@ -240,6 +325,8 @@ weft_discovery_search (WeftDiscovery *self, const char *folder)
           g_ptr_array_add (g_ptr_array_index (self->folders, format), g_steal_pointer (&path));
           found = TRUE;
         }
+      else
+        found |= add_files (self, path, strcmp (path, folder) == 0);
     }
   for (guint i = 0; i < self->folders->len; i++)
     g_ptr_array_sort (g_ptr_array_index (self->folders, i), compare_paths);

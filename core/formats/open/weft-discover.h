@@ -14,11 +14,12 @@ typedef struct
   GHashTable *visited;
   GCancellable *cancellable;
   GError *first_failure; /* of a folder that could not be listed */
+  char *hint;            /* about a file that the latest search passed over; or NULL */
 } WeftDiscovery;
 
 void weft_discovery_init (WeftDiscovery *self, GCancellable *cancellable);
-/* Searches a folder and all below it, each once however links lead to it. Returns FALSE if it finds
- * no trace, and had not been there before. */
+/* Searches a file, or a folder and all below it, each once however links lead to it. Returns FALSE
+ * if it finds no trace, and had not been there before. */
 gboolean weft_discovery_search (WeftDiscovery *self, const char *folder);
 void weft_discovery_clear (WeftDiscovery *self);
 

@@ -45,12 +45,15 @@ add_root (WeftLoader *loader, WeftDiscovery *discovery, const char *path, GError
   if (g_cancellable_set_error_if_cancelled (loader->cancellable, error))
     return FALSE;
 
-  if (discovery->first_failure != NULL)
+  if (discovery->hint != NULL || discovery->first_failure != NULL)
     g_set_error (error, WEFT_ERROR, WEFT_ERROR_NOT_FOUND, _ ("No trace found in %s: %s"), name,
-                 discovery->first_failure->message);
+                 discovery->hint != NULL ? discovery->hint : discovery->first_failure->message);
   else
-    g_set_error (error, WEFT_ERROR, WEFT_ERROR_NOT_FOUND,
-                 _ ("No trace found in %s: there is no “metadata” file in it or below it"), name);
+    g_set_error (
+        error, WEFT_ERROR, WEFT_ERROR_NOT_FOUND,
+        _ ("No trace found in %s: there is no “metadata” file in it or below it, and no file "
+           "from ftrace or perf"),
+        name);
   return FALSE;
 }
 

@@ -1,0 +1,6 @@
+core_sources += files(
+  'weft-kallsyms.c',
+  'weft-tracefs-events.c',
+  'weft-tracefs-fields.c',
+  'weft-tracefs-input.c',
+)
