@@ -116,7 +116,7 @@ unpack_root (WeftRoot *root,
   root->path = g_strdup (path);
   root->folder = enter_only_child (folder);
   root->has_own_folder = strcmp (root->folder, folder) != 0;
-  if (no_cache)
+  if (no_cache || root->hold_fd < 0)
     root->temporary_folder = g_steal_pointer (&folder);
   return TRUE;
 }
