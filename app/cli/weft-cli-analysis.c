@@ -8,8 +8,11 @@
 WeftQuestion *
 weft_cli_new_question (WeftCli *self, WeftTopic topic, const char *kind)
 {
-  return weft_question_copy (
-      &(WeftQuestion){ self->index, topic, (char *) kind, self->scope, self->limit });
+  WeftQuestion question = { self->index, topic, (char *) kind, self->scope, self->limit };
+
+  if (!(self->command->flags & WEFT_COMMAND_FILTER))
+    question.scope.filter = NULL;
+  return weft_question_copy (&question);
 }
 
 static gboolean
@@ -30,6 +33,8 @@ weft_cli_answer (WeftCli *self, WeftQuestion *question, GError **error)
   question->drain_data = &writer;
   report = weft_ask (question, &progress, error);
   weft_console_end_progress ();
+  for (guint i = 0; report != NULL && i < report->notes->len; i++)
+    weft_console_say (report->notes->pdata[i]);
   /* For the warnings of damage. */
   if (report != NULL && self->catalog == NULL)
     self->catalog = weft_index_dup_catalog (self->index);

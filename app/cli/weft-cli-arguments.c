@@ -61,6 +61,9 @@ add_shared_options (GOptionContext *context, WeftArguments *given, WeftCommandFl
     GOptionEntry entry;
   } options[] = {
     { WEFT_COMMAND_TID, TEXT ("tid", 0, tid, N_ ("The thread with this id"), "N") },
+    { WEFT_COMMAND_PLACE, TEXT ("cpu", 0, cpu, N_ ("Only what happened on this CPU"), "N") },
+    { WEFT_COMMAND_PLACE,
+      TEXT ("host", 0, host, N_ ("Only what happened on this host"), N_ ("NAME")) },
     { WEFT_COMMAND_AT, TEXT ("at", 0, at, N_ ("At this time"), "T") },
     { WEFT_COMMAND_LIMIT, TEXT ("limit", 'n', limit, N_ ("Stop after this many rows"), "N") },
     { WEFT_COMMAND_FOLLOWS,

@@ -4,7 +4,9 @@
 
 #include "core/analysis/tracks/weft-symbols.h"
 #include "core/base/weft-error.h"
+#include "core/base/weft-limits.h"
 #include "core/base/weft-text.h"
+#include "core/filter/weft-filter-text.h"
 #include "weft-console.h"
 #include "weft-signals.h"
 
@@ -143,18 +145,53 @@ refuse_filter (const char *text, guint column, const GError *mistake, GError **e
                           (int) weft_text_width (before), "");
 }
 
-gboolean
-weft_cli_compile_filter (WeftCli *self, GError **error)
+/* --filter, narrowed to the scope's thread, CPU and host. */
+static char *
+spell_scope (const WeftCli *self)
+{
+  const WeftScope *scope = &self->scope;
+  g_autoptr (GString) clauses = g_string_new (NULL);
+
+  for (guint i = 0; scope->lanes != NULL && i < scope->lanes->len; i++)
+    {
+      const WeftLaneKey *lane = &g_array_index (scope->lanes, WeftLaneKey, i);
+
+      g_string_append_printf (clauses, " && %s == %" G_GINT64_FORMAT,
+                              lane->kind == WEFT_LANE_THREAD ? "tid" : "cpu", lane->id);
+    }
+  for (guint i = 0; scope->machine != WEFT_ANY_MACHINE && i < self->trace->sources->len; i++)
+    {
+      const WeftSource *source = weft_trace_source (self->trace, i);
+      g_autofree char *name = weft_filter_quote (source->name, -1);
+
+      if (source->machine != scope->machine)
+        g_string_append_printf (clauses, " && trace != %s", name);
+    }
+  return clauses->len > 0
+             ? weft_filter_keep_only (self->arguments.filter, clauses->str + strlen (" && "))
+             : NULL;
+}
+
+static gboolean
+set_filter (WeftCli *self, const char *text, GError **error)
 {
   g_autoptr (GError) mistake = NULL;
   guint column;
 
-  if (self->arguments.filter == NULL)
+  if (text == NULL)
     return TRUE;
   g_clear_pointer (&self->scope.filter, weft_filter_unref);
-  self->scope.filter = weft_filter_new (self->trace, self->arguments.filter, &column, &mistake);
-  return self->scope.filter != NULL
-         || refuse_filter (self->arguments.filter, column, mistake, error);
+  self->scope.filter = weft_filter_new (self->trace, text, &column, &mistake);
+  return self->scope.filter != NULL || refuse_filter (text, column, mistake, error);
+}
+
+gboolean
+weft_cli_compile_filter (WeftCli *self, GError **error)
+{
+  g_autofree char *narrowed =
+      self->command->flags & WEFT_COMMAND_EVENTS ? spell_scope (self) : NULL;
+
+  return set_filter (self, self->arguments.filter, error) && set_filter (self, narrowed, error);
 }
 
 gboolean
@@ -173,16 +210,46 @@ weft_cli_parse_range (const WeftTrace *trace,
 }
 
 static gboolean
+find_host (WeftCli *self, const char *name, GError **error)
+{
+  g_autoptr (GString) all = g_string_new (NULL);
+
+  if (g_ptr_array_find_with_equal_func (self->trace->machines, name, g_str_equal,
+                                        &self->scope.machine))
+    return TRUE;
+  for (guint i = 0; i < self->trace->machines->len; i++)
+    g_string_append_printf (all, "%s“%s”", i > 0 ? ", " : "",
+                            (char *) self->trace->machines->pdata[i]);
+  return weft_cli_refuse (error, _ ("There is no host “%s”; this trace has %s"), name, all->str);
+}
+
+static void
+add_lane (WeftCli *self, WeftLaneKind kind, gint64 id)
+{
+  WeftLaneKey lane = { kind, WEFT_ANY_MACHINE, id, WEFT_ANY_BIRTH };
+
+  if (self->scope.lanes == NULL)
+    self->scope.lanes = g_array_new (FALSE, FALSE, sizeof lane);
+  g_array_append_val (self->scope.lanes, lane);
+}
+
+static gboolean
 read_scope (WeftCli *self, GError **error)
 {
   const WeftArguments *given = &self->arguments;
-  WeftLaneKey thread = { WEFT_LANE_THREAD, WEFT_ANY_MACHINE, self->tid, WEFT_ANY_BIRTH };
+  gint64 cpu;
 
   self->style.base = weft_trace_time_base (self->trace);
   self->scope = WEFT_SCOPE_ALL;
   self->at = WEFT_TIME_NONE;
+  if ((given->cpu != NULL
+       && !weft_cli_parse_number ("--cpu", given->cpu, 0, WEFT_MAX_CPUS, &cpu, error))
+      || (given->host != NULL && !find_host (self, given->host, error)))
+    return FALSE;
+  if (given->cpu != NULL)
+    add_lane (self, WEFT_LANE_CPU, cpu);
   if (given->tid != NULL)
-    self->scope.lanes = g_array_append_val (g_array_new (FALSE, FALSE, sizeof thread), thread);
+    add_lane (self, WEFT_LANE_THREAD, self->tid);
   return weft_cli_parse_range (self->trace, given->from, given->to, &self->scope.range, error)
          && parse_time (self->trace, "--at", given->at, &self->at, error);
 }
@@ -286,6 +353,7 @@ weft_cli_export_options (const WeftCli *self)
   return (WeftExportOptions){ .format = self->style.format,
                               .raw = self->style.raw,
                               .range = self->scope.range,
+                              .scope = &self->scope,
                               .limit = self->limit,
                               .progress = show_export_progress };
 }
@@ -294,8 +362,8 @@ void
 weft_cli_clear (WeftCli *self)
 {
   WeftArguments *given = &self->arguments;
-  char *texts[] = { given->format, given->output,   given->from,  given->to,
-                    given->filter, given->jobs,     given->limit, given->tid,
+  char *texts[] = { given->format, given->output,   given->from, given->to,  given->filter,
+                    given->jobs,   given->limit,    given->tid,  given->cpu, given->host,
                     given->at,     given->metadata, given->save };
 
   weft_signals_set_live (NULL);

@@ -28,6 +28,9 @@ typedef enum
   WEFT_COMMAND_FOLLOWS = 1 << 5,
   WEFT_COMMAND_STRICT = 1 << 6, /* see WeftOpenOptions */
   WEFT_COMMAND_SYMBOLS = 1 << 8,
+  WEFT_COMMAND_PLACE = 1 << 9, /* --cpu and --host */
+  WEFT_COMMAND_SCOPE = WEFT_COMMAND_RANGE | WEFT_COMMAND_TID | WEFT_COMMAND_PLACE,
+  WEFT_COMMAND_EVENTS = 1 << 10, /* it picks events, so that those three join its filter */
 } WeftCommandFlags;
 
 typedef struct _WeftCli WeftCli;
@@ -62,6 +65,8 @@ typedef struct
   char *jobs;
   char *limit;
   char *tid;
+  char *cpu;
+  char *host;
   char *at;
   char *metadata;
   char *save;

@@ -73,7 +73,8 @@ const WeftCommand weft_command_export = {
           "  weft-cli export --from +1.9s --limit 100 TRACE\n"
           "  weft-cli export --filter 'event == \"sched_switch\"' -o switches.csv TRACE\n"
           "  weft-cli export --follow net://localhost/host/TARGET/SESSION\n"),
-  .flags = WEFT_COMMAND_RANGE | WEFT_COMMAND_FILTER | WEFT_COMMAND_LIMIT | WEFT_COMMAND_FOLLOWS,
+  .flags = WEFT_COMMAND_SCOPE | WEFT_COMMAND_EVENTS | WEFT_COMMAND_FILTER | WEFT_COMMAND_LIMIT
+           | WEFT_COMMAND_FOLLOWS,
   .options =
       (const GOptionEntry[]){
           { "columns", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &column_lists,

@@ -26,7 +26,7 @@ const WeftCommand weft_command_spans = {
       "a span whose end the trace does not show has none.\n"
       "\n"
       "  weft-cli spans --kind function --tid 210 --symbols ./program TRACE\n"),
-  .flags = WEFT_COMMAND_RANGE | WEFT_COMMAND_TID | WEFT_COMMAND_LIMIT | WEFT_COMMAND_SYMBOLS,
+  .flags = WEFT_COMMAND_SCOPE | WEFT_COMMAND_SYMBOLS | WEFT_COMMAND_LIMIT,
   .options = (const GOptionEntry[]){ { "kind", 0, 0, G_OPTION_ARG_FILENAME, &kind,
                                        N_ ("The spans to list"), N_ ("KIND") },
                                      G_OPTION_ENTRY_NULL },
@@ -49,7 +49,7 @@ const WeftCommand weft_command_lanes = {
       N_ ("The paths cpu[]/thread and thread[]/name go to “threads”, “cpus” and “states” instead.\n"
           "\n"
           "  weft-cli lanes --rules firmware.rules --path 'thread[*]/syscall' TRACE\n"),
-  .flags = WEFT_COMMAND_RANGE | WEFT_COMMAND_TID | WEFT_COMMAND_LIMIT,
+  .flags = WEFT_COMMAND_SCOPE | WEFT_COMMAND_LIMIT,
   .options =
       (const GOptionEntry[]){ { "path", 0, 0, G_OPTION_ARG_FILENAME, &path_pattern,
                                 N_ ("Only the paths that match; takes * and ?"), N_ ("PATTERN") },
@@ -78,7 +78,7 @@ const WeftCommand weft_command_counter = {
       N_ ("The range is divided into equal bins. Those without a value are left out.\n"
           "\n"
           "  weft-cli counter --field runtime --filter 'event == sched_stat_runtime' TRACE\n"),
-  .flags = WEFT_COMMAND_RANGE | WEFT_COMMAND_FILTER,
+  .flags = WEFT_COMMAND_SCOPE | WEFT_COMMAND_FILTER | WEFT_COMMAND_EVENTS | WEFT_COMMAND_LIMIT,
   .options = (const GOptionEntry[]){ { "field", 0, 0, G_OPTION_ARG_FILENAME, &field,
                                        N_ ("The field, as a filter spells it"), N_ ("NAME") },
                                      { "bins", 0, 0, G_OPTION_ARG_FILENAME, &bins,

@@ -31,7 +31,7 @@ const WeftCommand weft_command_latency = {
       "\n"
       "  weft-cli latency --kind wakeup --tid 210 --limit 5 TRACE\n"
       "  weft-cli latency --kind function --summary TRACE\n"),
-  .flags = WEFT_COMMAND_RANGE | WEFT_COMMAND_TID | WEFT_COMMAND_LIMIT | WEFT_COMMAND_SYMBOLS,
+  .flags = WEFT_COMMAND_SCOPE | WEFT_COMMAND_SYMBOLS | WEFT_COMMAND_LIMIT,
   .options =
       (const GOptionEntry[]){
           { "kind", 0, 0, G_OPTION_ARG_FILENAME, &kind, N_ ("What to measure"), N_ ("KIND") },
@@ -68,7 +68,7 @@ const WeftCommand weft_command_why = {
       "while that was blocked too. A thread that was running at T gives no rows.\n"
       "\n"
       "  weft-cli why --tid 210 --at 1798176113.03 TRACE\n"),
-  .flags = WEFT_COMMAND_TID | WEFT_COMMAND_AT,
+  .flags = WEFT_COMMAND_TID | WEFT_COMMAND_PLACE | WEFT_COMMAND_AT | WEFT_COMMAND_LIMIT,
   .run = run_why,
 };
 
@@ -82,6 +82,6 @@ const WeftCommand weft_command_wakeups = {
   .name = "wakeups",
   .summary = N_ ("List who woke a thread, and whom it woke"),
   .details = N_ ("  weft-cli wakeups --tid 212 TRACE\n"),
-  .flags = WEFT_COMMAND_RANGE | WEFT_COMMAND_TID | WEFT_COMMAND_LIMIT,
+  .flags = WEFT_COMMAND_SCOPE | WEFT_COMMAND_LIMIT,
   .run = run_wakeups,
 };

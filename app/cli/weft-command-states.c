@@ -34,7 +34,7 @@ const WeftCommand weft_command_threads = {
   .details = N_ ("--filter keeps the threads that were running for an event that matches.\n"
                  "\n"
                  "  weft-cli threads --from +1s --to +2s --filter 'cpu == 1' TRACE\n"),
-  .flags = WEFT_COMMAND_RANGE | WEFT_COMMAND_FILTER | WEFT_COMMAND_TID | WEFT_COMMAND_LIMIT,
+  .flags = WEFT_COMMAND_SCOPE | WEFT_COMMAND_FILTER | WEFT_COMMAND_LIMIT,
   .run = run_threads,
 };
 
@@ -51,7 +51,7 @@ const WeftCommand weft_command_cpus = {
       N_ ("Busy (a thread runs), idle and unknown add up to the whole range. Time in interrupts\n"
           "and softirqs is part of those three, and is also counted apart.\n"
           "--filter keeps the CPUs that have an event that matches.\n"),
-  .flags = WEFT_COMMAND_RANGE | WEFT_COMMAND_FILTER,
+  .flags = WEFT_COMMAND_SCOPE | WEFT_COMMAND_FILTER | WEFT_COMMAND_LIMIT,
   .run = run_cpus,
 };
 
@@ -80,6 +80,6 @@ const WeftCommand weft_command_states = {
           "event that matches --filter. Intervals are cut at --from and --to.\n"
           "\n"
           "  weft-cli states --tid 210 --from +1.9s --to +2s TRACE\n"),
-  .flags = WEFT_COMMAND_RANGE | WEFT_COMMAND_FILTER | WEFT_COMMAND_TID | WEFT_COMMAND_LIMIT,
+  .flags = WEFT_COMMAND_SCOPE | WEFT_COMMAND_FILTER | WEFT_COMMAND_LIMIT,
   .run = run_states,
 };

@@ -31,7 +31,7 @@ const WeftCommand weft_command_stats = {
   .name = "stats",
   .summary = N_ ("Show where the time went"),
   .details = N_ ("  weft-cli stats --of syscalls --from +1s --to +2s --limit 10 TRACE\n"),
-  .flags = WEFT_COMMAND_RANGE | WEFT_COMMAND_LIMIT,
+  .flags = WEFT_COMMAND_SCOPE | WEFT_COMMAND_LIMIT,
   .options = (const GOptionEntry[]){ OF_OPTION, G_OPTION_ENTRY_NULL },
   .run = run_stats,
 };
@@ -84,7 +84,7 @@ const WeftCommand weft_command_compare = {
           "\n"
           "  weft-cli compare --kind wakeup --baseline GOOD BAD\n"
           "  weft-cli compare --from +2s --to +3s --baseline-from +0s --baseline-to +1s TRACE\n"),
-  .flags = WEFT_COMMAND_RANGE | WEFT_COMMAND_LIMIT | WEFT_COMMAND_SYMBOLS,
+  .flags = WEFT_COMMAND_SCOPE | WEFT_COMMAND_SYMBOLS | WEFT_COMMAND_LIMIT,
   .options =
       (const GOptionEntry[]){
           OF_OPTION,

@@ -65,6 +65,13 @@ find_leader (WeftIndex *index, const WeftCatalog *catalog, const WeftThread *thr
   return id < catalog->threads->len ? weft_catalog_thread (catalog, id) : thread;
 }
 
+/* Whether a thread never wanted one of the scope's CPUs. */
+static gboolean
+is_elsewhere (const WeftQuestion *question, WeftThreadTimes times)
+{
+  return weft_scope_get_cpu (&question->scope) != NULL && times.running_ns + times.runnable_ns == 0;
+}
+
 static WeftReport *
 count_threads (const WeftQuestion *question,
                const WeftCatalog *catalog,
@@ -81,8 +88,9 @@ count_threads (const WeftQuestion *question,
     { "blocked_ns", N_ ("Blocked"), WEFT_UNIT_DURATION, ADDS_UP },
     { "unknown_ns", N_ ("Unknown"), WEFT_UNIT_DURATION, ADDS_UP },
   };
+  WeftScope unfiltered = { question->scope.range, question->scope.machine, question->scope.lanes };
   g_autoptr (GArray) chosen =
-      weft_scope_list_threads (&question->scope, question->index, catalog, progress, error);
+      weft_scope_list_threads (&unfiltered, question->index, catalog, progress, error);
   WeftReport *report = chosen != NULL ? NEW_REPORT (question, columns) : NULL;
 
   for (guint i = 0; chosen != NULL && i < chosen->len && !weft_progress_is_cancelled (progress);
@@ -97,7 +105,8 @@ count_threads (const WeftQuestion *question,
       WeftReportRow *row;
       WeftReportCell *cell;
 
-      if (!thread->has_states)
+      times = weft_thread_sum (question->index, thread, &question->scope);
+      if (!thread->has_states || is_elsewhere (question, times))
         continue;
       identity = question->compared != NULL
                      ? g_strdup (owner->name)
@@ -108,7 +117,6 @@ count_threads (const WeftQuestion *question,
       row->lane = weft_lane_key_for_thread (owner);
       row->hex_id = owner->hex_id;
 
-      times = weft_thread_sum (question->index, thread, &question->scope);
       cell = row->cells + 1;
       cell++->number = question->compared != NULL ? WEFT_NO_NUMBER : id;
       cell++->number += times.running_ns;
@@ -313,8 +321,13 @@ weft_topic_statistics (const WeftQuestion *question, WeftProgress *progress, GEr
     report = count_events (question, catalog, progress);
   else
     report = count_threads (question, catalog, kind == OF_PROCESSES, progress, error);
-  if (report != NULL)
-    weft_report_sort (report);
+  if (report == NULL)
+    return NULL;
+  report->to_record = g_array_index (kinds, WeftKind, kind).to_record;
+  report->heeds_filter = kind == OF_EVENTS;
+  if (kind == OF_CPUS && weft_scope_get_thread (&question->scope) != NULL)
+    weft_report_note (report, "%s", _ ("This table covers all threads."));
+  weft_report_sort (report);
   return report;
 }
 
@@ -332,6 +345,7 @@ weft_topic_threads (const WeftQuestion *question, WeftProgress *progress, GError
     { "runnable_ns", .unit = WEFT_UNIT_DURATION },
     { "blocked_ns", .unit = WEFT_UNIT_DURATION },
     { "switches", .unit = WEFT_UNIT_COUNT },
+    { "unknown_ns", .unit = WEFT_UNIT_DURATION },
   };
   g_autoptr (WeftCatalog) catalog = build_catalog (question, progress, error);
   g_autoptr (GArray) chosen =
@@ -347,20 +361,33 @@ weft_topic_threads (const WeftQuestion *question, WeftProgress *progress, GError
       const WeftThread *thread =
           weft_catalog_thread (catalog, g_array_index (chosen, WeftThreadId, i));
       WeftThreadTimes times = weft_thread_sum (question->index, thread, &question->scope);
-      WeftReportRow *row = weft_report_add_row (report, NULL);
-      WeftReportCell *cell = row->cells;
+      /* Without states, or with none but unknown ones, 0 would be a claim. */
+      gboolean is_known =
+          thread->has_states
+          && (times.running_ns + times.runnable_ns + times.blocked_ns > 0 || times.unknown_ns == 0);
+      WeftReportRow *row;
+      WeftReportCell *cell;
 
+      if (is_elsewhere (question, times))
+        continue;
+      row = weft_report_add_row (report, NULL);
+      cell = row->cells;
       row->lane = weft_lane_key_for_thread (thread);
       row->hex_id = thread->hex_id;
       cell++->number = thread->tid;
       cell++->number = weft_number_unless_negative (thread->pid);
       cell++->text = weft_report_keep (report, thread->name);
+      cell[4].number = thread->has_states ? times.unknown_ns : WEFT_NO_NUMBER;
+      if (!is_known)
+        continue;
       cell++->number = times.running_ns;
       cell++->number = times.runnable_ns;
       cell++->number = times.blocked_ns;
       cell->number =
           (gint64) weft_thread_count_switches (question->index, thread, &question->scope);
     }
+  if (report != NULL)
+    report->heeds_filter = TRUE;
   return report;
 }
 
@@ -390,6 +417,7 @@ weft_topic_cpus (const WeftQuestion *question, WeftProgress *progress, GError **
     return NULL;
 
   report = NEW_REPORT (question, columns);
+  report->heeds_filter = TRUE;
   for (guint i = 0; i < catalog->cpus->len; i++)
     {
       const WeftCpu *cpu = &g_array_index (catalog->cpus, WeftCpu, i);

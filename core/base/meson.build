@@ -2,6 +2,7 @@ core_sources += files(
   'weft-build-folder.c',
   'weft-cache-dir.c',
   'weft-diagnostics.c',
+  'weft-edit-distance.c',
   'weft-error.c',
   'weft-file.c',
   'weft-locale.c',

@@ -59,6 +59,9 @@ write_held (Export *self)
   const Row *row = &self->held;
   g_autofree char *detail = NULL;
 
+  if (self->options->scope != NULL
+      && !weft_scope_has_cpu (self->options->scope, self->thread->machine, row->cpu))
+    self->held = (Row){ 0 };
   if (row->begin == row->end || self->n_rows >= self->options->limit)
     return;
   detail = describe (row);
@@ -70,6 +73,8 @@ write_held (Export *self)
       self->table, weft_state_name (is_interrupt (row->state) ? WEFT_STATE_RUNNING : row->state));
   weft_table_add_id (self->table, row->cpu, FALSE);
   weft_table_add_text (self->table, detail);
+  if (self->thread->host != NULL)
+    weft_table_add_text (self->table, self->thread->host);
   self->n_rows++;
   self->held = (Row){ 0 };
 }
@@ -154,9 +159,12 @@ weft_export_states (WeftIndex *index,
   g_return_val_if_fail (output != NULL, FALSE);
   g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
-  static const WeftColumn columns[] = { { "start_ns" }, { "end_ns" }, { "tid" },    { "name" },
-                                        { "state" },    { "cpu" },    { "detail" }, { NULL } };
   g_autoptr (WeftTrace) trace = weft_index_dup_trace (index);
+  const WeftColumn columns[] = { { "start_ns" }, { "end_ns" },
+                                 { "tid" },      { "name" },
+                                 { "state" },    { "cpu" },
+                                 { "detail" },   { trace->machines->len > 1 ? "host" : NULL },
+                                 { NULL } };
   g_autoptr (WeftCatalog) catalog = weft_index_dup_catalog (index);
   g_autoptr (WeftTable) table = weft_table_new (
       output, columns,

@@ -4,7 +4,7 @@
 #pragma once
 
 #include "core/export/weft-table.h"
-#include "core/filter/weft-filter.h"
+#include "core/query/weft-scope.h"
 
 /* Called now and then, on any thread but on one at a time. */
 typedef void (*WeftExportProgressFunc) (double fraction, guint64 n_rows, gpointer data);
@@ -17,6 +17,8 @@ typedef struct
   guint64 limit; /* the most rows to write */
   WeftExportProgressFunc progress;
   gpointer progress_data;
+
+  const WeftScope *scope; /* for states only, of which it chooses the CPUs; or NULL */
 
   /* For events only. Each pointer may be NULL. */
   const WeftEventId *first; /* included; these two narrow `range` */

@@ -48,6 +48,13 @@ count_lost_events (WeftDiagnostics *diagnostics)
   return lost;
 }
 
+static void
+name_host (const WeftTrace *trace, WeftThread *thread)
+{
+  if (trace->machines->len > 1 && thread->machine < trace->machines->len)
+    thread->host = g_intern_string (trace->machines->pdata[thread->machine]);
+}
+
 WeftCatalog *
 weft_index_dup_catalog (WeftIndex *self)
 {
@@ -68,6 +75,8 @@ weft_index_dup_catalog (WeftIndex *self)
   weft_store_lock (model->store);
   weft_model_fill_catalog (model, catalog);
   weft_store_unlock (model->store);
+  for (guint i = 0; i < catalog->threads->len; i++)
+    name_host (trace, &g_array_index (catalog->threads, WeftThread, i));
   add_stream_cpus (self, trace, catalog->cpus);
   catalog->n_lost_events = count_lost_events (catalog->diagnostics);
   return catalog;

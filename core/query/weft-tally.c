@@ -179,7 +179,7 @@ weft_scope_list_threads (const WeftScope *scope,
   g_return_val_if_fail (catalog != NULL, NULL);
   g_return_val_if_fail (error == NULL || *error == NULL, NULL);
 
-  gboolean by_events = scope->filter != NULL || weft_scope_get_cpu (scope) != NULL;
+  gboolean by_events = scope->filter != NULL;
   g_auto (WeftTally) tally = { 0 };
   GArray *chosen;
 

@@ -23,8 +23,8 @@ gboolean weft_tally_take (WeftTally *self,
                           GError **error);
 void weft_tally_clear (WeftTally *self);
 
-/* The WeftThreadIds of the threads that live within `scope`, by host, id and birth. A filter or a
- * CPU keeps those that were running for an event of the scope. NULL only when cancelled. */
+/* The WeftThreadIds of the threads that live within `scope`, by host, id and birth. A filter keeps
+ * those that were running for an event of the scope. NULL only when cancelled. */
 GArray *weft_scope_list_threads (const WeftScope *scope,
                                  WeftIndex *index,
                                  const WeftCatalog *catalog,

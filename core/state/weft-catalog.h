@@ -52,9 +52,10 @@ typedef struct
   gint64 pid;       /* or -1 */
   const char *name; /* the last one that it had, or "" */
   guint machine;
-  WeftTime birth; /* WEFT_TIME_MIN if the trace does not show it */
-  WeftTime death; /* WEFT_TIME_MAX likewise */
-  WeftRange seen; /* from the first to the last event about it */
+  const char *host; /* the machine's name; NULL if there is only one, and outside catalogs */
+  WeftTime birth;   /* WEFT_TIME_MIN if the trace does not show it */
+  WeftTime death;   /* WEFT_TIME_MAX likewise */
+  WeftRange seen;   /* from the first to the last event about it */
   WeftThreadTimes times;
   guint64 switches;     /* times switched in */
   guint has_states : 1; /* FALSE if it is known only from the context of events */

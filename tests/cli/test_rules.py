@@ -119,6 +119,7 @@ class Rules(Case):
         self.assert_fails(2, ["spans", "--rules", self.rules, self.trace], "my.rules:3: ", "idd")
 
     def test_renamed_labels_reach_cached_lanes(self):
+        self.trace = self.scratch / "labelled"
         metadata = PRELUDE + declare(0, "tick", "enum : u32 { OLD = 1 } n;")
         self.write(metadata, packet(0, [(at, 0, struct.pack("<I", 1)) for at in (1, 2)]))
         rules = self.scratch / "labels.rules"

@@ -68,7 +68,7 @@ class OpeningTest(harness.WindowTest):
     def test_a_damaged_cache_is_rebuilt_and_can_be_cleared(self):
         trace = self.unpack_demo()
         self.cli("index", trace)
-        cache, = (path for path in (self.home / "cache" / "weft").rglob("*") if path.is_file())
+        cache, = (self.home / "cache" / "weft").glob("states-*")
         sound = cache.read_bytes()
         cache.write_bytes(sound[:1000] + bytes(20000) + sound[21000:])
         weft = self.open(trace)

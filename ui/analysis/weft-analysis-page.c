@@ -21,6 +21,8 @@ typedef struct
   WeftInquiry *inquiry; /* the latest */
   GArray *offered;      /* WeftKind */
   WeftRange selected;   /* as last heeded; WEFT_RANGE_ALL for none */
+  WeftLaneKey lane;     /* likewise, if it has one */
+  gboolean has_lane;
   gboolean is_stale;
   gboolean is_navigating;
   guint tick;
@@ -36,7 +38,7 @@ typedef struct
   GtkWidget *cancel_button;
   GtkLabel *notice_title;
   GtkLabel *notice_text;
-  GtkLabel *notice_command;
+  GtkLabel *notes;
   GtkWidget *retry_button;
 } WeftAnalysisPagePrivate;
 
@@ -49,6 +51,12 @@ static WeftRange
 get_range (const WeftAnalysisPagePrivate *priv)
 {
   return gtk_toggle_button_get_active (priv->selection_button) ? priv->selected : WEFT_RANGE_ALL;
+}
+
+static const WeftLaneKey *
+get_lane (const WeftAnalysisPagePrivate *priv)
+{
+  return priv->has_lane && get_range (priv).end != WEFT_TIME_MAX ? &priv->lane : NULL;
 }
 
 static const WeftKind *
@@ -78,7 +86,14 @@ show_scope (WeftAnalysisPage *self)
   g_autofree char *text = baseline->index != NULL
                               ? g_strdup_printf (_ ("Compared with %s"), baseline->title)
                               : g_strdup (get_range (priv).end != WEFT_TIME_MAX ? range : "");
-  g_autofree char *line = weft_text_line (text, -1);
+  const WeftLaneKey *lane = get_lane (priv);
+  g_autofree char *place =
+      lane == NULL ? NULL
+                   : g_strdup_printf (lane->kind == WEFT_LANE_THREAD ? _ ("thread %.0f only")
+                                                                     : _ ("CPU %.0f only"),
+                                      (double) lane->id);
+  g_autofree char *both = g_strjoin (" · ", text, place, NULL);
+  g_autofree char *line = weft_text_line (both, -1);
 
   gtk_label_set_text (priv->scope, line);
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "page.stop-comparing", baseline->index != NULL);
@@ -88,24 +103,18 @@ static void
 show_state (WeftAnalysisPage *self, const char *name)
 {
   gtk_stack_set_visible_child_name (PRIVATE (self)->stack, name);
+  gtk_widget_set_visible (GTK_WIDGET (PRIVATE (self)->notes), FALSE);
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "page.export", g_str_equal (name, "content"));
 }
 
 static void
-show_notice (WeftAnalysisPage *self,
-             const char *title,
-             const char *text,
-             const char *events,
-             gboolean can_retry)
+show_notice (WeftAnalysisPage *self, const char *title, const char *text, gboolean can_retry)
 {
   WeftAnalysisPagePrivate *priv = PRIVATE (self);
-  g_autofree char *command = g_strconcat ("lttng enable-event ", events, NULL);
 
   gtk_label_set_text (priv->notice_title, title);
   gtk_label_set_text (priv->notice_text, text);
-  gtk_label_set_text (priv->notice_command, command);
   gtk_widget_set_visible (GTK_WIDGET (priv->notice_text), text[0] != '\0');
-  gtk_widget_set_visible (GTK_WIDGET (priv->notice_command), events != NULL);
   gtk_widget_set_visible (priv->retry_button, can_retry);
   show_state (self, "notice");
 }
@@ -134,24 +143,24 @@ on_answered (gpointer self, gpointer data, gpointer result, const GError *error)
 {
   WeftAnalysisPagePrivate *priv = PRIVATE (self);
   WeftInquiry *inquiry = data;
+  g_autofree char *notes =
+      result != NULL ? g_strjoinv ("\n", (char **) inquiry->report->notes->pdata) : NULL;
 
   g_clear_handle_id (&priv->tick, g_source_remove);
   if (result == NULL)
-    show_notice (self, _ ("Cannot Measure"), error->message, NULL, TRUE);
-  else if (inquiry->report->rows->len > 0)
+    show_notice (self, _ ("Cannot Measure"), error->message, TRUE);
+  else if (inquiry->report->rows->len == 0)
+    show_notice (self,
+                 inquiry->question->scope.range.end != WEFT_TIME_MAX
+                     ? _ ("Nothing in the Selection")
+                     : _ ("Nothing to Measure"),
+                 notes, FALSE);
+  else
     {
       WEFT_ANALYSIS_PAGE_GET_CLASS (self)->show (self, inquiry);
       show_state (self, "content");
+      g_object_set (priv->notes, "label", notes, "visible", *notes != '\0', NULL);
     }
-  else if (inquiry->question->scope.range.end != WEFT_TIME_MAX)
-    show_notice (self, _ ("Nothing in the Selection"),
-                 _ ("Select a longer range, or choose the whole trace."), NULL, FALSE);
-  else
-    show_notice (self, _ ("Nothing to Measure"),
-                 get_chosen_kind (priv)->to_record != NULL
-                     ? _ ("This table needs events that the trace does not have. To record them:")
-                     : "",
-                 get_chosen_kind (priv)->to_record, FALSE);
 }
 
 static WeftInquiry *
@@ -159,11 +168,16 @@ new_inquiry (WeftAnalysisPage *self)
 {
   WeftAnalysisPagePrivate *priv = PRIVATE (self);
   const WeftBaseline *baseline = weft_analyses_get_baseline (weft_analyses_get (priv->session));
+  WeftFilter *filter =
+      weft_row_list_get_filter (weft_matches_get_rows (weft_session_get_filter (priv->session)));
   WeftQuestion *question =
       weft_question_new (weft_session_get_index (priv->session),
                          WEFT_ANALYSIS_PAGE_GET_CLASS (self)->topic, get_chosen_kind (priv)->name);
 
   question->scope.range = get_range (priv);
+  if (get_lane (priv) != NULL)
+    weft_question_add_lane (question, *get_lane (priv));
+  question->scope.filter = filter != NULL ? weft_filter_ref (filter) : NULL;
   question->n_worst = N_WORST;
   question->baseline = baseline->index != NULL ? weft_index_ref (baseline->index) : NULL;
   question->baseline_range = baseline->range;
@@ -215,15 +229,32 @@ static void
 on_selection_changed (WeftAnalysisPage *self)
 {
   WeftAnalysisPagePrivate *priv = PRIVATE (self);
+  const WeftLaneKey *lane = weft_selection_get_lane (weft_session_get_selection (priv->session));
+  gboolean is_other_lane =
+      lane != NULL ? !priv->has_lane || !weft_lane_key_equal (lane, &priv->lane) : priv->has_lane;
   WeftRange range, before = get_range (priv);
 
   if (priv->is_navigating)
     return;
+  if ((priv->has_lane = lane != NULL))
+    priv->lane = *lane;
   priv->selected = weft_selection_get_range (weft_session_get_selection (priv->session), &range)
                            && range.begin < range.end
                        ? range
                        : WEFT_RANGE_ALL;
-  if (before.begin != get_range (priv).begin || before.end != get_range (priv).end)
+  if (before.begin != get_range (priv).begin || before.end != get_range (priv).end
+      || (is_other_lane && before.end != WEFT_TIME_MAX))
+    refresh (self);
+}
+
+static void
+on_filter_changed (WeftAnalysisPage *self)
+{
+  WeftAnalysisPagePrivate *priv = PRIVATE (self);
+  WeftRowList *rows = weft_matches_get_rows (weft_session_get_filter (priv->session));
+
+  if (priv->inquiry != NULL
+      && priv->inquiry->question->scope.filter != weft_row_list_get_filter (rows))
     refresh (self);
 }
 
@@ -240,7 +271,7 @@ cancel (WeftAnalysisPage *self)
 {
   weft_job_cancel (PRIVATE (self)->job);
   g_clear_handle_id (&PRIVATE (self)->tick, g_source_remove);
-  show_notice (self, _ ("Cancelled"), "", NULL, TRUE);
+  show_notice (self, _ ("Cancelled"), "", TRUE);
 }
 
 static void
@@ -305,6 +336,7 @@ weft_analysis_page_set_up (WeftAnalysisPage *self,
   priv->session = g_object_ref (session);
   adw_bin_set_child (priv->content, content);
   weft_watch (session, "catalog-changed", refresh_if_stale, self);
+  weft_watch (weft_session_get_filter (session), "changed", on_filter_changed, self);
   weft_watch (session, "trace-changed", on_trace_changed, self);
   weft_watch (weft_session_get_selection (session), "changed", on_selection_changed, self);
   weft_watch (weft_analyses_get (session), "baseline-changed", refresh, self);
@@ -398,7 +430,7 @@ weft_analysis_page_class_init (WeftAnalysisPageClass *klass)
   BIND (cancel_button);
   BIND (notice_title);
   BIND (notice_text);
-  BIND (notice_command);
+  BIND (notes);
   BIND (retry_button);
   gtk_widget_class_bind_template_callback (widget_class, refresh);
   gtk_widget_class_bind_template_callback (widget_class, refresh_if_stale);

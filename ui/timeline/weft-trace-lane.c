@@ -280,6 +280,7 @@ void
 weft_trace_lane_update_thread (WeftTraceLane *self, const WeftThread *thread)
 {
   g_autofree char *id = NULL;
+  g_autofree char *subtitle = NULL;
 
   g_atomic_int_set (&self->has_states, thread->has_states);
   self->seen = thread->seen;
@@ -287,8 +288,8 @@ weft_trace_lane_update_thread (WeftTraceLane *self, const WeftThread *thread)
     return;
   self->thread_name = thread->name;
   id = weft_thread_format_id (thread);
-  weft_lane_set_title (WEFT_LANE (self), *thread->name ? thread->name : id,
-                       *thread->name ? id : NULL);
+  subtitle = *thread->name ? g_strjoin (" · ", id, thread->host, NULL) : g_strdup (thread->host);
+  weft_lane_set_title (WEFT_LANE (self), *thread->name ? thread->name : id, subtitle);
 }
 
 gboolean

@@ -10,30 +10,33 @@
 
 /* Finds the one thread that the scope means at the begin of its range. */
 static gboolean
-find_thread (const WeftQuestion *question, WeftLaneKey *lane, GError **error)
+find_thread (const WeftQuestion *question, WeftReport *report, WeftLaneKey *lane, GError **error)
 {
   const WeftLaneKey *wanted = weft_scope_get_thread (&question->scope);
   g_autoptr (WeftTrace) trace = weft_index_dup_trace (question->index);
   g_autofree char *tid = g_strdup_printf ("%" G_GINT64_FORMAT, wanted->id);
+  guint n_found = 0;
 
   *lane = *wanted;
   if (wanted->birth != WEFT_ANY_BIRTH)
     return TRUE;
   for (guint machine = 0; machine < trace->machines->len; machine++)
     {
+      WeftLaneKey key = { WEFT_LANE_THREAD, machine, wanted->id, question->scope.range.begin };
       WeftThread thread;
 
-      *lane = (WeftLaneKey){ WEFT_LANE_THREAD, machine, wanted->id, question->scope.range.begin };
-      if (weft_scope_has_thread (&question->scope, lane)
-          && weft_index_get_thread_by_key (question->index, lane, &thread))
-        {
-          *lane = weft_lane_key_for_thread (&thread);
-          return TRUE;
-        }
+      if (weft_scope_has_thread (&question->scope, &key)
+          && weft_index_get_thread_by_key (question->index, &key, &thread) && n_found++ == 0)
+        *lane = weft_lane_key_for_thread (&thread);
     }
-  g_set_error (error, WEFT_ERROR, WEFT_ERROR_USAGE,
-               _ ("The trace has no thread %s; “weft-cli threads” lists them"), tid);
-  return FALSE;
+  if (n_found > 1)
+    weft_report_note (report,
+                      _ ("Several hosts have a thread %s. This is that of %s; --host chooses."),
+                      tid, (char *) trace->machines->pdata[lane->machine]);
+  else if (n_found == 0)
+    g_set_error (error, WEFT_ERROR, WEFT_ERROR_USAGE,
+                 _ ("The trace has no thread %s; “weft-cli threads” lists them"), tid);
+  return n_found > 0;
 }
 
 static WeftReport *
@@ -109,7 +112,7 @@ weft_topic_why (const WeftQuestion *question, WeftProgress *progress, GError **e
   WeftTime time;
   WeftWhy why;
 
-  if (!find_thread (question, &lane, error))
+  if (!find_thread (question, report, &lane, error))
     return NULL;
   time = range.begin == range.end
              ? range.begin
@@ -166,17 +169,20 @@ weft_topic_wakeups (const WeftQuestion *question, WeftProgress *progress, GError
 
   WeftRange range = question->scope.range;
   gboolean is_last = FALSE;
-  WeftReport *report;
+  g_autoptr (WeftReport) report = new_wakeups (question);
   WeftLaneKey lane;
 
-  if (!find_thread (question, &lane, error))
+  if (!find_thread (question, report, &lane, error))
     return NULL;
 
-  report = new_wakeups (question);
+  report->to_record = WEFT_RECORD_SCHEDULER;
   while (!is_last && weft_question_wants_row (question, report, progress))
     {
-      g_autoptr (GArray) found = weft_wakeups_find (
-          question->index, &lane, range, MIN (question->limit, WAKEUPS_AT_ONCE), progress);
+      g_autoptr (GArray) found = weft_wakeups_find (question->index, &lane, range,
+                                                    weft_scope_get_cpu (&question->scope) == NULL
+                                                        ? MIN (question->limit, WAKEUPS_AT_ONCE)
+                                                        : WAKEUPS_AT_ONCE,
+                                                    progress);
       const WeftWakeup *wakeups;
 
       if (found == NULL)
@@ -188,7 +194,8 @@ weft_topic_wakeups (const WeftQuestion *question, WeftProgress *progress, GError
       for (guint i = 0; i < found->len && (is_last || wakeups[i].time < range.begin)
                         && weft_question_wants_row (question, report, progress);
            i++)
-        add_wakeup (report, &wakeups[i]);
+        if (weft_scope_has_cpu (&question->scope, lane.machine, wakeups[i].cpu))
+          add_wakeup (report, &wakeups[i]);
     }
-  return report;
+  return g_steal_pointer (&report);
 }

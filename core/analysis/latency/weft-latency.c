@@ -5,6 +5,7 @@
 #include "core/analysis/latency/weft-quantiles.h"
 #include "core/analysis/latency/weft-ranking.h"
 #include "core/analysis/tracks/weft-track-reports.h"
+#include "core/base/weft-edit-distance.h"
 #include "core/base/weft-parallel.h"
 
 enum
@@ -252,6 +253,61 @@ prepare (const WeftQuestion *question,
   return (query->spans = weft_question_build_spans (question, kinds, progress, error)) != NULL;
 }
 
+typedef struct
+{
+  const WeftLatencyQuery *query;
+  const char *wanted;
+  const char *nearest;
+  guint distance;
+  GHashTable *seen; /* the addresses of names */
+} Suggestion;
+
+/* A long name is judged by its start, which is all that people type of it. */
+static void
+weigh_names (const WeftInstance *instances, guint n_instances, gpointer data)
+{
+  Suggestion *self = data;
+
+  for (guint i = 0; i < n_instances; i++)
+    {
+      const char *name = weft_instance_get_group (&instances[i], self->query->kind);
+      g_autofree char *start = NULL;
+      guint distance;
+
+      if (!g_hash_table_add (self->seen, (char *) name))
+        continue;
+      start = g_strndup (name, strlen (self->wanted) + 2);
+      distance = 2 * weft_edit_distance (self->wanted, start) + (strlen (name) > strlen (start));
+      if (distance < self->distance
+          || (distance == self->distance && strcmp (name, self->nearest) < 0))
+        *self = (Suggestion){ self->query, self->wanted, name, distance, self->seen };
+    }
+}
+
+static WeftReport *
+add_notes (const WeftQuestion *question,
+           const WeftLatencyQuery *query,
+           WeftReport *report,
+           WeftProgress *progress)
+{
+  g_autoptr (GArray) kinds = weft_latency_list_kinds (question->index);
+  g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
+  WeftLatencyQuery all = { query->kind, query->spans, WEFT_SCOPE_ALL };
+  Suggestion suggestion = { &all, query->group, NULL, G_MAXUINT, seen };
+
+  if (query->spans != NULL)
+    weft_spans_add_notes (query->spans, report);
+  else
+    report->to_record = g_array_index (kinds, WeftKind, query->kind).to_record;
+
+  if (query->group != NULL && report->n_drained + report->rows->len == 0)
+    weft_instances_find (question->index, &all, weigh_names, &suggestion, progress, NULL);
+  if (suggestion.nearest != NULL && !g_str_equal (suggestion.nearest, query->group))
+    weft_report_note (report, _ ("Nothing is called “%s”; the nearest name is “%s”."), query->group,
+                      suggestion.nearest);
+  return report;
+}
+
 WeftReport *
 weft_topic_instances (const WeftQuestion *question, WeftProgress *progress, GError **error)
 {
@@ -272,7 +328,7 @@ weft_topic_instances (const WeftQuestion *question, WeftProgress *progress, GErr
   while (weft_question_wants_row (question, report, progress)
          && weft_ranking_next (ranking, &instance))
     list_instance (report, &instance);
-  return report;
+  return add_notes (question, &query, report, progress);
 }
 
 WeftReport *
@@ -315,5 +371,5 @@ weft_topic_latency (const WeftQuestion *question, WeftProgress *progress, GError
   report->worst = new_listing (question);
   while (weft_ranking_next (ranking, &instance))
     list_instance (report->worst, &instance);
-  return g_steal_pointer (&report);
+  return add_notes (question, &query, g_steal_pointer (&report), progress);
 }

@@ -132,6 +132,40 @@ weft_question_find_kind (const WeftQuestion *self, const GArray *kinds, GError *
   return -1;
 }
 
+static gboolean
+is_from_lttng (const WeftTrace *trace)
+{
+  for (guint i = 0; i < trace->sources->len; i++)
+    {
+      const char *tracer =
+          weft_schema_get_env (weft_trace_source (trace, i)->schema, "tracer_name");
+
+      if (tracer != NULL && g_str_has_prefix (tracer, "lttng"))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+/* For an empty answer of which the topic has said nothing. */
+static void
+explain_emptiness (const WeftQuestion *question, WeftReport *report)
+{
+  g_autoptr (WeftTrace) trace = weft_index_dup_trace (question->index);
+  const WeftScope *scope = &question->scope;
+
+  if (scope->range.begin > trace->range.begin || scope->range.end < trace->range.end)
+    weft_report_note (report, "%s", _ ("The range has nothing for this table."));
+  else if (scope->lanes != NULL || scope->machine != WEFT_ANY_MACHINE)
+    weft_report_note (report, "%s", _ ("That thread, CPU or host has nothing for this table."));
+  else if (question->name != NULL || (scope->filter != NULL && report->heeds_filter))
+    weft_report_note (report, "%s", _ ("Nothing matches."));
+  else
+    weft_report_note (report, "%s", _ ("This table needs events that the trace does not have."));
+  if (report->to_record != NULL && is_from_lttng (trace))
+    weft_report_note (report, _ ("Its events are recorded with: lttng enable-event %s"),
+                      report->to_record);
+}
+
 static WeftReport *
 answer (const WeftQuestion *question, WeftProgress *progress, GError **error)
 {
@@ -140,6 +174,11 @@ answer (const WeftQuestion *question, WeftProgress *progress, GError **error)
   if (report == NULL || !weft_progress_check (progress, error)
       || !weft_index_check (question->index, error))
     return NULL;
+  if (report->n_drained + report->rows->len == 0 && report->notes->len == 0
+      && report->sentence == NULL && question->limit > 0)
+    explain_emptiness (question, report);
+  if (question->scope.filter != NULL && !report->heeds_filter)
+    weft_report_note (report, "%s", _ ("The filter does not apply to this table."));
   fill_in_hosts (question, report);
   if (report->worst != NULL)
     fill_in_hosts (question, report->worst);

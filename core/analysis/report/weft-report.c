@@ -1,6 +1,9 @@
 #include "core/analysis/report/weft-report.h"
 
+#include <glib/gi18n-lib.h>
+
 #include "core/base/weft-counted.h"
+#include "core/base/weft-text.h"
 
 WeftReport *
 weft_report_new (const WeftReportColumn *columns, guint n_columns)
@@ -10,6 +13,7 @@ weft_report_new (const WeftReportColumn *columns, guint n_columns)
   self->columns = g_memdup2 (columns, n_columns * sizeof *columns);
   self->n_columns = n_columns;
   self->rows = g_ptr_array_new_with_free_func (g_free);
+  self->notes = g_ptr_array_new_null_terminated (1, g_free, TRUE);
   self->strings = g_string_chunk_new (4096);
   for (guint i = 0; i < n_columns; i++)
     self->columns[i].key = g_intern_string (columns[i].key);
@@ -23,6 +27,7 @@ clear_report (gpointer data)
 
   g_clear_pointer (&self->worst, weft_report_unref);
   g_clear_pointer (&self->by_identity, g_hash_table_unref);
+  g_ptr_array_unref (self->notes);
   g_free (self->sentence);
   g_free (self->histogram);
   g_free (self->columns);
@@ -31,6 +36,23 @@ clear_report (gpointer data)
 }
 
 WEFT_DEFINE_COUNTED (WeftReport, weft_report, clear_report)
+
+void
+weft_report_note (WeftReport *self, const char *format, ...)
+{
+  g_autofree char *text = NULL;
+  g_autofree char *line = NULL;
+  va_list arguments;
+
+  g_return_if_fail (self != NULL);
+
+  va_start (arguments, format);
+  text = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+  line = weft_text_line (text, -1);
+  if (!g_ptr_array_find_with_equal_func (self->notes, line, g_str_equal, NULL))
+    g_ptr_array_add (self->notes, g_steal_pointer (&line));
+}
 
 const char *
 weft_report_keep (WeftReport *self, const char *text)
@@ -227,6 +249,10 @@ weft_report_compare (const WeftReport *self, const WeftReport *baseline)
   for (guint i = 0; i < baseline->rows->len; i++)
     if (g_hash_table_contains (unmatched, weft_report_row (baseline, i)->identity))
       add_comparison (result, self, NULL, weft_report_row (baseline, i));
+  for (guint i = 0; i < self->notes->len; i++)
+    weft_report_note (result, "%s", (char *) self->notes->pdata[i]);
+  for (guint i = 0; i < baseline->notes->len; i++)
+    weft_report_note (result, "%s: %s", _ ("Baseline"), (char *) baseline->notes->pdata[i]);
   result->worst = self->worst != NULL ? weft_report_ref (self->worst) : NULL;
   result->histogram = g_memdup2 (self->histogram, WEFT_HISTOGRAM_BARS * sizeof (guint64));
   weft_report_sort (result);

@@ -77,6 +77,11 @@ struct _WeftReport
   guint64 *histogram; /* of those instances; see weft_histogram_bar_begin() */
   gboolean is_inconclusive;
 
+  GPtrArray *notes; /* why it is empty, or what it rests on: see weft_report_note() */
+  /* Set by the topic, for those notes. */
+  const char *to_record; /* see WeftKind; or NULL */
+  gboolean heeds_filter;
+
   /* Private. */
   GStringChunk *strings;
   GHashTable *by_identity;
@@ -91,6 +96,8 @@ WeftReportRow *weft_report_add_row (WeftReport *self, const char *identity);
 /* The row of that identity, which is added with `name` in its first cell if there is none. */
 WeftReportRow *weft_report_find_row (WeftReport *self, const char *identity, const char *name);
 void weft_report_empty (WeftReport *self);
+/* Adds a translated sentence, unless it has that already. It is made fit to show. */
+void weft_report_note (WeftReport *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
 /* A copy that lives as long as the report. NULL stays NULL. */
 const char *weft_report_keep (WeftReport *self, const char *text);
 

@@ -347,3 +347,12 @@ weft_spans_get_tracks (WeftSpans *self)
 
   return &self->tracks;
 }
+
+void
+weft_spans_add_notes (WeftSpans *self, WeftReport *report)
+{
+  g_return_if_fail (self != NULL);
+  g_return_if_fail (report != NULL);
+
+  report->to_record = weft_spans_get_events_to_record (self);
+}

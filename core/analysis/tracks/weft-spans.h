@@ -2,6 +2,7 @@
  * belongs to its index. None of these functions waits. */
 #pragma once
 
+#include "core/analysis/report/weft-report.h"
 #include "core/analysis/tracks/weft-tracks.h"
 #include "core/rules/weft-rules.h"
 
@@ -28,3 +29,6 @@ const char *weft_spans_get_title (const WeftSpans *self);
 /* See WeftKind. */
 const char *weft_spans_get_events_to_record (const WeftSpans *self);
 WeftTracks *weft_spans_get_tracks (WeftSpans *self);
+
+/* Notes what keeps the spans, once they are built, from being whole or named. */
+void weft_spans_add_notes (WeftSpans *self, WeftReport *report);

@@ -170,6 +170,7 @@ weft_topic_spans (const WeftQuestion *question, WeftProgress *progress, GError *
       if ((spans = weft_question_build_spans (question, kinds, progress, error)) == NULL)
         return NULL;
       report = weft_question_new_report (question, columns, G_N_ELEMENTS (columns));
+      weft_spans_add_notes (spans, report);
       return list_bars (question, weft_spans_get_tracks (spans), report, add_span, progress);
     }
 
@@ -210,6 +211,12 @@ weft_topic_lanes (const WeftQuestion *question, WeftProgress *progress, GError *
   };
   WeftTracks *tracks = weft_rule_lanes_get (question->index);
 
+  if (weft_scope_get_cpu (&question->scope) != NULL)
+    {
+      g_set_error_literal (error, WEFT_ERROR, WEFT_ERROR_USAGE,
+                           _ ("The lanes of rules belong to no CPU"));
+      return NULL;
+    }
   if (tracks == NULL)
     g_set_error_literal (error, WEFT_ERROR, WEFT_ERROR_USAGE,
                          _ ("“lanes” needs --rules FILE, or info/states.rules beside the trace"));
@@ -244,6 +251,7 @@ weft_topic_counter (const WeftQuestion *question, WeftProgress *progress, GError
     return NULL;
 
   report = weft_report_new (columns, G_N_ELEMENTS (columns));
+  report->heeds_filter = TRUE;
   /* The last bin may be shorter than the others, and so is asked for by itself. */
   while (grid.begin <= range.end)
     {

@@ -58,6 +58,23 @@ can_join (const WeftTrace *trace, const WeftRange *ranges, const WeftSource *sou
   return TRUE;
 }
 
+/* Rows and options know a machine only by its name. */
+static void
+make_names_unique (WeftTrace *trace)
+{
+  g_autoptr (GHashTable) counts = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+
+  for (guint i = 0; trace->machines->len > 1 && i < trace->machines->len; i++)
+    {
+      char *name = trace->machines->pdata[i];
+      guint count = GPOINTER_TO_UINT (g_hash_table_lookup (counts, name)) + 1;
+
+      trace->machines->pdata[i] =
+          count > 1 || *name == '\0' ? g_strdup_printf ("%s#%u", name, count) : g_strdup (name);
+      g_hash_table_replace (counts, name, GUINT_TO_POINTER (count));
+    }
+}
+
 void
 weft_arrange_machines (WeftTrace *trace)
 {
@@ -79,4 +96,5 @@ weft_arrange_machines (WeftTrace *trace)
       if (source->machine == trace->machines->len)
         g_ptr_array_add (trace->machines, g_strdup (host_of (source)));
     }
+  make_names_unique (trace);
 }
