@@ -109,3 +109,65 @@ weft_text_file_read (const char *path, const char *name, GError **error)
   close (fd);
   return text;
 }
+
+static gunichar
+straighten (gunichar c)
+{
+  if (c < 0x80)
+    return c;
+  if (g_utf8_strchr ("“”„‟«»″＂", -1, c) != NULL)
+    return '"';
+  if (g_utf8_strchr ("‘’‚‛′", -1, c) != NULL)
+    return '\'';
+  return g_unichar_isspace (c) || c == 0x200b || c == 0xfeff ? ' ' : c;
+}
+
+/* French sets a space inside its quotes, which moves out of them. */
+static void
+append_quote (GString *out, const char **p, char quote)
+{
+  const char *next = g_utf8_next_char (*p);
+
+  if (g_str_has_prefix (*p, "«") && straighten (g_utf8_get_char (next)) == ' ')
+    {
+      g_string_append_c (out, ' ');
+      *p = next;
+    }
+  g_string_insert_c (
+      out, (gssize) out->len - (g_str_has_prefix (*p, "»") && g_str_has_suffix (out->str, " ")),
+      quote);
+}
+
+static char *
+straighten_all (const char *text, gboolean quoted_spaces_too)
+{
+  GString *out = g_string_new (NULL);
+  gunichar opening = 0, previous = 0;
+
+  for (const char *p = text; *p != '\0'; p = g_utf8_next_char (p))
+    {
+      gunichar c = g_utf8_get_char (p), plain = straighten (c);
+      gboolean is_quote = (plain == '"' || plain == '\'' || plain == '`') && previous != '\\';
+      /* An apostrophe is part of its word. */
+      gboolean opens = opening == 0 && (c != 0x2019 || !g_unichar_isalnum (previous));
+      gboolean closes = opening < 0x80 ? c == opening : plain == straighten (opening);
+
+      if (is_quote && (opens || closes))
+        append_quote (out, &p, (char) plain);
+      else
+        g_string_append_unichar (out,
+                                 plain == ' ' && (opening == 0 || quoted_spaces_too) ? ' ' : c);
+      opening = is_quote && opens ? c : (is_quote && closes) || c == '\n' ? 0 : opening;
+      previous = previous == '\\' ? 0 : c;
+    }
+  return g_string_free (out, FALSE);
+}
+
+char *
+weft_text_straighten (const char *text)
+{
+  g_autofree char *plain = straighten_all (text, FALSE);
+
+  /* A no-break space in quotes is meant, unless the text around them was typeset too. */
+  return g_str_equal (plain, text) ? g_steal_pointer (&plain) : straighten_all (text, TRUE);
+}

@@ -6,6 +6,7 @@
 #include "core/base/weft-error.h"
 #include "core/base/weft-text.h"
 
+#define SECONDS_PER_DAY 86400
 #define NS_PER_HOUR (3600 * WEFT_NS_PER_SECOND)
 /* Longer text is a pasted line, whose time is near its start. */
 #define MAX_TEXT_BYTES 256
@@ -223,9 +224,9 @@ scan_syslog_date (const char **p, Date *date)
   return FALSE;
 }
 
-/* ISO 8601 may leave out the colons, but only after a date. */
+/* ISO 8601 may leave out the colons, but only after its date. */
 static gboolean
-scan_clock (const char **p, gboolean dated, int clock[3], Decimal *fraction)
+scan_clock (const char **p, gboolean is_iso, int clock[3], Decimal *fraction)
 {
   gboolean colons;
 
@@ -233,7 +234,7 @@ scan_clock (const char **p, gboolean dated, int clock[3], Decimal *fraction)
   if (!scan_digits (p, 1, 2, &clock[0]))
     return FALSE;
   colons = scan_word (p, ":");
-  if ((!colons && !dated) || !scan_digits (p, 2, 2, &clock[1]))
+  if ((!colons && !is_iso) || !scan_digits (p, 2, 2, &clock[1]))
     return FALSE;
   if (colons ? scan_word (p, ":") : g_ascii_isdigit (**p))
     {
@@ -244,58 +245,197 @@ scan_clock (const char **p, gboolean dated, int clock[3], Decimal *fraction)
   return TRUE;
 }
 
-static GTimeZone *
-scan_zone (const char **p)
+/* Fails for an hour such as "17 PM". */
+static gboolean
+scan_half_of_day (const char **p, int *hour)
+{
+  static const char *const words[] = { "am", "pm", "a.m.", "p.m." };
+
+  for (guint i = 0; i < G_N_ELEMENTS (words); i++)
+    {
+      const char *at = *p;
+
+      skip_spaces (&at);
+      if (!scan_word (&at, words[i]) || (*at != '\0' && *at != ' '))
+        continue;
+      if (*hour > 12)
+        return FALSE;
+      *hour = *hour % 12 + (i % 2 == 1 ? 12 : 0);
+      *p = at;
+      break;
+    }
+  return TRUE;
+}
+
+/* "+01:00", "-0500" or "+1", in seconds. */
+static gboolean
+scan_offset (const char **p, int *offset)
 {
   const char *at = *p;
   int sign, hours, minutes;
 
-  if (scan_word (p, "Z") || scan_word (p, " UTC") || scan_word (p, " GMT"))
-    return g_time_zone_new_utc ();
-
   skip_spaces (&at);
-  sign = scan_word (&at, "+") ? 1 : scan_word (&at, "-") ? -1 : 0;
-  if (sign == 0 || !scan_digits (&at, 2, 2, &hours) || hours > 23)
-    return g_time_zone_new_local ();
+  sign = scan_word (&at, "+") ? 1 : scan_word (&at, "-") || scan_word (&at, "−") ? -1 : 0;
+  if (sign == 0 || !scan_digits (&at, 1, 2, &hours) || hours > 23)
+    return FALSE;
   scan_word (&at, ":");
   if (!scan_digits (&at, 2, 2, &minutes) || minutes > 59)
     minutes = 0;
+  *offset = sign * (hours * 3600 + minutes * 60);
   *p = at;
-  return g_time_zone_new_offset (sign * (hours * 3600 + minutes * 60));
+  return TRUE;
 }
 
-/* A time of day, with or without a date. The rest of a log line may follow a date. */
+/* What the user's own zone calls itself in the trace's year comes first: CST and IST mean several
+ * things. The table has the common names that do not. */
+static GTimeZone *
+find_abbreviation (const char *name, WeftTimeBase base)
+{
+  static const struct
+  {
+    const char *name;
+    int hours;
+  } known[] = {
+    { "WET", 0 },  { "WEST", 1 },  { "CET", 1 },   { "CEST", 2 },  { "MEZ", 1 },   { "MESZ", 2 },
+    { "EET", 2 },  { "EEST", 3 },  { "MSK", 3 },   { "WIB", 7 },   { "WITA", 8 },  { "JST", 9 },
+    { "KST", 9 },  { "AEST", 10 }, { "AEDT", 11 }, { "NZST", 12 }, { "NZDT", 13 }, { "EST", -5 },
+    { "EDT", -4 }, { "MST", -7 },  { "MDT", -6 },  { "PST", -8 },  { "PDT", -7 },
+  };
+  g_autoptr (GTimeZone) local = g_time_zone_new_local ();
+
+  for (gint64 days = 0; days < 365; days += 30)
+    {
+      int interval = g_time_zone_find_interval (
+          local, G_TIME_TYPE_UNIVERSAL, base.begin / WEFT_NS_PER_SECOND + days * SECONDS_PER_DAY);
+
+      if (g_str_equal (name, g_time_zone_get_abbreviation (local, interval)))
+        return g_time_zone_new_offset (g_time_zone_get_offset (local, interval));
+    }
+  for (guint i = 0; i < G_N_ELEMENTS (known); i++)
+    if (g_str_equal (name, known[i].name))
+      return g_time_zone_new_offset (known[i].hours * 3600);
+  return NULL;
+}
+
+/* The local zone if none is named. Fails for what looks like a zone's name and is not known. */
+static GTimeZone *
+scan_zone (const char **p, WeftTimeBase base, GError **error)
+{
+  const char *at = *p + strspn (*p, " (");
+  g_autofree char *word = g_strndup (at, strcspn (at, " ),"));
+  GTimeZone *zone = NULL;
+  int offset = 0;
+
+  if (scan_word (p, "Z") || scan_offset (p, &offset))
+    return g_time_zone_new_offset (offset);
+  if (scan_word (&at, "UTC") || scan_word (&at, "GMT")
+      || (g_str_equal (word, "Z") && scan_word (&at, "Z")))
+    {
+      scan_offset (&at, &offset);
+      *p = at;
+      return g_time_zone_new_offset (offset);
+    }
+
+  if (g_regex_match_simple ("^[A-Z][a-z]+(/[A-Z][A-Za-z_-]+)+$", word, G_REGEX_RAW, 0))
+    zone = g_time_zone_new_identifier (word);
+  else if ((zone = find_abbreviation (word, base)) == NULL
+           && g_regex_match_simple ("^(?!CRIT|ALERT)[A-Z]{2,4}T$", word, G_REGEX_RAW, 0))
+    {
+      g_set_error (error, WEFT_ERROR, WEFT_ERROR_USAGE,
+                   _ ("The time zone “%s” is unknown or has several meanings; write an offset such "
+                      "as +01:00"),
+                   word);
+      return NULL;
+    }
+  if (zone == NULL)
+    return g_time_zone_new_local ();
+  *p = at + strlen (word);
+  *p += **p == ')';
+  return zone;
+}
+
+static Wide
+distance_to_trace (Wide time, WeftTimeBase base)
+{
+  return distance (time, CLAMP (time, base.begin, MAX (base.begin, base.end)));
+}
+
+static int
+offset_at (GTimeZone *zone, gint64 seconds)
+{
+  return g_time_zone_get_offset (zone,
+                                 g_time_zone_find_interval (zone, G_TIME_TYPE_UNIVERSAL, seconds));
+}
+
+/* `wall` is what the zone's clocks show, in nanoseconds as if that were UTC. When they go back,
+ * they show an hour twice. */
 static gboolean
-read_calendar (const char *p, WeftTimeBase base, Wide *time)
+place_in_zone (Wide wall, GTimeZone *zone, WeftTimeBase base, Wide *time, GError **error)
+{
+  gint64 seconds = (gint64) (wall / WEFT_NS_PER_SECOND);
+  int before = offset_at (zone, seconds - SECONDS_PER_DAY);
+  int after = offset_at (zone, seconds + SECONDS_PER_DAY);
+  Wide second = wall - (Wide) after * WEFT_NS_PER_SECOND;
+
+  *time = wall - (Wide) before * WEFT_NS_PER_SECOND;
+  if (before == after || offset_at (zone, seconds - after) != after)
+    return TRUE;
+
+  if (offset_at (zone, seconds - before) != before
+      || distance_to_trace (second, base) < distance_to_trace (*time, base))
+    *time = second;
+  else if (distance_to_trace (second, base) == 0)
+    {
+      g_set_error (error, WEFT_ERROR, WEFT_ERROR_USAGE,
+                   _ ("That time occurs twice in the trace, as the clocks went back; add its "
+                      "offset, %+03d:%02d or %+03d:%02d"),
+                   before / 3600, ABS (before) / 60 % 60, after / 3600, ABS (after) / 60 % 60);
+      return FALSE;
+    }
+  return TRUE;
+}
+
+/* A time of day, with or without a date. The rest of a log line may follow a date. Sets `error`
+ * only for text that is a time, but not a clear one. */
+static gboolean
+read_calendar (const char *p, WeftTimeBase base, Wide *time, GError **error)
 {
   g_autoptr (GDateTime) begin_utc = g_date_time_new_from_unix_utc (base.begin / WEFT_NS_PER_SECOND);
+  g_autoptr (GDateTime) begin = NULL;
   g_autoptr (GDateTime) moment = NULL;
   g_autoptr (GTimeZone) zone = NULL;
   Date date = { g_date_time_get_year (begin_utc), 0, 0 };
-  gboolean dated = scan_iso_date (&p, &date) || scan_syslog_date (&p, &date);
+  gboolean is_iso = scan_iso_date (&p, &date);
+  gboolean dated = is_iso || scan_syslog_date (&p, &date);
   int clock[3] = { 0 };
   Decimal fraction = { 0, 1 };
+  Wide wall, next_day;
 
-  if ((!dated || *p != '\0') && !scan_clock (&p, dated, clock, &fraction))
-    return FALSE;
-  zone = scan_zone (&p);
-  if (*p != '\0' && !(dated && *p == ' '))
+  if (((!dated || *p != '\0') && !scan_clock (&p, is_iso, clock, &fraction))
+      || !scan_half_of_day (&p, &clock[0]) || (zone = scan_zone (&p, base, error)) == NULL
+      || (*p != '\0' && !(dated && *p == ' ')))
     return FALSE;
 
+  begin = g_date_time_to_timezone (begin_utc, zone);
   if (!dated)
-    {
-      g_autoptr (GDateTime) begin = g_date_time_to_timezone (begin_utc, zone);
-      /* A time of day long before the trace's start is after its midnight. */
-      g_autoptr (GDateTime) day =
-          g_date_time_add_days (begin, clock[0] + 12 < g_date_time_get_hour (begin));
-
-      g_date_time_get_ymd (day, &date.year, &date.month, &date.day);
-    }
-  moment = g_date_time_new (zone, date.year, date.month, date.day, clock[0], clock[1], clock[2]);
+    g_date_time_get_ymd (begin, &date.year, &date.month, &date.day);
+  else if (!is_iso && g_regex_match_simple ("^ [0-9]{4}$", p, G_REGEX_RAW, 0))
+    date.year = (int) g_ascii_strtoll (p, NULL, 10); /* as date(1) puts it */
+  moment = g_date_time_new_utc (date.year, date.month, date.day, clock[0], clock[1], clock[2]);
   if (moment == NULL)
     return FALSE;
-  *time = (Wide) g_date_time_to_unix (moment) * WEFT_NS_PER_SECOND
-          + decimal_times (fraction, WEFT_NS_PER_SECOND);
+  wall = (Wide) g_date_time_to_unix (moment) * WEFT_NS_PER_SECOND
+         + decimal_times (fraction, WEFT_NS_PER_SECOND);
+  if (!place_in_zone (wall, zone, base, time, error))
+    return FALSE;
+  if (dated || *time >= base.begin)
+    return TRUE;
+
+  /* It is after midnight if the trace lasts until then, or begins long after that time of day. */
+  if (!place_in_zone (wall + (Wide) 24 * NS_PER_HOUR, zone, base, &next_day, error))
+    return FALSE;
+  if (next_day <= base.end || clock[0] + 12 < g_date_time_get_hour (begin))
+    *time = next_day;
   return TRUE;
 }
 
@@ -316,23 +456,25 @@ trim (const char *text, gsize length)
 }
 
 static gboolean
-read_time (const char *text, gsize length, WeftTimeBase base, Wide *time)
+read_time (const char *text, gsize length, WeftTimeBase base, Wide *time, GError **error)
 {
   g_autofree char *plain = trim (text, length);
 
-  return read_number (plain, base, time) || (base.has_time && read_calendar (plain, base, time));
+  return read_number (plain, base, time)
+         || (base.has_time && read_calendar (plain, base, time, error));
 }
 
 /* The first pair of brackets that holds a time, as in "[INFO] [1798176113.02] [node]: late". */
 static gboolean
-read_log_line (const char *text, WeftTimeBase base, Wide *time)
+read_log_line (const char *text, WeftTimeBase base, Wide *time, GError **error)
 {
   const char *close;
 
   skip_spaces (&text);
-  for (; *text == '[' && (close = strchr (text, ']')) != NULL; skip_spaces (&text))
+  for (; *error == NULL && *text == '[' && (close = strchr (text, ']')) != NULL;
+       skip_spaces (&text))
     {
-      if (read_time (text, close - text, base, time))
+      if (read_time (text, close - text, base, time, error))
         return TRUE;
       text = close + 1;
     }
@@ -343,13 +485,17 @@ gboolean
 weft_time_parse (const char *text, WeftTimeBase base, WeftTime *time, GError **error)
 {
   g_autofree char *shown = weft_text_line (text, (gssize) strnlen (text, MAX_TEXT_BYTES));
+  GError *doubt = NULL;
   Wide read;
 
   g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
-  if (!read_time (text, strlen (text), base, &read) && !read_log_line (text, base, &read))
+  if (!read_time (text, strlen (text), base, &read, &doubt)
+      && !read_log_line (text, base, &read, &doubt))
     {
-      if (base.has_time)
+      if (doubt != NULL)
+        g_propagate_error (error, doubt);
+      else if (base.has_time)
         g_set_error (error, WEFT_ERROR, WEFT_ERROR_USAGE,
                      _ ("“%s” is not a time; write it like +1.9s, 1798176113.021881082, "
                         "05:21:53.02 or 2026-12-25T05:21:53Z"),

@@ -106,3 +106,25 @@ weft_span_format (gint64 length, WeftTimeBase base)
                                        MIN (magnitude_of (length), G_MAXUINT32)),
                           number);
 }
+
+char *
+weft_range_explain_miss (WeftRange range, WeftTimeBase base)
+{
+  WeftTime typed = range.begin > 0 ? range.begin : range.end;
+  WeftTime length = base.end - base.begin;
+  gboolean misses = range.end < base.begin || range.begin > base.end;
+  gboolean lacks_plus = base.has_time && typed > 0 && typed <= length && typed < base.begin
+                        && (misses || base.begin - typed > length);
+  g_autofree char *first = weft_time_format (base.begin, base, WEFT_TIME_RAW);
+  g_autofree char *last = weft_time_format (base.end, base, WEFT_TIME_RAW);
+  g_autofree char *elapsed = lacks_plus ? weft_duration_format_exact (typed) : NULL;
+
+  if (lacks_plus)
+    return g_strdup_printf (
+        _ ("%s is before the trace, which begins at %s; to count from there, put a “+” in front"),
+        elapsed, first);
+  if (misses)
+    return g_strdup_printf (_ ("The range is outside the trace, which runs from %s to %s"), first,
+                            last);
+  return NULL;
+}

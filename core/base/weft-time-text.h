@@ -9,10 +9,12 @@ typedef struct
 {
   WeftTime begin;    /* the first event */
   gboolean has_time; /* if not, the axis counts events */
+  WeftTime end;      /* the last event */
 } WeftTimeBase;
 
 /* For a WeftTrace. */
-#define weft_trace_time_base(trace) ((WeftTimeBase){ (trace)->range.begin, (trace)->has_time })
+#define weft_trace_time_base(trace)                                                                \
+  ((WeftTimeBase){ (trace)->range.begin, (trace)->has_time, (trace)->range.end })
 
 typedef enum
 {
@@ -23,13 +25,18 @@ typedef enum
 } WeftTimeStyle;
 
 /* Takes seconds since the origin, a whole number of nanoseconds as in `time_ns`, "+1.9s", a time of
- * day, ISO 8601, a syslog date, or a log line that starts with one of these in brackets. */
+ * day, ISO 8601, a syslog date, or a log line that starts with one of these in brackets. Of a
+ * local time that occurs twice, it takes the one nearer to the trace. */
 gboolean weft_time_parse (const char *text, WeftTimeBase base, WeftTime *time, GError **error);
 /* Two times with "..", " - ", "–" or " to " between them; a time, " for " and a duration; or one
  * time, which gives a range whose ends are equal. */
 gboolean weft_range_parse (const char *text, WeftTimeBase base, WeftRange *range, GError **error);
 /* "1.9s", "-250ms", "80 µs", "1h30min"; seconds if there is no unit. */
 gboolean weft_duration_parse (const char *text, gint64 *ns, GError **error);
+
+/* A sentence for a range, as typed, that misses the trace or seems to lack a "+"; else NULL. An
+ * open end is that of WEFT_RANGE_ALL. */
+char *weft_range_explain_miss (WeftRange range, WeftTimeBase base);
 
 /* Exact, so that weft_time_parse() reads it back. An axis without time gives "#12" in every style,
  * and WEFT_TIME_NONE gives "". */

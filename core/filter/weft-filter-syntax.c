@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "core/base/weft-limits.h"
+#include "core/base/weft-text-file.h"
 #include "core/base/weft-text.h"
 
 const char *const weft_filter_names[] = { "event", "trace", "channel", "cpu", "time",
@@ -32,7 +33,9 @@ node_free (gpointer data)
 gboolean
 weft_syntax_parse (WeftSyntax *self, const char *text)
 {
-  self->text = weft_text_valid (text, -1);
+  g_autofree char *valid = weft_text_valid (text, -1);
+
+  self->text = weft_text_straighten (valid);
   self->nodes = g_ptr_array_new_with_free_func (node_free);
   self->literals = g_ptr_array_new_with_free_func ((GDestroyNotify) weft_literal_free);
   weft_syntax_run_parser (self);

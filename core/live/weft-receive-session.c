@@ -12,6 +12,8 @@
 /* A stream that has promised nothing new for this long no longer holds the others back. */
 #define QUIET_TIMER_PERIODS 3
 #define QUIET_MARGIN_US 2000000
+/* How long after its last stream a trace's metadata may take to close. */
+#define CLOSING_US 30000000
 
 typedef struct
 {
@@ -21,6 +23,8 @@ typedef struct
   guint64 metadata_id;
   guint64 metadata_bytes;
   gboolean metadata_gone;
+  guint n_streams; /* that have not ended */
+  gint64 closed_by_us;
 } Trace;
 
 typedef struct
@@ -39,6 +43,7 @@ typedef struct
   GArray *sessions;   /* the ids of those that are still open */
   GHashTable *traces; /* by id */
   GArray *streams;    /* those that have not ended */
+  GPtrArray *closing; /* the traces whose streams have all ended */
   guint n_announced;
   GByteArray *bytes;
   gint64 quiet_us;
@@ -50,6 +55,7 @@ receiver_clear (Receiver *self)
 {
   g_array_unref (self->sessions);
   g_array_unref (self->streams);
+  g_ptr_array_unref (self->closing);
   g_hash_table_unref (self->traces);
   g_byte_array_unref (self->bytes);
 }
@@ -120,6 +126,7 @@ add_streams (Receiver *self, GArray *list, GError **error)
       if (!announced->is_metadata)
         {
           g_array_append_val (self->streams, stream);
+          trace->n_streams++;
           continue;
         }
       trace->metadata = stream.path;
@@ -193,6 +200,22 @@ poll_sessions (Receiver *self, GError **error)
   return TRUE;
 }
 
+/* The relay keeps a trace's metadata open until the viewer asks for it after it has closed. */
+static gboolean
+release_traces (Receiver *self, GError **error)
+{
+  for (guint i = self->closing->len; i-- > 0;)
+    {
+      Trace *trace = g_ptr_array_index (self->closing, i);
+
+      if (!fetch_metadata (self, trace, error))
+        return FALSE;
+      if (trace->metadata_gone || g_get_monotonic_time () > trace->closed_by_us)
+        g_ptr_array_remove_index_fast (self->closing, i);
+    }
+  return TRUE;
+}
+
 static gboolean
 run_round (Receiver *self, GError **error)
 {
@@ -205,12 +228,17 @@ run_round (Receiver *self, GError **error)
 
       if (!poll_stream (self, stream, error))
         return FALSE;
+      if (stream->ended && --stream->trace->n_streams == 0)
+        {
+          stream->trace->closed_by_us = g_get_monotonic_time () + CLOSING_US;
+          g_ptr_array_add (self->closing, stream->trace);
+        }
       if (stream->ended)
         g_array_remove_index_fast (self->streams, i);
     }
 
   /* After the promises, so that a stream that began before them is known to hold them back. */
-  if (!poll_sessions (self, error))
+  if (!poll_sessions (self, error) || !release_traces (self, error))
     return FALSE;
   bounds = g_array_new (FALSE, FALSE, sizeof (WeftBound));
   for (guint i = 0; i < self->streams->len; i++)
@@ -256,6 +284,7 @@ weft_receive_session (WeftSpool *spool, WeftRelay *relay, const WeftRelayUrl *ur
     .sessions = g_array_new (FALSE, FALSE, sizeof (guint64)),
     .traces = g_hash_table_new_full (g_int64_hash, g_int64_equal, NULL, g_free),
     .streams = g_array_new (FALSE, FALSE, sizeof (Stream)),
+    .closing = g_ptr_array_new (),
     .bytes = g_byte_array_new (),
   };
 

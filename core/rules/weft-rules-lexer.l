@@ -2,6 +2,7 @@
 %top{
 #include <glib/gi18n-lib.h>
 
+#include "core/base/weft-text-file.h"
 #include "core/rules/weft-rules-syntax.h"
 #include "weft-rules-parser.h"
 
@@ -92,7 +93,9 @@ read_number (WeftRulesParser *parser, const char *text, guint base, gint64 *numb
 gboolean
 weft_rules_parser_run (WeftRulesParser *self)
 {
-  g_autofree char *text = g_strconcat (self->rules->text, "\n", NULL);
+  g_autofree char *valid = g_utf8_make_valid (self->rules->text, -1);
+  g_autofree char *plain = weft_text_straighten (valid);
+  g_autofree char *text = g_strconcat (plain, "\n", NULL);
   yyscan_t scanner;
   int status;
 

@@ -8,6 +8,10 @@
     <icon name="org.weft.Weft"/>
     <magic priority="60">
       <match type="string" offset="0" value="/* CTF 1.8"/>
+      <!-- CTF 2: a sequence of JSON objects, of which the first is the preamble. -->
+      <match type="byte" offset="0" value="0x1e">
+        <match type="string" offset="1:1024" value="&quot;preamble&quot;"/>
+      </match>
       <match type="little32" offset="0" value="0x75d11d57"/>
       <match type="big32" offset="0" value="0x75d11d57"/>
       <match type="little32" offset="0" value="0xc1fc1fc1"/>

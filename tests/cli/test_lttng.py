@@ -5,7 +5,7 @@ import unittest
 
 import lttng_rig
 from lttng_rig import log
-from support import Case, Follower
+from support import Case, Follower, wait_until
 
 # Many, since each tick of a timer takes one, and a busy machine may be slow to empty them.
 BUFFERS = "--subbuf-size=128K", "--num-subbuf=64"
@@ -69,6 +69,20 @@ class Sessions(Case):
         self.follow_two_programs()
         self.rig.lttng("destroy")
         self.assert_received_all(4000)
+
+    def test_relay_lets_go_of_programs_that_exit(self):
+        def count_open_metadata():
+            listing = subprocess.run(["ls", "-l", f"/proc/{self.rig.relay.pid}/fd"], text=True,
+                                     capture_output=True, user=self.rig.home.stat().st_uid,
+                                     group=self.rig.home.stat().st_gid)
+            return listing.stdout.count("/metadata")
+
+        self.start_session("--buffers-pid")
+        self.follow_two_programs()
+        before = count_open_metadata()
+        self.first.stdin.close()
+        wait_until(lambda: count_open_metadata() == before // 2)
+        self.assertGreater(before, 0)
 
     def test_folder_of_a_rotating_session(self):
         rig = self.enterContext(lttng_rig.Rig())

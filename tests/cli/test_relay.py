@@ -121,6 +121,14 @@ class Protocol(Case):
         self.assertIn("was lost", said)
         self.assertEqual((saved / "ust/uid/0/chan_0").read_bytes(), ticks(0, [1, 2]))
 
+    def test_the_spool_has_a_limit(self):
+        relay = Relay(self)
+        self.env["WEFT_LIVE_LIMIT_MB"] = "1"
+        relay.queues[0].extend(ticks(0, range(at, at + 25000)) for at in (1, 25001, 50001))
+        rows = self.rows("info", relay.url)
+        self.assertEqual(rows[0]["events"], 50000)
+        self.assertRegex(self.said, "limit of 1.0.MiB; WEFT_LIVE_LIMIT_MB")
+
     def test_names_stay_within_the_spool(self):
         relay = Relay(self, 2, path="../../up", name="../metadata")
         relay.queues[0].append(ticks(0, [1]))

@@ -1,5 +1,6 @@
 """State rules, spans that users define, and counters, on the trace of an imagined firmware."""
 
+import re
 import struct
 import unittest
 
@@ -50,6 +51,15 @@ class Rules(Case):
     def values(self, keys, *arguments):
         return [tuple(row[key] for key in keys.split())
                 for row in self.rows(*arguments, "--rules", self.rules, self.trace)]
+
+    def test_rules_from_a_word_processor(self):
+        def answers():
+            return [self.rows(command, "--rules", self.rules, self.trace)
+                    for command in ("threads", "spans", "lanes")]
+
+        expected = answers()
+        self.rules.write_text(re.sub('"(.*?)"', r"“\1”", RULES).replace(" ", "\u00a0"))
+        self.assertEqual(answers(), expected)
 
     def test_rules_feed_the_usual_views(self):
         self.assertEqual(self.values("tid name running_ns switches", "threads"),

@@ -6,6 +6,7 @@
 #define BEGIN G_GINT64_CONSTANT (1798176111120143404)
 #define MOMENT G_GINT64_CONSTANT (1798176113021881082)
 #define SECOND (MOMENT - 21881082)
+#define HOUR (3600 * WEFT_NS_PER_SECOND)
 
 static const WeftTimeBase base = { BEGIN, TRUE };
 
@@ -119,6 +120,17 @@ test_times (void)
     { "2026-12-25T05:21:53.021881082Z", MOMENT },
     { "2026-12-25T00:21:53-05:00", SECOND },
     { "20261225T052153Z", SECOND },
+    { "2026-12-25 06:21:53 CET", SECOND },
+    { "2026-12-25 07:21:53 EET robot: late", SECOND },
+    { "2026-12-25 06:21:53 UTC+1", SECOND },
+    { "2026-12-25 10:51:53 GMT +05:30", SECOND },
+    { "2026-12-25 14:21:53 Asia/Tokyo", SECOND },
+    { "2026-12-24 9:21:53 PM PST", SECOND },
+    { "2026-12-25 12:21:53 am EST", SECOND },
+    { "7:21:53 AM", SECOND },
+    { "7:21:53\u202fp.m.", SECOND + 12 * HOUR },
+    { "Dec 25 06:21:53 CET 2025", SECOND - 365 * 24 * HOUR },
+    { "Dec 25 07:21:53 amd64 CRIT late", SECOND },
     { "2026-12-25 07:21:53,021 WARNING late", SECOND + 21000000 },
     { "Dec 25 07:21:53 robot kernel: late", SECOND },
     { "[07:21:53.021881082] (+0.000001) demo sched_switch: { cpu_id = 1 }", MOMENT },
@@ -130,6 +142,10 @@ test_times (void)
                                        "1.2.3",
                                        "+5 parsecs",
                                        "25:00:00",
+                                       "17:00:00 PM",
+                                       "2026-12-25 06:21:53 IST",
+                                       "[06:21:53 CST] late",
+                                       "Dec 25 2025 07:21:53",
                                        "2026-02-30T00:00",
                                        "9999-01-01",
                                        "+999999999999h",
@@ -151,6 +167,41 @@ test_times (void)
   g_assert_true (weft_time_parse (
       "00:21:53", (WeftTimeBase){ BEGIN - 8 * 3600 * WEFT_NS_PER_SECOND, TRUE }, &time, NULL));
   g_assert_cmpint (time, ==, SECOND - 7 * 3600 * WEFT_NS_PER_SECOND);
+}
+
+/* At 01:00 UTC on 25 October 2026, Berlin's clocks go from 03:00 back to 02:00. */
+static void
+test_repeated_hour (void)
+{
+  const WeftTime change = 1792890000 * WEFT_NS_PER_SECOND;
+  const struct
+  {
+    const char *text;
+    int begin, end, time; /* minutes after the change */
+  } cases[] = {
+    { "02:30:00 Europe/Berlin", -40, -20, -30 },
+    { "02:30:00 Europe/Berlin", 20, 40, 30 },
+    { "02:30:00 Europe/Berlin", -10, 25, 30 },
+    { "2026-10-25 02:30 Europe/Berlin", -40, 10, -30 },
+    { "02:30:00 CET", -40, 40, 30 },
+    { "01:30:00 Europe/Berlin", 20, 40, -90 },
+    { "03:30:00 Europe/Berlin", -40, -20, 90 },
+    { "04:00:00 Europe/Berlin", -1000, 200, 120 },
+  };
+  g_autoptr (GError) error = NULL;
+  WeftTime time;
+
+  for (guint i = 0; i < G_N_ELEMENTS (cases); i++)
+    {
+      WeftTimeBase night = { change + cases[i].begin * HOUR / 60, TRUE,
+                             change + cases[i].end * HOUR / 60 };
+
+      g_assert_true (weft_time_parse (cases[i].text, night, &time, NULL));
+      g_assert_cmpint (time, ==, change + cases[i].time * HOUR / 60);
+    }
+  g_assert_false (weft_time_parse (
+      cases[0].text, (WeftTimeBase){ change - HOUR, TRUE, change + HOUR }, &time, &error));
+  g_assert_nonnull (strstr (error->message, "+02:00 or +01:00"));
 }
 
 static void
@@ -216,6 +267,7 @@ main (int argc, char **argv)
   g_test_add_func ("/text/each-byte", test_each_byte);
   g_test_add_func ("/text/numbers", test_numbers);
   g_test_add_func ("/time/parse", test_times);
+  g_test_add_func ("/time/repeated-hour", test_repeated_hour);
   g_test_add_func ("/time/read-back", test_times_read_back);
   g_test_add_func ("/time/ranges", test_ranges);
   g_test_add_func ("/time/durations", test_durations);

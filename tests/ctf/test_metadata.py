@@ -116,7 +116,11 @@ class Mistakes(TraceTest):
         for metadata in (BARE + EVENT, BARE + "struct s { u8 string; u8 struct; u8 align; };",
                          BARE.rstrip(";\n"), BARE + 'event { name = "half', BARE + "/* half",
                          BARE + "typealias u8 := u16;", BARE + "typedef u8 unused[nothing];",
-                         in_packets(BARE) + bytes(100)):
+                         in_packets(BARE) + bytes(100), BARE.replace("= le", '= "le"'),
+                         BARE + 'typealias integer { size = 8; signed = "true"; } := s;',
+                         BARE + 'typealias string { encoding = "UTF8"; } := s;',
+                         BARE + "clock { name = 7; };",
+                         BARE + "clock { name = d; precision = fine; };"):
             with self.subTest(metadata[-30:]):
                 trace = self.write(metadata, {"stream": ticks([5])})
                 self.assertEqual([event["fields"] for event in self.export(trace)], [{"n": 5}])

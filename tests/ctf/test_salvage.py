@@ -95,6 +95,12 @@ class Packets(TraceTest):
             self.check(stream[:-PACKET_BYTES], everything[:-4], "cut",
                        files={"index/chan_0.idx": index})
 
+    def test_index_of_another_version(self):
+        stream = packets(range(3))
+        index = index_of(stream)
+        for header in (b"CTFIDX\0\0\0\1\0\0\0\0", index[:12], index[:7] + b"\2" + index[8:16]):
+            self.check(stream, numbers_in(0, 1, 2), files={"index/chan_0.idx": header + index[16:]})
+
     def test_damage_that_an_index_hides(self):
         stream = bytearray(packets(range(300)))
         index = index_of(stream)

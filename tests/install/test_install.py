@@ -61,6 +61,10 @@ class Installed(unittest.TestCase):
         self.output("update-mime-database", "mime")
         (self.share / "chan_0").write_bytes(bytes.fromhex("c11ffcc1") + bytes(60))
         self.assertIn("application/x-ctf-trace", self.output("gio", "info", "chan_0"))
+        for kind in "preamble", "Feature":
+            (self.share / "metadata").write_text(f'\x1e{{\n  "version": 2,\n  "type": "{kind}"\n}}')
+            self.assertEqual("x-ctf-trace" in self.output("gio", "info", "metadata"),
+                             kind == "preamble")
 
 
 if __name__ == "__main__":

@@ -3,6 +3,8 @@
 #include <glib/gi18n-lib.h>
 
 #define INDEX_MAGIC 0xc1f1dcc1
+/* Of the layout that LTTng 2.4 had before its release. */
+#define EARLY_INDEX_MAGIC "CTFIDX"
 #define MAX_ENTRY_BYTES 1024
 #define ENTRIES_PER_READ 1024
 
@@ -112,9 +114,14 @@ weft_ctf_index_read (WeftCtfScan *scan, gboolean *has_sequence)
   entry_bytes = GUINT32_FROM_BE (header[HEADER_ENTRY_BYTES]);
   *has_sequence = entry_bytes >= N_FIELDS * sizeof (guint64);
   if (GUINT32_FROM_BE (header[HEADER_MAGIC]) == INDEX_MAGIC
-      && GUINT32_FROM_BE (header[HEADER_MAJOR]) == 1 && entry_bytes >= INSTANCE * sizeof (guint64)
-      && entry_bytes <= MAX_ENTRY_BYTES)
-    packets = read_entries (file, sizeof header, entry_bytes);
+      || memcmp (header, EARLY_INDEX_MAGIC, strlen (EARLY_INDEX_MAGIC)) == 0)
+    {
+      /* Another version's layout is no damage, and the packets tell all that it would. */
+      if (GUINT32_FROM_BE (header[HEADER_MAJOR]) != 1 || entry_bytes < INSTANCE * sizeof (guint64)
+          || entry_bytes > MAX_ENTRY_BYTES)
+        return NULL;
+      packets = read_entries (file, sizeof header, entry_bytes);
+    }
 
   if (packets == NULL && !scan->loader->options->growing)
     weft_ctf_index_report (scan, _ ("the index is damaged, so the packets were read instead"));

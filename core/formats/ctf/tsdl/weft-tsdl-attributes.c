@@ -112,12 +112,41 @@ weft_tsdl_get_text (WeftTsdlTree *tree, const WeftTsdlStatement *entry)
   return weft_schema_intern (tree->schema, digits);
 }
 
+const char *
+weft_tsdl_get_string (WeftTsdlTree *tree, const WeftTsdlStatement *entry)
+{
+  const char *text = weft_tsdl_get_text (tree, entry);
+
+  if (text != NULL && entry->value->kind == WEFT_TSDL_NUMBER)
+    weft_ctf_complain (tree->metadata, entry->line, _ ("“%s” should be in quotes"), entry->name);
+  return text;
+}
+
+const char *
+weft_tsdl_get_word (WeftTsdlTree *tree, const WeftTsdlStatement *entry)
+{
+  const char *text = weft_tsdl_get_text (tree, entry);
+
+  if (text != NULL && entry->value->kind == WEFT_TSDL_QUOTED)
+    weft_ctf_complain (tree->metadata, entry->line, _ ("“%s” should not be in quotes"),
+                       entry->name);
+  return text;
+}
+
+void
+weft_tsdl_check_kind (WeftTsdlTree *tree, const WeftTsdlStatement *entry, WeftTsdlValueKind kind)
+{
+  if (entry != NULL && (entry->kind != WEFT_TSDL_ATTRIBUTE || entry->value->kind != kind))
+    weft_ctf_complain (tree->metadata, entry->line, _ ("“%s” has a value of the wrong kind"),
+                       entry->name);
+}
+
 int
 weft_tsdl_get_choice (WeftTsdlTree *tree,
                       const WeftTsdlStatement *entry,
                       const WeftTsdlChoice *choices)
 {
-  const char *text = weft_tsdl_get_text (tree, entry);
+  const char *text = weft_tsdl_get_word (tree, entry);
 
   while (choices->word != NULL && (text == NULL || g_ascii_strcasecmp (choices->word, text) != 0))
     choices++;

@@ -34,6 +34,12 @@ __int128 weft_tsdl_get_number (WeftTsdlTree *tree,
                                __int128 most,
                                __int128 fallback);
 const char *weft_tsdl_get_text (WeftTsdlTree *tree, const WeftTsdlStatement *entry);
+/* Likewise, but the first complains of a number, and the second of quotes. */
+const char *weft_tsdl_get_string (WeftTsdlTree *tree, const WeftTsdlStatement *entry);
+const char *weft_tsdl_get_word (WeftTsdlTree *tree, const WeftTsdlStatement *entry);
+/* For an attribute that Weft has no use for: complains of a value of another kind. */
+void
+weft_tsdl_check_kind (WeftTsdlTree *tree, const WeftTsdlStatement *entry, WeftTsdlValueKind kind);
 /* `choices` ends with a NULL word, whose value is the fallback. Letter case does not matter. */
 int weft_tsdl_get_choice (WeftTsdlTree *tree,
                           const WeftTsdlStatement *entry,

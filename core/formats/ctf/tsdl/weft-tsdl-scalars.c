@@ -43,8 +43,6 @@ get_base (WeftTsdlTree *tree, const WeftTsdlStatement *entry)
     { "bin", 2 },  { "b", 2 },   { "2", 2 },        { NULL, 10 },
   };
 
-  if (entry != NULL && entry->value->kind == WEFT_TSDL_QUOTED)
-    weft_ctf_complain (tree->metadata, entry->line, _ ("“%s” should not be in quotes"), "base");
   return weft_tsdl_get_choice (tree, entry, choices);
 }
 
@@ -52,7 +50,7 @@ get_base (WeftTsdlTree *tree, const WeftTsdlStatement *entry)
 static const char *
 get_clock_name (WeftTsdlTree *tree, const WeftTsdlStatement *entry)
 {
-  const char *text = weft_tsdl_get_text (tree, entry);
+  const char *text = weft_tsdl_get_word (tree, entry);
   g_autofree char *name = NULL;
 
   if (text == NULL)

@@ -65,7 +65,7 @@ read_clock (Reader *self, const WeftTsdlStatement *block)
   guint8 uuid[16];
 
   weft_tsdl_find_entries (tree, block->body, names, entries);
-  if ((name = weft_tsdl_get_text (tree, entries[NAME])) == NULL)
+  if ((name = weft_tsdl_get_string (tree, entries[NAME])) == NULL)
     weft_ctf_complain (self->metadata, block->line, _ ("“%s” is missing"), "name");
 
   clock = weft_schema_add_clock (self->schema, name != NULL ? name : "");
@@ -75,7 +75,8 @@ read_clock (Reader *self, const WeftTsdlStatement *block)
                        _ ("the clock “%s” is defined twice; the first counts"), clock->name);
   if (weft_tsdl_get_uuid (tree, entries[UUID], uuid))
     clock->identity = weft_tsdl_get_text (tree, entries[UUID]);
-  clock->description = weft_tsdl_get_text (tree, entries[DESCRIPTION]);
+  clock->description = weft_tsdl_get_string (tree, entries[DESCRIPTION]);
+  weft_tsdl_check_kind (tree, entries[PRECISION], WEFT_TSDL_NUMBER);
   clock->absolute = weft_tsdl_get_boolean (tree, entries[ABSOLUTE]);
   clock->frequency =
       weft_tsdl_get_number (tree, entries[FREQUENCY], 1, G_MAXUINT64, WEFT_NS_PER_SECOND);
@@ -213,8 +214,9 @@ read_event (Reader *self, const WeftTsdlStatement *block)
   const char *name;
 
   weft_tsdl_find_entries (self->tree, block->body, names, entries);
-  if ((name = weft_tsdl_get_text (self->tree, entries[NAME])) == NULL)
+  if ((name = weft_tsdl_get_string (self->tree, entries[NAME])) == NULL)
     weft_ctf_complain (self->metadata, block->line, _ ("“%s” is missing"), "name");
+  weft_tsdl_check_kind (self->tree, entries[URI], WEFT_TSDL_QUOTED);
   if ((stream_class = find_stream_of_event (self, block, entries[STREAM])) == NULL)
     return;
 
