@@ -122,21 +122,50 @@ has_tap (const WeftPass *self, const WeftStream *stream, guint tag)
 }
 
 static gboolean
+is_wanted_by (const WeftPass *self, const WeftStream *stream, guint tag)
+{
+  WeftProducer *producer = get_active (self, tag);
+  const WeftProducerClass *class = producer->class;
+
+  return class->map == NULL
+         || (has_tap (self, stream, tag)
+             && (class->wants_stream == NULL || class->wants_stream (producer, stream)));
+}
+
+static gboolean
 wants_stream (const WeftStream *stream, gpointer data)
 {
   const WeftPass *self = data;
 
   for (guint tag = 0; tag < self->active->len; tag++)
-    {
-      WeftProducer *producer = get_active (self, tag);
-      const WeftProducerClass *class = producer->class;
-
-      if (class->map == NULL
-          || (has_tap (self, stream, tag)
-              && (class->wants_stream == NULL || class->wants_stream (producer, stream))))
-        return TRUE;
-    }
+    if (is_wanted_by (self, stream, tag))
+      return TRUE;
   return FALSE;
+}
+
+void
+weft_pass_emit_gaps (guint packet, WeftTime order, gpointer data)
+{
+  const WeftWorker *worker = data;
+  const WeftPass *self = worker->producer->pass;
+  WeftScanJob *job = worker->job;
+  const WeftStream *stream = job->batch->stream;
+  WeftTime until = packet + 1 < stream->packets->len
+                       ? weft_stream_packet (stream, packet + 1)->begin
+                       : WEFT_TIME_NONE;
+
+  if (order > job->range.end || (until != WEFT_TIME_NONE && until < job->range.begin))
+    return;
+  for (guint tag = 0; tag < self->active->len; tag++)
+    if (get_active (self, tag)->class->wants_gaps && is_wanted_by (self, stream, tag))
+      {
+        WeftTime *gap = weft_scan_job_emit_at (job, MAX (order, job->range.begin), sizeof *gap);
+        WeftRecord *record = (WeftRecord *) gap - 1;
+
+        record->tag = tag;
+        record->kind = WEFT_RECORD_GAP;
+        *gap = until;
+      }
 }
 
 /* A WeftWorker for each tag. */
@@ -187,6 +216,7 @@ map (WeftScanJob *job, gpointer data)
         leader = &workers[job->tag = tag];
     }
 
+  weft_cursor_set_gap_func (job->cursor, weft_pass_emit_gaps, workers);
   if (leader != NULL)
     leader->producer->class->map_stretch (leader, &stretch);
   else

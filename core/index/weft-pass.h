@@ -19,3 +19,6 @@ gboolean weft_pass_run (WeftPass *self,
                         WeftProducer *wanted,
                         WeftProgress *progress,
                         GError **error);
+
+/* A WeftGapFunc that tells the producers that want gaps. `data` is any WeftWorker of the job. */
+void weft_pass_emit_gaps (guint packet, WeftTime order, gpointer data);

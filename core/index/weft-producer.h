@@ -28,11 +28,16 @@ typedef struct
   gpointer data; /* from `worker_new` */
 } WeftWorker;
 
+/* The kind of a record that says that its stream lacks events from there on. Its data is the
+ * WeftTime at which the stream goes on, or WEFT_TIME_NONE. */
+#define WEFT_RECORD_GAP 15
+
 /* `probe`, `map`, `fold`, `pack`, `unpack` and `free` are required. */
 typedef struct
 {
   const char *name;
-  guint version; /* raise it whenever the same trace would give another section */
+  guint version;       /* raise it whenever the same trace would give another section */
+  gboolean wants_gaps; /* of the streams that it wants, as records of the kind WEFT_RECORD_GAP */
 
   /* What `map` needs to know about a class, to be freed with g_free(); NULL leaves it out. */
   gpointer (*probe) (WeftProducer *self, const WeftSource *source, const WeftEventClass *class);

@@ -43,6 +43,7 @@ begin{BLANK}*:{BLANK}* { PART (WEFT_SPAN_BEGIN); }
 end{BLANK}*:{BLANK}* { PART (WEFT_SPAN_END); }
 key{BLANK}*:{BLANK}* { PART (WEFT_SPAN_KEY); }
 label{BLANK}*:{BLANK}* { PART (WEFT_SPAN_LABEL); }
+end-key{BLANK}*:{BLANK}* { PART (WEFT_SPAN_END_KEY); }
 
 <EVENT>{PATTERN}(:{PATTERN})+/[ \t:] { KEEP (yytext, yyleng); BEGIN (RULE); return TOKEN_NAME; }
 <EVENT,NAME>{PATTERN} { KEEP (yytext, yyleng); BEGIN (RULE); return TOKEN_NAME; }

@@ -97,7 +97,7 @@ describe_expected (const yypcontext_t *context)
     yysymbol_kind_t symbol;
     const char *words;
   } telling[] = {
-    { YYSYMBOL_ON, N_("“on”, “span”, “begin:”, “end:”, “key:” or “label:”") },
+    { YYSYMBOL_ON, N_("“on”, “span”, “begin:”, “end:”, “key:”, “end-key:” or “label:”") },
     { YYSYMBOL_NUMBER, N_("a value") },
     { YYSYMBOL_NAME, N_("a name") },
     { YYSYMBOL_TEXT, N_("a filter or a field") },

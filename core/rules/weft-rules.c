@@ -7,7 +7,7 @@
 #include "core/rules/weft-rules-syntax.h"
 #include "core/trace/weft-info.h"
 
-static const char *const part_names[] = { "begin", "end", "key", "label" };
+static const char *const part_names[] = { "begin", "end", "key", "label", "end-key" };
 
 const char *
 weft_span_part_name (WeftSpanPart part)

@@ -13,13 +13,14 @@ typedef enum
   WEFT_SPAN_END,
   WEFT_SPAN_KEY,
   WEFT_SPAN_LABEL,
+  WEFT_SPAN_END_KEY,
   WEFT_N_SPAN_PARTS
 } WeftSpanPart;
 
 typedef struct
 {
   const char *name;
-  const char *parts[WEFT_N_SPAN_PARTS]; /* two filters, and two fields that may be NULL */
+  const char *parts[WEFT_N_SPAN_PARTS]; /* two filters, and fields that may be NULL */
   const char *file;                     /* for messages; or NULL */
   guint lines[WEFT_N_SPAN_PARTS];
 } WeftSpanDefinition;

@@ -9,6 +9,7 @@ cli_tests = [
   'lttng',
   'relay',
   'rules',
+  'spans',
 ]
 
 foreach name : cli_tests

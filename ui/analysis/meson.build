@@ -7,6 +7,7 @@ ui_sources += files(
   'weft-histogram.c',
   'weft-inquiry.c',
   'weft-latency-page.c',
+  'weft-message-arrows.c',
   'weft-report-cell.c',
   'weft-report-export.c',
   'weft-report-view.c',

@@ -5,6 +5,7 @@
 #include "core/analysis/tracks/weft-rule-lanes.h"
 #include "core/analysis/weft-baseline.h"
 #include "core/base/weft-error.h"
+#include "ui/analysis/weft-counter-lane.h"
 #include "ui/analysis/weft-track-lanes.h"
 #include "ui/session/weft-job.h"
 #include "ui/widgets/weft-view-actions.h"
@@ -29,15 +30,25 @@ enum
 };
 static guint signals[N_SIGNALS];
 
-static void
+static WeftTrackLanes *
 show_tracks (WeftAnalyses *self, WeftTracks *tracks, const char *title)
 {
   if (!g_hash_table_contains (self->lanes, tracks))
     g_hash_table_insert (self->lanes, tracks, weft_track_lanes_new (self->session, tracks, title));
+  return g_hash_table_lookup (self->lanes, tracks);
 }
 
-/* A growing trace declares its events as they come. Disk requests get no lanes, since nearly every
- * thread would have one. */
+static void
+show_kind (WeftAnalyses *self, WeftSpans *spans)
+{
+  WeftTrackLanes *lanes =
+      show_tracks (self, weft_spans_get_tracks (spans), weft_spans_get_title (spans));
+
+  if (g_str_equal (weft_spans_get_name (spans), WEFT_SPANS_MESSAGES))
+    weft_track_lanes_add_arrows (lanes);
+}
+
+/* A growing trace declares its events as they come. */
 static void
 show_spans (WeftAnalyses *self)
 {
@@ -48,9 +59,8 @@ show_spans (WeftAnalyses *self)
   if (error != NULL)
     weft_session_say (self->session, "%s", error->message);
   for (guint i = 0; i < list->len; i++)
-    if (!g_str_equal (weft_spans_get_name (list->pdata[i]), WEFT_SPANS_BLOCK_IO))
-      show_tracks (self, weft_spans_get_tracks (list->pdata[i]),
-                   weft_spans_get_title (list->pdata[i]));
+    if (weft_spans_have_lanes (list->pdata[i]))
+      show_kind (self, list->pdata[i]);
   if (self->n_kinds != list->len)
     g_signal_emit (self, signals[SPANS_CHANGED], 0);
   self->n_kinds = list->len;
@@ -74,6 +84,7 @@ weft_analyses_get (WeftSession *session)
   show_spans (self);
   if (weft_index_get_rules (index) != NULL && weft_index_get_rules (index)->has_lanes)
     show_tracks (self, weft_rule_lanes_get (index), NULL);
+  weft_counter_lanes_add_markers (session);
   weft_watch (session, "trace-changed", show_spans, self);
   return self;
 }
@@ -113,13 +124,15 @@ weft_analyses_add_span (WeftAnalyses *self, const WeftSpanDefinition *definition
 void
 weft_analyses_add_symbols (WeftAnalyses *self, const char *path)
 {
+  static const char *const named[] = { WEFT_SPANS_FUNCTIONS, WEFT_SPANS_LOCK_WAITS,
+                                       WEFT_SPANS_LOCK_HOLDS };
   WeftIndex *index = weft_session_get_index (self->session);
 
   weft_index_add_symbol_path (index, path);
   if (self->baseline.index != NULL && self->baseline.index != index)
     weft_index_add_symbol_path (self->baseline.index, path);
-  g_hash_table_remove (self->lanes,
-                       weft_spans_get_tracks (weft_spans_find (index, WEFT_SPANS_FUNCTIONS)));
+  for (guint i = 0; i < G_N_ELEMENTS (named); i++)
+    g_hash_table_remove (self->lanes, weft_spans_get_tracks (weft_spans_find (index, named[i])));
   show_spans (self);
   g_signal_emit (self, signals[SPANS_CHANGED], 0);
 }

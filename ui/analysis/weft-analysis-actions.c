@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "core/analysis/causes/weft-wakeups.h"
+#include "core/analysis/tracks/weft-span-lookup.h"
 #include "core/analysis/tracks/weft-symbols.h"
 #include "core/base/weft-text.h"
 #include "ui/analysis/weft-analyses.h"
@@ -20,13 +21,15 @@ typedef struct
   WeftJob *checking;
 } Actions;
 
-/* One step along the wake-ups. */
+/* One step along the wake-ups, or along the messages if one is selected. */
 typedef struct
 {
   WeftIndex *index;
   WeftLaneKey thread;
-  WeftTime time;
+  WeftRange range;
   gboolean is_forward;
+  gboolean is_hop;
+  WeftSpan hop;
   WeftWakeup wakeup;
   gboolean has_interval;
   WeftInterval interval; /* where the step lands */
@@ -66,17 +69,41 @@ static gpointer
 find_wakeup (gpointer data, GCancellable *cancellable, GError **error)
 {
   Step *step = data;
+  WeftSpan span;
 
-  if (!(step->is_forward
-            ? weft_wakeups_find_woken (step->index, &step->thread, step->time, &step->wakeup,
-                                       &(WeftProgress){ cancellable })
-            : weft_wakeups_find_waker (step->index, &step->thread, step->time, &step->wakeup)))
+  step->is_hop = weft_span_find (step->index, &step->thread, step->range, &span)
+                 && g_str_equal (weft_spans_get_name (span.spans), WEFT_SPANS_MESSAGES);
+  if (step->is_hop)
+    return weft_span_find_hop (&span, step->is_forward, &step->hop) ? step : NULL;
+
+  if (!(step->is_forward ? weft_wakeups_find_woken (step->index, &step->thread, step->range.begin,
+                                                    &step->wakeup, &(WeftProgress){ cancellable })
+                         : weft_wakeups_find_waker (step->index, &step->thread, step->range.begin,
+                                                    &step->wakeup)))
     return NULL;
 
   step->has_interval =
       (step->is_forward || step->wakeup.by_thread)
       && weft_interval_at (step->index, get_landing (step), step->wakeup.time, &step->interval);
   return step;
+}
+
+static void
+take_hop (WeftSession *session, const Step *step, gboolean is_found)
+{
+  WeftRange range = { step->hop.bar.begin, step->hop.bar.end };
+
+  if (!is_found)
+    {
+      weft_session_say (session, "%s",
+                        step->is_forward ? _ ("Its callback publishes no message that is received")
+                                         : _ ("No message’s callback published this one"));
+      return;
+    }
+  weft_selection_select_range (weft_session_get_selection (session), range,
+                               &step->hop.track.thread);
+  weft_viewport_reveal (weft_session_get_viewport (session),
+                        step->is_forward ? range.end : range.begin);
 }
 
 static void
@@ -88,6 +115,11 @@ on_wakeup_found (gpointer owner, gpointer data, gpointer result, const GError *e
   g_autofree char *interrupt =
       step->wakeup.waker_name != NULL ? weft_text_line (step->wakeup.waker_name, -1) : NULL;
 
+  if (step->is_hop)
+    {
+      take_hop (session, step, result != NULL);
+      return;
+    }
   if (result == NULL)
     {
       weft_session_say (session, "%s",
@@ -114,7 +146,6 @@ follow (GSimpleAction *action, GVariant *target, gpointer view)
   const WeftInterval *interval = weft_selection_get_interval (selection);
   const WeftCatalog *catalog = weft_session_get_catalog (self->session);
   Step step = { .is_forward = g_str_equal (g_action_get_name (G_ACTION (action)), "go-to-woken") };
-  WeftRange range;
 
   if (lane != NULL && lane->kind == WEFT_LANE_THREAD)
     step.thread = *lane;
@@ -125,8 +156,7 @@ follow (GSimpleAction *action, GVariant *target, gpointer view)
       weft_session_say (self->session, "%s", _ ("First click on a thread"));
       return;
     }
-  weft_selection_get_range (selection, &range);
-  step.time = range.begin;
+  weft_selection_get_range (selection, &step.range);
   step.index = weft_index_ref (weft_session_get_index (self->session));
   weft_job_start (self->following, g_memdup2 (&step, sizeof step));
 }

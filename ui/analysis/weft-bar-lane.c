@@ -82,18 +82,39 @@ paint_bar (const WeftBarLane *self, WeftCanvas *canvas, const WeftBar *bar, doub
     }
 }
 
+/* A mark has no room for its text, which goes beside it as far as `limit`. */
+static void
+paint_mark (WeftCanvas *canvas, const WeftBar *bar, WeftTime limit, double y)
+{
+  double x = weft_canvas_time_to_x (canvas, bar->begin),
+         end = weft_canvas_time_to_x (canvas, limit);
+  g_autofree char *text = end - x >= MIN_LABEL_WIDTH ? describe_bar (bar) : NULL;
+
+  weft_canvas_fill (canvas, x - 1, x + 1, y, y + ROW_HEIGHT - 1, canvas->palette->accent);
+  if (text != NULL && x >= canvas->x)
+    weft_canvas_label (canvas, x + 1, end, y + (ROW_HEIGHT - 1) / 2.0, text, canvas->palette->text);
+}
+
 static void
 paint_tile (WeftCanvas *canvas, gconstpointer data, const WeftGrid *grid, gpointer self)
 {
   const GPtrArray *tile = data;
+  WeftTime tile_end = weft_time_clamp (grid->begin + (__int128) grid->n_bins * grid->bin_ns);
 
   for (guint row = 0; tile != NULL && row < tile->len; row++)
     {
       const GArray *bars = g_ptr_array_index (tile, row);
+      double y = canvas->y + MARGIN + row * ROW_HEIGHT;
 
       for (guint i = 0; i < bars->len; i++)
-        paint_bar (self, canvas, &g_array_index (bars, WeftBar, i),
-                   canvas->y + MARGIN + row * ROW_HEIGHT);
+        {
+          const WeftBar *bar = &g_array_index (bars, WeftBar, i);
+
+          if (bar->is_whole && bar->begin == bar->end)
+            paint_mark (canvas, bar, i + 1 < bars->len ? bar[1].begin : tile_end, y);
+          else
+            paint_bar (self, canvas, bar, y);
+        }
     }
 }
 

@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "core/analysis/tracks/weft-counter.h"
+#include "core/analysis/tracks/weft-marker-counters.h"
 #include "core/base/weft-text.h"
 #include "core/filter/weft-filter-text.h"
 #include "ui/session/weft-job.h"
@@ -15,13 +16,24 @@
 struct _WeftCounterLane
 {
   WeftLane parent_instance;
-  WeftSession *session; /* which owns this */
-  WeftCounter *counter;
+  WeftSession *session;  /* which owns this */
+  WeftCounter *counter;  /* or NULL if it is one of the markers' */
+  WeftProducer *markers; /* or NULL; its index is kept */
+  guint plot;
   WeftJob *job;
   WeftCounterBin extent; /* of the whole trace */
 };
 
 G_DEFINE_FINAL_TYPE (WeftCounterLane, weft_counter_lane, WEFT_TYPE_LANE)
+
+static const WeftGrid everything = { WEFT_TIME_MIN + 1, WEFT_TIME_MAX - WEFT_TIME_MIN, 1 };
+
+static WeftCounterBin *
+get_bins (const WeftCounterLane *self, const WeftGrid *grid)
+{
+  return self->counter != NULL ? weft_counter_get_bins (self->counter, grid)
+                               : weft_plot_get_bins (self->markers->store, self->plot, grid);
+}
 
 static gpointer
 weft_counter_lane_compute (WeftTileSource *source,
@@ -30,7 +42,7 @@ weft_counter_lane_compute (WeftTileSource *source,
                            gboolean *provisional,
                            GCancellable *cancellable)
 {
-  return weft_counter_get_bins (WEFT_COUNTER_LANE (source)->counter, grid);
+  return get_bins (WEFT_COUNTER_LANE (source), grid);
 }
 
 static double
@@ -125,8 +137,8 @@ weft_counter_lane_pick (WeftLane *lane,
                         double y,
                         WeftLaneItem *item)
 {
-  g_autofree WeftCounterBin *bin = weft_counter_get_bins (
-      WEFT_COUNTER_LANE (lane)->counter, &(WeftGrid){ time - slack, 2 * slack + 1, 1 });
+  g_autofree WeftCounterBin *bin =
+      get_bins (WEFT_COUNTER_LANE (lane), &(WeftGrid){ time - slack, 2 * slack + 1, 1 });
   g_autofree char *min = format_value (bin->min);
   g_autofree char *max = format_value (bin->max);
 
@@ -141,8 +153,6 @@ weft_counter_lane_pick (WeftLane *lane,
 static gpointer
 build (gpointer counter, GCancellable *cancellable, GError **error)
 {
-  static const WeftGrid everything = { WEFT_TIME_MIN + 1, WEFT_TIME_MAX - WEFT_TIME_MIN, 1 };
-
   return weft_counter_build (counter, &(WeftProgress){ cancellable }, error)
              ? weft_counter_get_bins (counter, &everything)
              : NULL;
@@ -173,7 +183,9 @@ weft_counter_lane_finalize (GObject *object)
 
   g_clear_weak_pointer (&self->session);
   weft_job_free (self->job);
-  weft_counter_unref (self->counter);
+  g_clear_pointer (&self->counter, weft_counter_unref);
+  if (self->markers != NULL)
+    weft_index_unref (self->markers->index);
   G_OBJECT_CLASS (weft_counter_lane_parent_class)->finalize (object);
 }
 
@@ -224,4 +236,115 @@ weft_counter_lane_add (WeftSession *session, const char *event_name, const char 
   weft_watch (session, "trace-changed", update, self);
   update (self);
   g_list_store_append (weft_session_get_extra_lanes (session), self);
+}
+
+/* What a lane of the markers starts with. */
+typedef struct
+{
+  WeftMarkerCounter counter;
+  WeftCounterBin extent;
+} Found;
+
+/* It belongs to its session. */
+typedef struct
+{
+  WeftSession *session;
+  WeftJob *job;
+  GPtrArray *lanes; /* by their plots */
+} Markers;
+
+static gpointer
+find_markers (gpointer index, GCancellable *cancellable, GError **error)
+{
+  WeftProducer *producer = weft_marker_counters_get (index);
+  g_autoptr (GArray) counters = NULL;
+  GArray *list;
+
+  if (!weft_producer_build (producer, &(WeftProgress){ cancellable }, error))
+    return NULL;
+  counters = weft_marker_counters_list (producer);
+  list = g_array_new (FALSE, FALSE, sizeof (Found));
+  for (guint i = 0; i < counters->len; i++)
+    {
+      g_autofree WeftCounterBin *extent = weft_plot_get_bins (producer->store, i, &everything);
+
+      g_array_append_vals (list,
+                           &(Found){ g_array_index (counters, WeftMarkerCounter, i), *extent }, 1);
+    }
+  return list;
+}
+
+static WeftCounterLane *
+new_marker_lane (WeftIndex *index, guint plot, const WeftMarkerCounter *counter)
+{
+  WeftCounterLane *self = g_object_new (WEFT_TYPE_COUNTER_LANE, NULL);
+  g_autofree char *title = weft_text_line (counter->name, -1);
+  g_autofree char *pid = g_strdup_printf ("%" G_GINT64_FORMAT, counter->pid);
+
+  self->markers = weft_marker_counters_get (weft_index_ref (index));
+  self->plot = plot;
+  weft_lane_set_title (WEFT_LANE (self), title, pid);
+  return self;
+}
+
+static void
+on_markers_found (gpointer owner, gpointer index, gpointer result, const GError *error)
+{
+  Markers *self = owner;
+  GListStore *store = weft_session_get_extra_lanes (self->session);
+  const GArray *list = result;
+  guint n_shown = self->lanes->len;
+
+  if (list == NULL)
+    {
+      weft_session_say (self->session, "%s", error->message);
+      return;
+    }
+  for (guint i = 0; i < list->len; i++)
+    {
+      const Found *found = &g_array_index (list, Found, i);
+
+      if (i == self->lanes->len)
+        g_ptr_array_add (self->lanes, new_marker_lane (index, i, &found->counter));
+      WEFT_COUNTER_LANE (self->lanes->pdata[i])->extent = found->extent;
+      weft_tile_source_invalidate (self->lanes->pdata[i]);
+    }
+  if (list->len > n_shown)
+    g_list_store_splice (store, g_list_model_get_n_items (G_LIST_MODEL (store)), 0,
+                         self->lanes->pdata + n_shown, list->len - n_shown);
+}
+
+static void
+update_markers (Markers *self)
+{
+  WeftIndex *index = weft_session_get_index (self->session);
+
+  if (weft_session_get_catalog (self->session)->complete
+      && weft_marker_counters_get (index) != NULL)
+    weft_job_queue (self->job, weft_index_ref (index));
+}
+
+static void
+free_markers (gpointer data)
+{
+  Markers *self = data;
+
+  weft_job_free (self->job);
+  g_ptr_array_unref (self->lanes);
+  g_free (self);
+}
+
+void
+weft_counter_lanes_add_markers (WeftSession *session)
+{
+  static const WeftJobFuncs funcs = { find_markers, on_markers_found,
+                                      (GDestroyNotify) weft_index_unref,
+                                      (GDestroyNotify) g_array_unref };
+  Markers *self = g_new (Markers, 1);
+
+  *self = (Markers){ session, weft_job_new (&funcs, self),
+                     g_ptr_array_new_with_free_func (g_object_unref) };
+  g_object_set_data_full (G_OBJECT (session), "weft-marker-counters", self, free_markers);
+  g_signal_connect_swapped (session, "catalog-changed", G_CALLBACK (update_markers), self);
+  update_markers (self);
 }

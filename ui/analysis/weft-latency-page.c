@@ -146,12 +146,12 @@ static void
 list_kinds (WeftLatencyPage *self)
 {
   WeftAnalysisPage *page = WEFT_ANALYSIS_PAGE (self);
-  GArray *kinds =
-      weft_latency_list_kinds (weft_session_get_index (weft_analysis_page_get_session (page)));
+  WeftIndex *index = weft_session_get_index (weft_analysis_page_get_session (page));
+  GArray *kinds = weft_latency_list_kinds (index);
   guint chosen = self->n_kinds > 0 ? weft_analysis_page_get_kind (page) : WEFT_LATENCY_WAKEUP;
 
   for (guint i = MAX (self->n_kinds, WEFT_LATENCY_SPAN); i < kinds->len; i++)
-    if (!g_str_equal (g_array_index (kinds, WeftKind, i).name, WEFT_SPANS_BLOCK_IO))
+    if (weft_spans_come_first (weft_spans_find (index, g_array_index (kinds, WeftKind, i).name)))
       chosen = i;
   self->n_kinds = kinds->len;
   weft_analysis_page_set_kinds (page, kinds, chosen);

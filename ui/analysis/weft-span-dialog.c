@@ -13,6 +13,7 @@ struct _WeftSpanDialog
   GtkEditable *begin;
   GtkEditable *end;
   GtkEditable *key;
+  GtkEditable *end_key;
   GtkEditable *label;
   GtkSwitch *keep;
   GtkLabel *mistake;
@@ -57,7 +58,7 @@ read_draft (WeftSpanDialog *self)
   WeftRules *rules = weft_index_get_rules (weft_session_get_index (self->session));
   Draft draft = { { read_entry (self->name),
                     { read_entry (self->begin), read_entry (self->end), read_entry (self->key),
-                      read_entry (self->label) } },
+                      read_entry (self->label), read_entry (self->end_key) } },
                   weft_trace_ref (weft_session_get_trace (self->session)),
                   rules != NULL ? weft_rules_ref (rules) : NULL };
 
@@ -138,6 +139,7 @@ weft_span_dialog_class_init (WeftSpanDialogClass *klass)
   BIND (begin);
   BIND (end);
   BIND (key);
+  BIND (end_key);
   BIND (label);
   BIND (keep);
   BIND (mistake);

@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "ui/analysis/weft-bar-lane.h"
+#include "ui/analysis/weft-message-arrows.h"
 #include "ui/session/weft-job.h"
 
 struct _WeftTrackLanes
@@ -11,8 +12,9 @@ struct _WeftTrackLanes
   WeftTracks *tracks;
   char *title;
   WeftJob *job;
-  GHashTable *lanes; /* by thread and path */
-  guint n_shown;     /* tracks */
+  GHashTable *lanes;   /* by thread and path */
+  guint n_shown;       /* tracks */
+  WeftOverlay *arrows; /* or NULL */
 };
 
 typedef struct
@@ -57,7 +59,7 @@ new_lane (const WeftTrackLanes *self, const Placed *placed)
                        self->title != NULL                  ? self->title
                        : placed->has_thread && rest != NULL ? rest + 2
                                                             : path,
-                       NULL);
+                       self->title != NULL && *path != '\0' ? path : NULL);
   if (placed->has_thread)
     weft_lane_set_key (lane, &key);
   else
@@ -96,6 +98,8 @@ on_built (gpointer owner, gpointer request, gpointer result, const GError *error
     }
   for (g_hash_table_iter_init (&lanes, self->lanes); g_hash_table_iter_next (&lanes, NULL, &lane);)
     weft_tile_source_invalidate (lane);
+  if (self->arrows != NULL)
+    weft_tile_source_invalidate (WEFT_TILE_SOURCE (self->arrows));
   g_list_store_splice (store, g_list_model_get_n_items (G_LIST_MODEL (store)), 0, added->pdata,
                        added->len);
 }
@@ -122,6 +126,15 @@ weft_track_lanes_new (WeftSession *session, WeftTracks *tracks, const char *titl
   g_signal_connect_swapped (session, "catalog-changed", G_CALLBACK (update), self);
   update (self);
   return self;
+}
+
+void
+weft_track_lanes_add_arrows (WeftTrackLanes *self)
+{
+  if (self->arrows != NULL)
+    return;
+  self->arrows = weft_message_arrows_new (self->tracks);
+  g_list_store_append (weft_session_get_overlays (self->session), self->arrows);
 }
 
 gboolean
@@ -158,6 +171,7 @@ weft_track_lanes_free (WeftTrackLanes *self)
     }
   g_clear_weak_pointer (&self->session);
   weft_job_free (self->job);
+  g_clear_object (&self->arrows);
   g_hash_table_unref (self->lanes);
   weft_tracks_unref (self->tracks);
   g_free (self->title);

@@ -2,16 +2,8 @@
  * one may read while it is built. */
 #pragma once
 
+#include "core/analysis/tracks/weft-plot.h"
 #include "core/index/weft-producer.h"
-#include "core/query/weft-tiles.h"
-
-/* NaN where there is no value. */
-typedef struct
-{
-  double min; /* of the values set within the bin */
-  double max;
-  double last; /* at the bin's end, which may have been set long before */
-} WeftCounterBin;
 
 typedef struct _WeftCounter WeftCounter;
 

@@ -23,13 +23,16 @@ typedef struct
   const char *symbol;
   const char *label;
   guint64 owner;
-  guint32 name; /* 0 until a span begins */
+  guint64 node;
+  guint32 name;    /* 0 until a span begins */
+  guint32 failure; /* the name of failed attempts on it, likewise */
+  gboolean is_timer;
   gboolean is_resolved;
 } Object;
 
 struct _WeftSpanNames
 {
-  gboolean by_symbols;
+  WeftNaming naming;
   GStrv symbol_paths;
   WeftSymbols *symbols;
   GHashTable *processes;
@@ -60,11 +63,11 @@ free_mapping (gpointer data)
 }
 
 WeftSpanNames *
-weft_span_names_new (gboolean by_symbols)
+weft_span_names_new (WeftNaming naming)
 {
   WeftSpanNames *self = g_new0 (WeftSpanNames, 1);
 
-  self->by_symbols = by_symbols;
+  self->naming = naming;
   self->processes = g_hash_table_new_full (g_int64_hash, g_int64_equal, NULL, free_process);
   self->mappings = g_ptr_array_new_with_free_func (free_mapping);
   self->objects = g_ptr_array_new_with_free_func (g_free);
@@ -167,6 +170,13 @@ set_symbol (WeftSpanNames *self, Process *process, guint64 key, const char *symb
   object->owner = old->owner;
 }
 
+static void
+set_label (WeftSpanNames *self, Object *object, const char *label, gboolean is_timer)
+{
+  object->label = g_string_chunk_insert_const (self->strings, label);
+  object->is_timer = is_timer;
+}
+
 void
 weft_span_names_learn (WeftSpanNames *self, const WeftMark *mark)
 {
@@ -178,68 +188,111 @@ weft_span_names_learn (WeftSpanNames *self, const WeftMark *mark)
   else if (mark->kind == WEFT_MARK_BUILD_ID && (mapping = find_mapping (process, mark->key)) != NULL
            && mapping->build_id == NULL && mark->length > 0)
     mapping->build_id = g_bytes_new (mark->text, mark->length);
-  else if (mark->kind == WEFT_MARK_SYMBOL)
+  else if (mark->kind == WEFT_MARK_SYMBOL || mark->kind == WEFT_MARK_NODE_NAME)
     set_symbol (self, process, mark->key, mark->text);
   else if (mark->kind == WEFT_MARK_DISK)
-    set_symbol (self, get_process (self, &(WeftMark){ .machine = mark->machine }), mark->value,
-                mark->text);
+    set_symbol (self, process, mark->value, mark->text);
   else if (mark->kind == WEFT_MARK_OWNER)
     get_object (self, process, mark->key)->owner = mark->value;
+  else if (mark->kind == WEFT_MARK_NODE)
+    get_object (self, process, mark->key)->node = mark->value;
   else if (mark->kind == WEFT_MARK_LABEL)
-    get_object (self, process, mark->key)->label =
-        g_string_chunk_insert_const (self->strings, mark->text);
+    set_label (self, get_object (self, process, mark->key), mark->text, FALSE);
   else if (mark->kind == WEFT_MARK_PERIOD)
     {
       g_autofree char *period = weft_duration_format_exact ((gint64) mark->value);
       g_autofree char *label = g_strconcat ("timer ", period, NULL);
 
-      get_object (self, process, mark->key)->label =
-          g_string_chunk_insert_const (self->strings, label);
+      set_label (self, get_object (self, process, mark->key), label, TRUE);
     }
 }
 
-guint32
-weft_span_names_for_code (WeftSpanNames *self, WeftTracks *tracks, const WeftMark *mark)
+/* A device is given in the kernel's own encoding of major and minor numbers. */
+static char *
+format_key (const WeftSpanNames *self, guint64 key)
 {
-  Object *object = get_object (self, get_process (self, mark), mark->key);
+  return self->naming == WEFT_NAMING_DISK
+             ? g_strdup_printf ("%u:%u", (guint) (key >> 20), (guint) (key & 0xfffff))
+             : g_strdup_printf ("0x%" G_GINT64_MODIFIER "x", key);
+}
+
+static char *
+format_failure (const char *name)
+{
+  return g_strconcat (name, " (not acquired)", NULL);
+}
+
+guint32
+weft_span_names_get (WeftSpanNames *self, WeftTracks *tracks, const WeftMark *mark)
+{
+  Object *object =
+      get_object (self, get_process (self, mark),
+                  self->naming == WEFT_NAMING_DISK ? (guint32) mark->value : mark->key);
 
   if (object->name == 0)
     {
-      g_autofree char *address = g_strdup_printf ("0x%" G_GINT64_MODIFIER "x", mark->key);
+      g_autofree char *name = format_key (self, object->key);
 
-      object->name = weft_tracks_add_name (tracks, address);
-      object->mapping = find_mapping (object->process, mark->key);
+      object->name = weft_tracks_add_name (tracks, name);
+      object->mapping = find_mapping (object->process, object->key);
       object->program = g_string_chunk_insert_const (self->strings, mark->text);
       g_ptr_array_add (self->named, object);
     }
-  return object->name;
-}
-
-guint32
-weft_span_names_for_disk (WeftSpanNames *self, WeftTracks *tracks, const WeftMark *mark)
-{
-  Object *object =
-      get_object (self, get_process (self, &(WeftMark){ .machine = mark->machine }), mark->value);
-
-  if (object->name == 0)
+  if (mark->has_failed && object->failure == 0)
     {
-      /* The kernel's own encoding of major and minor numbers. */
-      g_autofree char *numbers =
-          g_strdup_printf ("%u:%u", (guint) (mark->value >> 20), (guint) (mark->value & 0xfffff));
+      g_autofree char *key = format_key (self, object->key);
+      g_autofree char *name = format_failure (key);
 
-      object->name = weft_tracks_add_name (tracks, numbers);
-      g_ptr_array_add (self->named, object);
+      object->failure = weft_tracks_add_name (tracks, name);
+      object->is_resolved = FALSE;
     }
-  return object->name;
+  return mark->has_failed ? object->failure : object->name;
 }
 
-static const char *
-find_label (const Object *object)
+/* The object, or the first of its owners, that has a label; or NULL. */
+static const Object *
+find_labelled (const Object *object)
 {
   for (guint i = 0;
        i < MAX_OWNERS && object != NULL && object->process != NULL && object->label == NULL; i++)
     object = g_hash_table_lookup (object->process->objects, &object->owner);
+  return object != NULL && object->label != NULL ? object : NULL;
+}
+
+static const Object *
+find_labelled_key (WeftSpanNames *self, const WeftMark *mark)
+{
+  return find_labelled (g_hash_table_lookup (get_process (self, mark)->objects, &mark->key));
+}
+
+const char *
+weft_span_names_find_label (WeftSpanNames *self, const WeftMark *mark)
+{
+  const Object *object = find_labelled_key (self, mark);
+
   return object != NULL ? object->label : NULL;
+}
+
+gboolean
+weft_span_names_is_timer (WeftSpanNames *self, const WeftMark *mark)
+{
+  const Object *object = find_labelled_key (self, mark);
+
+  return object != NULL && object->is_timer;
+}
+
+/* With its node; or NULL. */
+static char *
+dup_label (const Object *object)
+{
+  const Object *labelled = find_labelled (object);
+  const Object *node = labelled != NULL && labelled->process != NULL
+                           ? g_hash_table_lookup (labelled->process->objects, &labelled->node)
+                           : NULL;
+
+  if (node != NULL && node->symbol != NULL)
+    return g_strconcat (labelled->label, ": node ", node->symbol, NULL);
+  return labelled != NULL ? g_strdup (labelled->label) : NULL;
 }
 
 /* A library's mapping may be dumped after its first call. */
@@ -271,17 +324,22 @@ open_symbols (WeftSpanNames *self, WeftIndex *index)
 void
 weft_span_names_resolve (WeftSpanNames *self, WeftTracks *tracks)
 {
-  gboolean afresh = self->by_symbols && open_symbols (self, tracks->producer.index);
+  gboolean by_symbols =
+      self->naming == WEFT_NAMING_FUNCTION || self->naming == WEFT_NAMING_VARIABLE;
+  gboolean afresh = by_symbols && open_symbols (self, tracks->producer.index);
 
   for (guint i = 0; i < self->named->len; i++)
     {
       Object *object = g_ptr_array_index (self->named, i);
-      const char *symbol = object->symbol, *label = find_label (object);
+      const char *symbol = object->symbol;
+      g_autofree char *label = NULL;
       g_autofree char *name = NULL;
 
       if (object->is_resolved && !afresh)
         continue;
-      if (self->by_symbols)
+      label = dup_label (object);
+      if (self->naming == WEFT_NAMING_FUNCTION)
+
         symbol =
             weft_symbols_find (self->symbols, get_mapping (object), object->program, object->key);
       if (symbol == NULL && label == NULL)
@@ -289,6 +347,12 @@ weft_span_names_resolve (WeftSpanNames *self, WeftTracks *tracks)
       name = label != NULL && symbol != NULL ? g_strconcat (label, ": ", symbol, NULL)
                                              : g_strdup (symbol != NULL ? symbol : label);
       weft_tracks_rename (tracks, object->name, name);
+      if (object->failure != 0)
+        {
+          g_autofree char *failure = format_failure (name);
+
+          weft_tracks_rename (tracks, object->failure, failure);
+        }
       object->is_resolved = TRUE;
     }
 }
@@ -301,7 +365,8 @@ weft_span_names_pack (WeftSpanNames *self, GByteArray *out)
     {
       const Object *object = g_ptr_array_index (self->named, i);
       const WeftMapping *mapping = get_mapping (object);
-      const char *texts[] = { object->program, object->symbol, find_label (object) };
+      g_autofree char *label = dup_label (object);
+      const char *texts[] = { object->program, object->symbol, label };
       gsize length = 0;
       const guint8 *id = mapping != NULL && mapping->build_id != NULL
                              ? g_bytes_get_data (mapping->build_id, &length)
@@ -309,6 +374,7 @@ weft_span_names_pack (WeftSpanNames *self, GByteArray *out)
 
       weft_pack_number (out, object->key);
       weft_pack_number (out, object->name);
+      weft_pack_number (out, object->failure);
       for (guint j = 0; j < G_N_ELEMENTS (texts); j++)
         weft_pack_string (out, texts[j] != NULL ? texts[j] : "");
       weft_pack_number (out, mapping != NULL);
@@ -358,6 +424,7 @@ weft_span_names_unpack (WeftSpanNames *self, WeftUnpacker *in)
 
       object->key = weft_unpack_number (in);
       object->name = weft_unpack_number (in);
+      object->failure = weft_unpack_number (in);
       object->program = unpack_text (self, in);
       object->symbol = unpack_text (self, in);
       object->label = unpack_text (self, in);

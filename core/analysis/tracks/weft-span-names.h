@@ -1,5 +1,5 @@
-/* Names functions, callbacks and disks from the marks that describe them, which may come after the
- * first span. Private to the spans. */
+/* Names functions, locks, callbacks and disks from the marks that describe them, which may come
+ * after the first span. Private to the spans. */
 #pragma once
 
 #include "core/analysis/tracks/weft-span-probes.h"
@@ -8,15 +8,17 @@
 
 typedef struct _WeftSpanNames WeftSpanNames;
 
-/* `by_symbols`: keys are addresses of code, to be looked up in the index's symbol paths. */
-WeftSpanNames *weft_span_names_new (gboolean by_symbols);
+/* Symbols are looked up in the index's symbol paths. */
+WeftSpanNames *weft_span_names_new (WeftNaming naming);
 void weft_span_names_free (WeftSpanNames *self);
 
 /* For a mark that neither begins nor ends a span. */
 void weft_span_names_learn (WeftSpanNames *self, const WeftMark *mark);
-/* The name in `tracks` for the code at the key of a mark, and for the device that is its value. */
-guint32 weft_span_names_for_code (WeftSpanNames *self, WeftTracks *tracks, const WeftMark *mark);
-guint32 weft_span_names_for_disk (WeftSpanNames *self, WeftTracks *tracks, const WeftMark *mark);
+/* The name in `tracks` for what a mark is about, or for a failed attempt on that. */
+guint32 weft_span_names_get (WeftSpanNames *self, WeftTracks *tracks, const WeftMark *mark);
+/* The topic or service that a mark's key belongs to, or NULL. Equal ones are the same pointer. */
+const char *weft_span_names_find_label (WeftSpanNames *self, const WeftMark *mark);
+gboolean weft_span_names_is_timer (WeftSpanNames *self, const WeftMark *mark);
 /* Gives the names their text, as far as it is known now. */
 void weft_span_names_resolve (WeftSpanNames *self, WeftTracks *tracks);
 

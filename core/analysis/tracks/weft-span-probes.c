@@ -1,62 +1,30 @@
 #include "core/analysis/tracks/weft-span-probes.h"
 
-#include "core/analysis/tracks/weft-spans.h"
+#include "core/analysis/tracks/weft-markers.h"
+#include "core/rules/weft-datum.h"
 
 #define MAX_TEXT_BYTES 4096
+#define MAX_INSTANT_BYTES 200
+/* In LTTng's `rwbs`: write, discard and read. */
+#define RWBS_OPERATION 7
 
+/* One meaning of an event class. A probe is an array of these. */
 typedef struct
 {
-  const char *spans;
-  const char *event;
+  const WeftSpanKind *spans;
   WeftMarkKind kind;
-  const char *key;
-  const char *value;
-  const char *text;
-} Source;
+  gboolean is_last;
+  WeftField key, value, text, status;
+  WeftField tid, pid, is_pic, scope, rwbs, n_sectors;
+  WeftDatum stem; /* what the names of a pair of events have in common */
+} Meaning;
 
-#define FUNCTIONS WEFT_SPANS_FUNCTIONS
-#define CALLBACKS WEFT_SPANS_CALLBACKS
-#define BLOCK_IO WEFT_SPANS_BLOCK_IO
-
-static const Source sources[] = {
-  { FUNCTIONS, "lttng_ust_cyg_profile:func_entry", WEFT_MARK_BEGIN, "addr", NULL, "procname" },
-  { FUNCTIONS, "lttng_ust_cyg_profile:func_exit", WEFT_MARK_END, "addr" },
-  { FUNCTIONS, "lttng_ust_cyg_profile_fast:func_entry", WEFT_MARK_BEGIN, "addr", NULL, "procname" },
-  { FUNCTIONS, "lttng_ust_cyg_profile_fast:func_exit", WEFT_MARK_END_INNERMOST },
-  { FUNCTIONS, "lttng_ust_statedump:bin_info", WEFT_MARK_MAPPING, "baddr", "memsz", "path" },
-  { FUNCTIONS, "lttng_ust_statedump:soinfo", WEFT_MARK_MAPPING, "baddr", "memsz", "sopath" },
-  { FUNCTIONS, "lttng_ust_lib:load", WEFT_MARK_MAPPING, "baddr", "memsz", "path" },
-  { FUNCTIONS, "lttng_ust_dl:dl*open", WEFT_MARK_MAPPING, "baddr", "memsz", "path" },
-  { FUNCTIONS, "lttng_ust_*:build_id", WEFT_MARK_BUILD_ID, "baddr" },
-
-  { CALLBACKS, "ros2:callback_start", WEFT_MARK_BEGIN, "callback" },
-  { CALLBACKS, "ros2:callback_end", WEFT_MARK_END, "callback" },
-  { CALLBACKS, "ros2:rclcpp_callback_register", WEFT_MARK_SYMBOL, "callback", NULL, "symbol" },
-  { CALLBACKS, "ros2:rclcpp_subscription_callback_added", WEFT_MARK_OWNER, "callback",
-    "subscription" },
-  { CALLBACKS, "ros2:rclcpp_subscription_init", WEFT_MARK_OWNER, "subscription",
-    "subscription_handle" },
-  { CALLBACKS, "ros2:rclcpp_service_callback_added", WEFT_MARK_OWNER, "callback",
-    "service_handle" },
-  { CALLBACKS, "ros2:rclcpp_timer_callback_added", WEFT_MARK_OWNER, "callback", "timer_handle" },
-  { CALLBACKS, "ros2:rcl_subscription_init", WEFT_MARK_LABEL, "subscription_handle", NULL,
-    "topic_name" },
-  { CALLBACKS, "ros2:rcl_service_init", WEFT_MARK_LABEL, "service_handle", NULL, "service_name" },
-  { CALLBACKS, "ros2:rcl_timer_init", WEFT_MARK_PERIOD, "timer_handle", "period" },
-
-  { BLOCK_IO, "block_rq_issue", WEFT_MARK_BEGIN, "sector", "dev" },
-  { BLOCK_IO, "block_rq_complete", WEFT_MARK_END, "sector", "dev" },
-  { BLOCK_IO, "block:block_rq_issue", WEFT_MARK_BEGIN, "sector", "dev" },
-  { BLOCK_IO, "block:block_rq_complete", WEFT_MARK_END, "sector", "dev" },
-  { BLOCK_IO, "lttng_statedump_block_device", WEFT_MARK_DISK, NULL, "dev", "diskname" },
+static const char *const suffixes[][2] = {
+  { "_entry", "_exit" },
+  { "_enter", "_exit" },
+  { "_begin", "_end" },
+  { ".begin", ".end" },
 };
-
-typedef struct
-{
-  WeftMarkKind kind;
-  gboolean is_request;
-  WeftField key, value, text, tid, pid, is_pic;
-} Probe;
 
 static WeftField
 find_field (const WeftSource *source, const WeftEventClass *class, const char *name)
@@ -65,59 +33,136 @@ find_field (const WeftSource *source, const WeftEventClass *class, const char *n
                       : (WeftField){ 0 };
 }
 
-gpointer
-weft_span_probe_new (const char *spans, const WeftSource *source, const WeftEventClass *class)
+static void
+add_meanings (GArray *meanings,
+              const WeftSpanKind *kind,
+              const WeftMarkSource *table,
+              const WeftSource *source,
+              const WeftEventClass *class)
 {
-  for (const Source *row = sources; row < sources + G_N_ELEMENTS (sources); row++)
-    if (g_str_equal (row->spans, spans) && g_pattern_match_simple (row->event, class->name))
+  for (const WeftMarkSource *row = table; row != NULL && row->event != NULL; row++)
+    if (strcmp (row->event, class->name) == 0)
       {
-        Probe probe = { row->kind, g_str_equal (spans, BLOCK_IO),
-                        find_field (source, class, row->key),
-                        find_field (source, class, row->value),
-                        find_field (source, class, row->text) };
+        gboolean is_request = kind->naming == WEFT_NAMING_DISK;
+        Meaning meaning = {
+          .spans = kind,
+          .kind = row->kind,
+          .key = find_field (source, class, row->key),
+          .value = find_field (source, class, row->value),
+          .text = find_field (source, class, row->text),
+          .status = find_field (source, class, row->status),
+          .tid = find_field (source, class, is_request ? "tid" : NULL),
+          .pid = find_field (source, class, is_request ? NULL : "vpid"),
+          .is_pic = find_field (source, class, "is_pic"),
+          .scope = find_field (source, class, "namespace"),
+          .rwbs = find_field (source, class, "rwbs"),
+          .n_sectors = find_field (source, class, "nr_sector"),
+        };
 
-        probe.tid = find_field (source, class, probe.is_request ? "tid" : NULL);
-        probe.pid = find_field (source, class, "vpid");
-        probe.is_pic = find_field (source, class, "is_pic");
-        return row->key == NULL || probe.key.type != NULL ? g_memdup2 (&probe, sizeof probe) : NULL;
+        if ((row->key == NULL || meaning.key.type != NULL)
+            && (row->value == NULL || meaning.value.type != NULL)
+            && (row->kind != WEFT_MARK_MARKER || meaning.text.type != NULL))
+          g_array_append_val (meanings, meaning);
       }
-  return NULL;
+}
+
+/* The names of a source's events, but for those that a table has a meaning for. */
+static GHashTable *
+list_free_names (const WeftSource *source)
+{
+  GHashTable *names = g_hash_table_new (g_str_hash, g_str_equal);
+
+  for (guint i = 0; i < source->schema->event_classes->len; i++)
+    g_hash_table_add (names,
+                      (char *) ((WeftEventClass *) source->schema->event_classes->pdata[i])->name);
+  for (const WeftSpanKind *kind = weft_span_kinds; kind->name != NULL; kind++)
+    for (const WeftMarkSource *row = kind->events; row != NULL && row->event != NULL; row++)
+      g_hash_table_remove (names, row->event);
+  return names;
+}
+
+static void
+add_half_of_pair (GArray *meanings, const WeftSpanKind *kind, GHashTable *names, const char *name)
+{
+  for (guint i = 0; i < 2 * G_N_ELEMENTS (suffixes) && meanings->len == 0; i++)
+    if (g_str_has_suffix (name, suffixes[i / 2][i % 2]))
+      {
+        int length = (int) (strlen (name) - strlen (suffixes[i / 2][i % 2]));
+        g_autofree char *other =
+            g_strdup_printf ("%.*s%s", length, name, suffixes[i / 2][!(i % 2)]);
+        Meaning meaning = { kind, i % 2 == 0 ? WEFT_MARK_BEGIN : WEFT_MARK_END,
+                            .stem = { WEFT_DATUM_TEXT, 0, name, length } };
+
+        if (length > 0 && g_hash_table_contains (names, other))
+          g_array_append_val (meanings, meaning);
+      }
+}
+
+static gboolean
+may_begin (WeftMarkKind kind)
+{
+  return kind == WEFT_MARK_BEGIN || kind == WEFT_MARK_MARKER || kind == WEFT_MARK_TICK
+         || kind == WEFT_MARK_PUBLISH || kind == WEFT_MARK_TAKE;
+}
+
+GPtrArray *
+weft_span_probes_new (const WeftSpanKind *kind, const WeftSource *source)
+{
+  g_autoptr (GPtrArray) probes = g_ptr_array_new_with_free_func (g_free);
+  g_autoptr (GHashTable) names = kind->events == NULL ? list_free_names (source) : NULL;
+  g_autoptr (GArray) meanings = g_array_new (FALSE, FALSE, sizeof (Meaning));
+  gboolean begins = FALSE;
+
+  for (guint i = 0; i < source->schema->event_classes->len; i++)
+    {
+      const WeftEventClass *class = g_ptr_array_index (source->schema->event_classes, i);
+
+      if (names != NULL)
+        add_half_of_pair (meanings, kind, names, class->name);
+      add_meanings (meanings, kind, kind->events, source, class);
+      add_meanings (meanings, kind, kind->names, source, class);
+      if (meanings->len > 0)
+        {
+          begins |= may_begin (g_array_index (meanings, Meaning, 0).kind);
+          g_array_index (meanings, Meaning, meanings->len - 1).is_last = TRUE;
+        }
+      g_ptr_array_add (probes, g_memdup2 (meanings->data, meanings->len * sizeof (Meaning)));
+      g_array_set_size (meanings, 0);
+    }
+  return begins ? g_steal_pointer (&probes) : NULL;
 }
 
 gboolean
-weft_span_probes_apply (const char *spans, const WeftTrace *trace)
+weft_source_is_linux (const WeftSource *source)
 {
-  for (guint i = 0; i < trace->sources->len; i++)
-    {
-      const WeftSource *source = weft_trace_source (trace, i);
+  static const char *const telling[] = { "sched_switch", "sched:sched_switch", "funcgraph_entry",
+                                         NULL };
 
-      for (guint j = 0; j < source->schema->event_classes->len; j++)
-        {
-          g_autofree Probe *probe = weft_span_probe_new (
-              spans, source, g_ptr_array_index (source->schema->event_classes, j));
-
-          if (probe != NULL && probe->kind == WEFT_MARK_BEGIN)
-            return TRUE;
-        }
-    }
-  return FALSE;
+  for (guint i = 0; i < source->schema->event_classes->len; i++)
+    if (g_strv_contains (telling,
+                         ((WeftEventClass *) source->schema->event_classes->pdata[i])->name))
+      return TRUE;
+  return g_strcmp0 (weft_schema_get_env (source->schema, "domain"), "kernel") == 0;
 }
 
-WeftMark *
-weft_mark_emit (WeftWorker *worker,
-                const WeftEvent *event,
-                WeftMarkKind kind,
-                const char *text,
-                gsize length)
+/* Finding the thread may cost a second reading of the stream. */
+static WeftMark *
+emit (WeftWorker *worker,
+      const WeftEvent *event,
+      WeftMarkKind kind,
+      gboolean wants_thread,
+      const char *text,
+      gsize length)
 {
   const WeftRunner *runner =
-      kind <= WEFT_MARK_END_INNERMOST ? weft_inspector_get_runner (worker->inspector, event) : NULL;
+      wants_thread ? weft_inspector_get_runner (worker->inspector, event) : NULL;
   gsize kept = text != NULL ? MIN (length, MAX_TEXT_BYTES) : 0;
   WeftMark *mark = weft_scan_job_emit (worker->job, sizeof *mark + kept + 1);
 
   *mark = (WeftMark){ runner != NULL && runner->known ? runner->tid : -1,
                       -1,
                       .machine = event->stream->source->machine,
+                      .stream = event->stream->index,
                       .cpu = weft_inspector_get_cpu (worker->inspector, event),
                       .length = kept,
                       .kind = kind };
@@ -127,46 +172,142 @@ weft_mark_emit (WeftWorker *worker,
   return mark;
 }
 
+WeftMark *
+weft_mark_emit (WeftWorker *worker,
+                const WeftEvent *event,
+                WeftMarkKind kind,
+                const char *text,
+                gsize length)
+{
+  return emit (worker, event, kind, kind < WEFT_MARK_RETRY, text, length);
+}
+
 static gint64
 read_integer (const WeftEvent *event, const WeftField *field, gint64 fallback)
 {
   return field->type != NULL ? weft_event_read_integer (event, field) : fallback;
 }
 
-static gsize
-read_build_id (const WeftFields *fields, char bytes[WEFT_MAX_BUILD_ID_BYTES])
+static WeftDatum
+read_text (const WeftEvent *event, const WeftField *field)
+{
+  WeftDatum text = { WEFT_DATUM_TEXT };
+
+  text.text = field->type != NULL ? weft_event_read_text (event, field, &text.length) : NULL;
+  return text.text != NULL ? text : (WeftDatum){ WEFT_DATUM_TEXT };
+}
+
+static WeftDatum
+read_build_id (const WeftFields *fields, GString *bytes)
 {
   const WeftValue *id = weft_value_find_member (fields->payload, "build_id");
-  gsize length = 0;
 
   if (id != NULL && id->type->kind == WEFT_TYPE_BLOB)
-    memcpy (bytes, id->bytes, length = MIN (id->length, WEFT_MAX_BUILD_ID_BYTES));
+    g_string_append_len (bytes, (const char *) id->bytes,
+                         MIN (id->length, WEFT_MAX_BUILD_ID_BYTES));
   else if (id != NULL && id->type->kind == WEFT_TYPE_ARRAY)
-    for (; length < MIN (id->n_children, WEFT_MAX_BUILD_ID_BYTES); length++)
-      bytes[length] = (char) weft_value_get_child (id, length)->u;
-  return length;
+    for (guint i = 0; i < MIN (id->n_children, WEFT_MAX_BUILD_ID_BYTES); i++)
+      g_string_append_c (bytes, (char) weft_value_get_child (id, i)->u);
+  return (WeftDatum){ WEFT_DATUM_TEXT, 0, bytes->str, bytes->len };
+}
+
+static WeftDatum
+read_node_name (const WeftEvent *event, const Meaning *meaning, GString *name)
+{
+  weft_datum_append (read_text (event, &meaning->scope), name);
+  if (!g_str_has_suffix (name->str, "/"))
+    g_string_append_c (name, '/');
+  weft_datum_append (read_text (event, &meaning->text), name);
+  return (WeftDatum){ WEFT_DATUM_TEXT, 0, name->str, name->len };
+}
+
+/* Tells a read from a write of the same sector, and either from the completion without data that
+ * follows a flush. As text, `rwbs` has an F before the operation if a flush precedes that. */
+static guint64
+read_operation (const WeftEvent *event, const Meaning *meaning)
+{
+  WeftDatum rwbs = read_text (event, &meaning->rwbs);
+  guint8 operation = read_integer (event, &meaning->rwbs, 0) & RWBS_OPERATION;
+
+  if (rwbs.length > 0)
+    operation = rwbs.text[rwbs.length > 1 && rwbs.text[0] == 'F' ? 1 : 0];
+  return operation << 1 | (read_integer (event, &meaning->n_sectors, 1) == 0);
+}
+
+static void
+map_request (WeftWorker *worker, const WeftEvent *event, const Meaning *meaning)
+{
+  WeftMark *mark = emit (worker, event, meaning->kind,
+                         meaning->kind == WEFT_MARK_BEGIN && meaning->tid.type == NULL, NULL, 0);
+  guint64 sector = read_integer (event, &meaning->key, 0);
+
+  mark->tid = read_integer (event, &meaning->tid, mark->tid);
+  /* A flush is issued at sector 0, and completes at sector -1. */
+  mark->key = sector != G_MAXUINT64 ? sector : 0;
+  mark->value =
+      (guint32) read_integer (event, &meaning->value, 0) | read_operation (event, meaning) << 32;
+}
+
+static void
+map_marker (WeftWorker *worker, const WeftEvent *event, const Meaning *meaning)
+{
+  WeftDatum line = read_text (event, &meaning->text);
+  WeftMarker marker = weft_marker_parse (line.text, line.length);
+
+  if (meaning->spans->flags & WEFT_SPAN_KIND_INSTANT)
+    {
+      if (marker.kind == WEFT_MARKER_OTHER)
+        weft_mark_emit (worker, event, WEFT_MARK_INSTANT, marker.name,
+                        MIN (marker.length, MAX_INSTANT_BYTES));
+    }
+  else if (marker.kind == WEFT_MARKER_BEGIN)
+    weft_mark_emit (worker, event, WEFT_MARK_BEGIN, marker.name, marker.length);
+  else if (marker.kind == WEFT_MARKER_END)
+    weft_mark_emit (worker, event, WEFT_MARK_END_INNERMOST, NULL, 0);
+}
+
+/* A key that is text, as the kernel prints a function, is its own name. */
+static void
+map_fields (WeftWorker *worker, const WeftEvent *event, const Meaning *meaning)
+{
+  WeftDatum key = meaning->stem.text != NULL ? meaning->stem : read_text (event, &meaning->key);
+  gboolean has_failed = read_integer (event, &meaning->status, 0) != 0;
+  g_autoptr (GString) made = NULL;
+  WeftDatum text;
+  WeftMark *mark;
+
+  if (has_failed && meaning->kind != WEFT_MARK_END_ATTEMPT)
+    return;
+
+  if (meaning->kind == WEFT_MARK_BUILD_ID)
+    text = read_build_id (weft_inspector_get_fields (worker->inspector, event),
+                          made = g_string_new (NULL));
+  else if (meaning->kind == WEFT_MARK_NODE_NAME)
+    text = read_node_name (event, meaning, made = g_string_new (NULL));
+  else
+    text = key.text != NULL ? key : read_text (event, &meaning->text);
+
+  mark = weft_mark_emit (worker, event, meaning->kind, text.text, text.length);
+  mark->pid = read_integer (event, &meaning->pid, -1);
+  mark->key =
+      key.text != NULL ? weft_datum_hash (key) : (guint64) read_integer (event, &meaning->key, 0);
+  mark->value = read_integer (event, &meaning->value, 0);
+  mark->has_failed = has_failed;
+  mark->is_fixed = read_integer (event, &meaning->is_pic, 1) == 0;
+  mark->is_named = key.text != NULL;
 }
 
 void
 weft_span_probe_map (WeftWorker *worker, const WeftEvent *event, gconstpointer data)
 {
-  const Probe *probe = data;
-  char build_id[WEFT_MAX_BUILD_ID_BYTES];
-  gsize length =
-      probe->kind == WEFT_MARK_BUILD_ID
-          ? read_build_id (weft_inspector_get_fields (worker->inspector, event), build_id)
-          : 0;
-  const char *text =
-      probe->text.type != NULL ? weft_event_read_text (event, &probe->text, &length) : build_id;
-  WeftMark *mark = weft_mark_emit (worker, event, probe->kind, text, length);
+  const Meaning *meaning = data;
 
-  mark->tid =
-      probe->kind == WEFT_MARK_BEGIN ? read_integer (event, &probe->tid, mark->tid) : mark->tid;
-  mark->pid = read_integer (event, &probe->pid, -1);
-  mark->key = read_integer (event, &probe->key, 0);
-  mark->value = read_integer (event, &probe->value, 0);
-  mark->is_fixed = read_integer (event, &probe->is_pic, 1) == 0;
-  /* A flush is issued at sector 0, and completes at sector -1. */
-  if (probe->is_request && mark->key == G_MAXUINT64)
-    mark->key = 0;
+  do
+    if (meaning->kind == WEFT_MARK_MARKER)
+      map_marker (worker, event, meaning);
+    else if (meaning->spans->naming == WEFT_NAMING_DISK && meaning->kind != WEFT_MARK_DISK)
+      map_request (worker, event, meaning);
+    else
+      map_fields (worker, event, meaning);
+  while (!meaning++->is_last);
 }

@@ -1,5 +1,5 @@
 /* Begin and end events, paired into bars under their thread. Each kind is a producer, and so
- * belongs to its index. None of these functions waits. */
+ * belongs to its index. None of these functions waits, unless it says so. */
 #pragma once
 
 #include "core/analysis/report/weft-report.h"
@@ -8,12 +8,20 @@
 
 #define WEFT_SPANS_FUNCTIONS "function"
 #define WEFT_SPANS_CALLBACKS "ros2-callback"
+#define WEFT_SPANS_MESSAGES "ros2-message"
+#define WEFT_SPANS_TIMERS "ros2-timer"
 #define WEFT_SPANS_BLOCK_IO "block-io"
+#define WEFT_SPANS_LOCK_WAITS "lock"
+#define WEFT_SPANS_LOCK_HOLDS "lock-hold"
+#define WEFT_SPANS_MARKERS "marker"
+#define WEFT_SPANS_MARKS "mark"
+#define WEFT_SPANS_PAIRS "pair"
 
 typedef struct _WeftSpans WeftSpans;
 
 /* A new array of the built-in kinds whose events the trace declares, those of the index's rules,
- * and those defined since. A rule that does not suit the trace is left out, and sets `error`. */
+ * and those defined since. A rule that does not suit the trace is left out, and sets `error`. A
+ * rule takes the place of a built-in kind of its name. */
 GPtrArray *weft_spans_list (WeftIndex *index, GError **error);
 /* One of those, or any built-in kind; or NULL. */
 WeftSpans *weft_spans_find (WeftIndex *index, const char *name);
@@ -30,5 +38,19 @@ const char *weft_spans_get_title (const WeftSpans *self);
 const char *weft_spans_get_events_to_record (const WeftSpans *self);
 WeftTracks *weft_spans_get_tracks (WeftSpans *self);
 
-/* Notes what keeps the spans, once they are built, from being whole or named. */
+/* Whether the timeline shows them. Disk requests, for one, would give nearly every thread a lane.
+ */
+gboolean weft_spans_have_lanes (const WeftSpans *self);
+/* Whether they are what the program was traced for, so that their table comes up first. */
+gboolean weft_spans_come_first (const WeftSpans *self);
+/* Whether they are marks without a duration. */
+gboolean weft_spans_are_instants (const WeftSpans *self);
+/* Whether the spans of a thread's deeper tracks lie within those of the tracks above. */
+gboolean weft_spans_nest (const WeftSpans *self);
+/* Whether events of `class` can have a part in them. */
+gboolean weft_spans_want_class (const WeftSpans *self,
+                                const WeftSource *source,
+                                const WeftEventClass *class);
+
+/* Notes what keeps the spans, once they are built, from being whole or named. May wait. */
 void weft_spans_add_notes (WeftSpans *self, WeftReport *report);

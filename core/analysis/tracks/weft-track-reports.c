@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "core/analysis/tracks/weft-counter.h"
+#include "core/analysis/tracks/weft-marker-counters.h"
 #include "core/analysis/tracks/weft-rule-lanes.h"
 #include "core/base/weft-error.h"
 
@@ -15,14 +16,14 @@ weft_tracks_add_all (WeftIndex *index)
   const WeftRules *rules = weft_index_get_rules (index);
 
   g_ptr_array_unref (weft_spans_list (index, NULL));
+  weft_marker_counters_get (index);
   if (rules != NULL && rules->has_lanes)
     weft_rule_lanes_get (index);
 }
 
-GArray *
-weft_spans_list_kinds (WeftIndex *index)
+static GArray *
+list_kinds (WeftIndex *index, gboolean with_instants)
 {
-  g_return_val_if_fail (index != NULL, NULL);
 
   g_autoptr (GPtrArray) list = weft_spans_list (index, NULL);
   GArray *kinds = g_array_new (FALSE, FALSE, sizeof (WeftKind));
@@ -33,9 +34,18 @@ weft_spans_list_kinds (WeftIndex *index)
       WeftKind kind = { weft_spans_get_name (spans), weft_spans_get_title (spans),
                         weft_spans_get_events_to_record (spans) };
 
-      g_array_append_val (kinds, kind);
+      if (with_instants || !weft_spans_are_instants (spans))
+        g_array_append_val (kinds, kind);
     }
   return kinds;
+}
+
+GArray *
+weft_spans_list_kinds (WeftIndex *index)
+{
+  g_return_val_if_fail (index != NULL, NULL);
+
+  return list_kinds (index, FALSE);
 }
 
 static gboolean
@@ -89,6 +99,7 @@ compare_tracks (gconstpointer a, gconstpointer b)
 
 typedef void (*AddBarFunc) (const WeftQuestion *question,
                             WeftReport *report,
+                            WeftTracks *tracks,
                             const WeftTrack *track,
                             const WeftBar *bar);
 
@@ -114,7 +125,7 @@ list_bars (const WeftQuestion *question,
       reader = weft_bar_reader_new (tracks, track, question->scope.range);
       while (weft_question_wants_row (question, report, progress)
              && weft_bar_reader_next (reader, &bar))
-        add_bar (question, report, track, &bar);
+        add_bar (question, report, tracks, track, &bar);
     }
   return report;
 }
@@ -133,10 +144,12 @@ add_row (WeftReport *report, const WeftTrack *track, const WeftBar *bar)
 static void
 add_span (const WeftQuestion *question,
           WeftReport *report,
+          WeftTracks *tracks,
           const WeftTrack *track,
           const WeftBar *bar)
 {
   WeftReportCell *cell;
+  WeftLaneKey sender;
 
   if (!weft_scope_has_cpu (&question->scope, track->thread.machine, (int) bar->number - 1))
     return;
@@ -145,7 +158,9 @@ add_span (const WeftQuestion *question,
   cell++->number = bar->is_whole ? bar->end : WEFT_NO_NUMBER;
   cell++->number = weft_number_unless_negative (track->thread.id);
   cell++->number = track->depth;
-  cell->text = weft_report_keep (report, bar->name);
+  cell++->text = weft_report_keep (report, bar->name);
+  if (weft_tracks_get_sender (tracks, bar, &sender))
+    cell->number = sender.id;
 }
 
 WeftReport *
@@ -160,8 +175,9 @@ weft_topic_spans (const WeftQuestion *question, WeftProgress *progress, GError *
     { "tid", .unit = WEFT_UNIT_ID },
     { "depth", .unit = WEFT_UNIT_COUNT },
     { "name" },
+    { "sender_tid", .unit = WEFT_UNIT_ID },
   };
-  g_autoptr (GArray) kinds = weft_spans_list_kinds (question->index);
+  g_autoptr (GArray) kinds = list_kinds (question->index, TRUE);
   WeftReport *report;
   WeftSpans *spans;
 
@@ -169,7 +185,9 @@ weft_topic_spans (const WeftQuestion *question, WeftProgress *progress, GError *
     {
       if ((spans = weft_question_build_spans (question, kinds, progress, error)) == NULL)
         return NULL;
-      report = weft_question_new_report (question, columns, G_N_ELEMENTS (columns));
+      report = weft_question_new_report (question, columns,
+                                         G_N_ELEMENTS (columns)
+                                             - !g_str_equal (question->kind, WEFT_SPANS_MESSAGES));
       weft_spans_add_notes (spans, report);
       return list_bars (question, weft_spans_get_tracks (spans), report, add_span, progress);
     }
@@ -186,6 +204,7 @@ weft_topic_spans (const WeftQuestion *question, WeftProgress *progress, GError *
 static void
 add_value (const WeftQuestion *question,
            WeftReport *report,
+           WeftTracks *tracks,
            const WeftTrack *track,
            const WeftBar *bar)
 {
@@ -227,6 +246,69 @@ weft_topic_lanes (const WeftQuestion *question, WeftProgress *progress, GError *
                     progress);
 }
 
+/* The plot of the markers that is called `name`, or "PID|NAME" as in the markers themselves. Unless
+ * there is just one, it gives -1; and if there are several, it replaces `error`. */
+static int
+find_marker_plot (const WeftQuestion *question, WeftProducer *markers, GError **error)
+{
+  g_autoptr (GArray) counters = weft_marker_counters_list (markers);
+  g_autoptr (GString) names = g_string_new (NULL);
+  int plot = -1, n_found = 0;
+
+  for (guint i = 0; i < counters->len; i++)
+    {
+      const WeftMarkerCounter *counter = &g_array_index (counters, WeftMarkerCounter, i);
+      g_autofree char *full =
+          g_strdup_printf ("%" G_GINT64_FORMAT "|%s", counter->pid, counter->name);
+
+      if ((g_str_equal (counter->name, question->kind) || g_str_equal (full, question->kind))
+          && (question->scope.machine == WEFT_ANY_MACHINE
+              || question->scope.machine == counter->machine))
+        {
+          g_string_append_printf (names, n_found++ > 0 ? ", %s" : "%s", full);
+          plot = (int) i;
+        }
+    }
+  if (n_found > 0)
+    g_clear_error (error);
+  if (n_found > 1)
+    g_set_error (error, WEFT_ERROR, WEFT_ERROR_USAGE,
+                 _ ("Several processes have a counter “%s”; choose one of %s"), question->kind,
+                 names->str);
+  return n_found == 1 ? plot : -1;
+}
+
+/* The values that a question is about: a field's, or failing that those of a marker. */
+typedef struct
+{
+  WeftCounter *counter;
+  WeftProducer *markers;
+  int plot;
+} Values;
+
+static gboolean
+build_values (const WeftQuestion *question, Values *values, WeftProgress *progress, GError **error)
+{
+  const WeftFilter *filter = question->scope.filter;
+  g_autoptr (GError) mistake = NULL;
+
+  values->counter =
+      weft_counter_get (question->index, question->kind,
+                        filter != NULL ? weft_filter_get_text (filter) : NULL, &mistake);
+  if (values->counter != NULL)
+    return weft_counter_build (values->counter, progress, error);
+
+  if ((values->markers = weft_marker_counters_get (question->index)) != NULL)
+    {
+      if (!weft_producer_build (values->markers, progress, error))
+        return FALSE;
+      if ((values->plot = find_marker_plot (question, values->markers, &mistake)) >= 0)
+        return TRUE;
+    }
+  g_propagate_error (error, g_steal_pointer (&mistake));
+  return FALSE;
+}
+
 WeftReport *
 weft_topic_counter (const WeftQuestion *question, WeftProgress *progress, GError **error)
 {
@@ -238,20 +320,17 @@ weft_topic_counter (const WeftQuestion *question, WeftProgress *progress, GError
     { "min", .unit = WEFT_UNIT_REAL },      { "max", .unit = WEFT_UNIT_REAL },
     { "last", .unit = WEFT_UNIT_REAL },
   };
-  const WeftFilter *filter = question->scope.filter;
-  WeftCounter *counter =
-      weft_counter_get (question->index, question->kind,
-                        filter != NULL ? weft_filter_get_text (filter) : NULL, error);
+  Values values = { 0 };
   g_autoptr (WeftTrace) trace = weft_index_dup_trace (question->index);
   WeftRange range = weft_range_intersect (question->scope.range, trace->range);
   WeftGrid grid = { range.begin, MAX (range.end - range.begin, 0) / question->n_bins + 1 };
   WeftReport *report;
 
-  if (counter == NULL || !weft_counter_build (counter, progress, error))
+  if (!build_values (question, &values, progress, error))
     return NULL;
 
   report = weft_report_new (columns, G_N_ELEMENTS (columns));
-  report->heeds_filter = TRUE;
+  report->heeds_filter = values.counter != NULL;
   /* The last bin may be shorter than the others, and so is asked for by itself. */
   while (grid.begin <= range.end)
     {
@@ -259,7 +338,9 @@ weft_topic_counter (const WeftQuestion *question, WeftProgress *progress, GError
 
       grid.bin_ns = MIN (grid.bin_ns, range.end + 1 - grid.begin);
       grid.n_bins = (range.end + 1 - grid.begin) / grid.bin_ns;
-      bins = weft_counter_get_bins (counter, &grid);
+      bins = values.counter != NULL
+                 ? weft_counter_get_bins (values.counter, &grid)
+                 : weft_plot_get_bins (values.markers->store, values.plot, &grid);
       for (const WeftCounterBin *bin = bins; bin < bins + grid.n_bins;
            bin++, grid.begin += grid.bin_ns)
         if (!isnan (bin->min) && weft_question_wants_row (question, report, progress))

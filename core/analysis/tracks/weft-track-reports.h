@@ -8,7 +8,7 @@
  * begins, it makes them part of that scan. Never waits. */
 void weft_tracks_add_all (WeftIndex *index);
 
-/* A new array with a WeftKind for each of weft_spans_list(). Never waits. */
+/* A new array with a WeftKind for each of weft_spans_list() that has durations. Never waits. */
 GArray *weft_spans_list_kinds (WeftIndex *index);
 /* The spans of the question's kind, built. `kinds` are those to offer if there are none. */
 WeftSpans *weft_question_build_spans (const WeftQuestion *question,
@@ -16,10 +16,12 @@ WeftSpans *weft_question_build_spans (const WeftQuestion *question,
                                       WeftProgress *progress,
                                       GError **error);
 
-/* By thread, depth and time: start_ns, end_ns, tid, depth, name. Without a kind, the kinds. */
+/* By thread, depth and time: start_ns, end_ns, tid, depth, name, and for messages sender_tid.
+ * Without a kind, the kinds. */
 WeftReport *weft_topic_spans (const WeftQuestion *question, WeftProgress *progress, GError **error);
 /* start_ns, end_ns, path, value. `name` is a pattern for the paths. */
 WeftReport *weft_topic_lanes (const WeftQuestion *question, WeftProgress *progress, GError **error);
-/* For each of `n_bins` that has values: start_ns, end_ns, min, max, last. The kind is a field. */
+/* For each of `n_bins` that has values: start_ns, end_ns, min, max, last. The kind is a field, or a
+ * counter of ftrace's markers. */
 WeftReport *
 weft_topic_counter (const WeftQuestion *question, WeftProgress *progress, GError **error);

@@ -129,6 +129,30 @@ weft_tracks_close (WeftTracks *self, guint32 lane, WeftTime time, gboolean is_wh
 }
 
 void
+weft_tracks_complete (WeftTracks *self,
+                      guint32 lane,
+                      WeftTime time,
+                      guint32 name,
+                      const WeftLaneKey *sender)
+{
+  weft_store_append (self->producer.store, lane, time, STEP_ENDED, name,
+                     sender != NULL ? (guint64) (sender->machine + 1) << 32 | (guint32) sender->id
+                                    : 0);
+}
+
+gboolean
+weft_tracks_get_sender (WeftTracks *self, const WeftBar *bar, WeftLaneKey *sender)
+{
+  g_return_val_if_fail (self != NULL, FALSE);
+  g_return_val_if_fail (bar != NULL, FALSE);
+
+  if (bar->sender != 0)
+    *sender = weft_index_identify_thread (self->producer.index, (bar->sender >> 32) - 1,
+                                          (guint32) bar->sender, bar->begin);
+  return bar->sender != 0;
+}
+
+void
 weft_tracks_pack (WeftProducer *producer, GByteArray *out)
 {
   const WeftTracks *self = (WeftTracks *) producer;
@@ -216,6 +240,11 @@ weft_bar_reader_next (WeftBarReader *self, WeftBar *bar)
   advance (self);
   *bar = (WeftBar){ step.begin, step.end, NULL, (gint64) step.extra,
                     self->has_next && self->next.state != STEP_ABANDONED };
+  if (self->has_next && self->next.state == STEP_ENDED)
+    {
+      bar->sender = self->next.extra;
+      step.detail = self->next.detail != 0 ? self->next.detail : step.detail;
+    }
   g_mutex_lock (&self->tracks->mutex);
   bar->name = step.detail < self->tracks->names->len
                   ? g_ptr_array_index (self->tracks->names, step.detail)
@@ -257,4 +286,19 @@ weft_tracks_get_bars (WeftTracks *self, const WeftTrack *track, const WeftGrid *
         }
     }
   return bars;
+}
+
+gint64
+weft_tracks_sum (WeftTracks *self, const WeftTrack *track, WeftRange range)
+{
+  g_return_val_if_fail (self != NULL, 0);
+  g_return_val_if_fail (track != NULL, 0);
+
+  g_autoptr (WeftLaneReader) reader =
+      weft_lane_reader_new (self->producer.store, track->lane, range);
+  gint64 before[WEFT_STORE_STATES], after[WEFT_STORE_STATES];
+
+  weft_lane_reader_sum (reader, range.begin, before);
+  weft_lane_reader_sum (reader, range.end, after);
+  return after[STEP_BAR] - before[STEP_BAR];
 }

@@ -7,9 +7,11 @@
 
 typedef struct
 {
-  WeftLaneKey thread; /* its id is -1 if the track is of none */
+  /* Its id is -1 if the track is of none. Spans without a thread, or of the idle thread 0, are kept
+   * apart by their stream, whose index stands for the birth. */
+  WeftLaneKey thread;
   guint depth;
-  const char *title; /* a rule's path, or "" */
+  const char *title; /* a rule's path, that stream's name, or "" */
   guint32 lane;      /* private */
 } WeftTrack;
 
@@ -21,6 +23,7 @@ typedef struct
   gint64 number;     /* of a span: the CPU that it began on, plus one */
   gboolean is_whole; /* the trace shows its end */
   gboolean is_many;  /* bars too short to tell apart */
+  guint64 sender;    /* private */
 } WeftBar;
 
 /* The start of such a producer. Owns the strings of its tracks and bars. */
@@ -44,12 +47,18 @@ GArray *weft_tracks_list (WeftTracks *self);
 /* A new array of WeftBar, with about two for each bin at most. */
 GArray *weft_tracks_get_bars (WeftTracks *self, const WeftTrack *track, const WeftGrid *grid);
 
+/* The time within `range` that a track's bars cover. */
+gint64 weft_tracks_sum (WeftTracks *self, const WeftTrack *track, WeftRange range);
+
 /* The bars that overlap `range`, not cut to it; for one thread at a time. */
 typedef struct _WeftBarReader WeftBarReader;
 
 WeftBarReader *weft_bar_reader_new (WeftTracks *tracks, const WeftTrack *track, WeftRange range);
 gboolean weft_bar_reader_next (WeftBarReader *self, WeftBar *bar);
 void weft_bar_reader_free (WeftBarReader *self);
+
+/* Whether the bar is of something that another thread sent when it began; and which. */
+gboolean weft_tracks_get_sender (WeftTracks *self, const WeftBar *bar, WeftLaneKey *sender);
 
 /* The rest is for producers. */
 
@@ -68,6 +77,12 @@ void weft_tracks_rename (WeftTracks *self, guint32 id, const char *name);
 /* A bar with the name 0 shows `number`. It ends the one before it. */
 void weft_tracks_open (WeftTracks *self, guint32 lane, WeftTime time, guint32 name, gint64 number);
 void weft_tracks_close (WeftTracks *self, guint32 lane, WeftTime time, gboolean is_whole);
+/* Closes a bar as whole. It gets `name` unless that is 0, and a sender unless that is NULL. */
+void weft_tracks_complete (WeftTracks *self,
+                           guint32 lane,
+                           WeftTime time,
+                           guint32 name,
+                           const WeftLaneKey *sender);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (WeftTracks, weft_tracks_unref)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (WeftBarReader, weft_bar_reader_free)
