@@ -1,6 +1,7 @@
 core_sources += files(
   'weft-build-folder.c',
   'weft-cache-dir.c',
+  'weft-cache-file.c',
   'weft-diagnostics.c',
   'weft-edit-distance.c',
   'weft-error.c',

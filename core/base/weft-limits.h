@@ -26,3 +26,8 @@
 #define WEFT_MAX_ARCHIVE_BYTES (1024 * WEFT_MIB)
 #define WEFT_MAX_ARCHIVE_RATIO 200
 #define WEFT_MAX_ARCHIVE_ENTRIES 500000
+
+/* In a perf.data: what it records, the ids of those, and CPUs, of which Linux allows no more. */
+#define WEFT_MAX_PERF_EVENTS 65536
+#define WEFT_MAX_PERF_IDS 4000000
+#define WEFT_MAX_PERF_CPUS 8192

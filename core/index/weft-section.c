@@ -1,13 +1,10 @@
 #include "core/index/weft-section.h"
 
-#include <fcntl.h>
-#include <glib/gstdio.h>
-#include <sys/file.h>
-#include <sys/sendfile.h>
 #include <unistd.h>
 
 #include "config.h"
 #include "core/base/weft-cache-dir.h"
+#include "core/base/weft-cache-file.h"
 #include "core/base/weft-limits.h"
 #include "core/index/weft-index-private.h"
 #include "core/index/weft-trace-digest.h"
@@ -41,47 +38,26 @@ find_path (const WeftProducer *producer, const WeftTrace *trace)
   return weft_cache_dir_path (name, NULL);
 }
 
-/* The packed part, with the room after it that unpacking needs; or NULL. */
-static guint8 *
-read_packed (int fd, WeftSectionFooter *footer, gsize *length)
-{
-  off_t size = lseek (fd, 0, SEEK_END) - (off_t) sizeof *footer;
-  g_autofree guint8 *bytes = NULL;
-
-  if (size < 0 || weft_read_at (fd, size, footer, sizeof *footer) != sizeof *footer
-      || footer->store_bytes >= (guint64) size)
-    return NULL;
-
-  *length = size - footer->store_bytes;
-  if ((bytes = g_try_malloc0 (*length + WEFT_MAX_VARINT_BYTES)) == NULL
-      || weft_read_at (fd, footer->store_bytes, bytes, *length) != *length
-      || weft_checksum (bytes, *length) != footer->checksum)
-    return NULL;
-  return g_steal_pointer (&bytes);
-}
-
 gboolean
 weft_section_load (WeftProducer *producer, const WeftTrace *trace)
 {
   g_autofree char *path = find_path (producer, trace);
   int fd = path != NULL ? weft_cache_dir_hold (path) : -1;
   g_autofree guint8 *bytes = NULL;
-  WeftSectionFooter footer;
+  guint64 store_bytes;
   WeftUnpacker in;
   gboolean loaded;
-  gsize length;
 
   if (fd < 0)
     return FALSE;
-  if ((bytes = read_packed (fd, &footer, &length)) == NULL)
+  if ((bytes = weft_cache_file_read (fd, &store_bytes, &in)) == NULL)
     {
       close (fd);
       return FALSE;
     }
 
-  in = (WeftUnpacker){ bytes, bytes + length, FALSE };
   weft_store_lock (producer->store);
-  loaded = weft_store_unpack (producer->store, &in, fd, footer.store_bytes <= MAX_VERIFIED_BYTES);
+  loaded = weft_store_unpack (producer->store, &in, fd, store_bytes <= MAX_VERIFIED_BYTES);
   if (loaded)
     {
       producer->class->unpack (producer, &in, trace);
@@ -92,58 +68,21 @@ weft_section_load (WeftProducer *producer, const WeftTrace *trace)
   return loaded;
 }
 
-/* For file systems on which a nameless file cannot be given a name. */
-static gboolean
-copy_file (int from, guint64 length, const char *path)
-{
-  int to = open (path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-  off_t offset = 0;
-
-  if (to < 0)
-    return FALSE;
-  while ((guint64) offset < length && sendfile (to, from, &offset, length - offset) > 0)
-    continue;
-  return close (to) == 0 && (guint64) offset == length;
-}
-
-static gboolean
-name_file (int fd, guint64 length, const char *path)
-{
-  g_autofree char *link = g_strdup_printf ("/proc/self/fd/%d", fd);
-  g_autofree char *temporary = g_strdup_printf ("%s.%08x", path, g_random_int ());
-
-  if ((linkat (AT_FDCWD, link, AT_FDCWD, temporary, AT_SYMLINK_FOLLOW) == 0
-       || copy_file (fd, length, temporary))
-      && g_rename (temporary, path) == 0)
-    return TRUE;
-
-  g_unlink (temporary);
-  return FALSE;
-}
-
 void
 weft_section_save (WeftProducer *producer, const WeftTrace *trace)
 {
   g_autofree char *path = find_path (producer, trace);
   g_autoptr (GByteArray) out = g_byte_array_new ();
-  WeftSectionFooter footer;
+  guint64 store_bytes;
   int fd;
 
   if (path == NULL)
     return;
 
   weft_store_lock (producer->store);
-  fd = weft_store_pack (producer->store, out, &footer.store_bytes);
+  fd = weft_store_pack (producer->store, out, &store_bytes);
   producer->class->pack (producer, out);
   weft_store_unlock (producer->store);
-  footer.checksum = weft_checksum (out->data, out->len);
-  g_byte_array_append (out, (const guint8 *) &footer, sizeof footer);
-
-  if (fd < 0 || !weft_write_at (fd, footer.store_bytes, out->data, out->len))
-    return;
-  flock (fd, LOCK_SH);
-  if (!name_file (fd, footer.store_bytes + out->len, path))
-    return;
-  g_atomic_pointer_set (&producer->cache_path, g_steal_pointer (&path));
-  weft_cache_dir_trim ();
+  if (weft_cache_file_keep (fd, store_bytes, out, path))
+    g_atomic_pointer_set (&producer->cache_path, g_steal_pointer (&path));
 }

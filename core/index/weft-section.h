@@ -5,13 +5,6 @@
 
 #include "core/index/weft-producer.h"
 
-/* The checksum is of the packed part. */
-typedef struct
-{
-  guint64 store_bytes;
-  guint64 checksum;
-} WeftSectionFooter;
-
 /* FALSE, and leaves the producer as it was, unless the file is there and whole. */
 gboolean weft_section_load (WeftProducer *producer, const WeftTrace *trace);
 /* A section that cannot be kept is no error. */

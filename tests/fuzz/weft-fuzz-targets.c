@@ -1,11 +1,11 @@
 #include <glib/gstdio.h>
 
+#include "core/base/weft-cache-file.h"
 #include "core/base/weft-time-text.h"
 #include "core/bookmarks/weft-bookmarks.h"
 #include "core/filter/weft-filter-text.h"
 #include "core/formats/ctf/weft-ctf-metadata.h"
 #include "core/index/weft-index-private.h"
-#include "core/index/weft-section.h"
 #include "core/live/weft-receivers.h"
 #include "core/query/weft-rows.h"
 #include "core/rules/weft-rules.h"
@@ -58,7 +58,7 @@ fuzz_cache (const guint8 *bytes, gsize length)
   g_autoptr (WeftIndex) index =
       weft_index_new (weft_fuzz_get_trace (), &(WeftIndexOptions){ .jobs = 1 });
   g_autoptr (GByteArray) file = g_byte_array_new ();
-  WeftSectionFooter footer;
+  WeftCacheFooter footer;
 
   if (real == NULL)
     {
@@ -74,7 +74,7 @@ fuzz_cache (const guint8 *bytes, gsize length)
           (const guint8 *) g_bytes_get_data (real, NULL) + g_bytes_get_size (real) - sizeof footer,
           sizeof footer);
   footer.checksum = weft_checksum (bytes, length);
-  g_byte_array_append (file, g_bytes_get_data (real, NULL), footer.store_bytes);
+  g_byte_array_append (file, g_bytes_get_data (real, NULL), footer.block_bytes);
   g_byte_array_append (file, bytes, length);
   g_byte_array_append (file, (const guint8 *) &footer, sizeof footer);
   g_assert_true (g_file_set_contents_full (path, (const char *) file->data, file->len,

@@ -9,10 +9,11 @@
 #include "core/formats/open/weft-archive.h"
 #include "core/formats/open/weft-arrange.h"
 #include "core/formats/open/weft-discover.h"
+#include "core/formats/perf/weft-perf.h"
 
 const WeftFormat *const weft_formats[] = {
   &weft_ctf_draft_format, /* first: it also has a file named "metadata" */
-  &weft_ctf_format,       &weft_ltt2003_format, &weft_lttng0_format, NULL,
+  &weft_ctf_format,       &weft_ltt2003_format, &weft_lttng0_format, &weft_perf_format, NULL,
 };
 
 static void
