@@ -22,6 +22,8 @@
 #define WEFT_MAX_STREAMS_IN_FILE 1024
 #define WEFT_MAX_CPUS 65535
 #define WEFT_MAX_EXPANDED_PACKET_BYTES (64 * WEFT_MIB)
+/* A page of the kernel's ring buffer. */
+#define WEFT_MAX_PAGE_BYTES (16 * WEFT_MIB)
 /* An archive may expand to these bytes, plus its own size times the ratio. */
 #define WEFT_MAX_ARCHIVE_BYTES (1024 * WEFT_MIB)
 #define WEFT_MAX_ARCHIVE_RATIO 200

@@ -5,6 +5,7 @@ core_sources += files(
 )
 subdir('ctf')
 subdir('ctf-draft')
+subdir('ftrace')
 subdir('legacy')
 subdir('ltt2003')
 subdir('lttng0')

@@ -5,6 +5,7 @@
 #include "core/base/weft-error.h"
 #include "core/base/weft-limits.h"
 #include "core/formats/ctf/weft-ctf.h"
+#include "core/formats/ftrace/weft-ftrace.h"
 #include "core/formats/legacy/weft-legacy.h"
 #include "core/formats/open/weft-archive.h"
 #include "core/formats/open/weft-arrange.h"
@@ -13,7 +14,8 @@
 
 const WeftFormat *const weft_formats[] = {
   &weft_ctf_draft_format, /* first: it also has a file named "metadata" */
-  &weft_ctf_format,       &weft_ltt2003_format, &weft_lttng0_format, &weft_perf_format, NULL,
+  &weft_ctf_format,       &weft_ltt2003_format, &weft_lttng0_format,
+  &weft_dat_format,       &weft_perf_format,    NULL,
 };
 
 static void

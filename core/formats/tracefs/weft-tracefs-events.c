@@ -114,7 +114,7 @@ add_field (WeftTracefsEvent *event, const struct tep_format_field *parsed)
                              .is_signed = (parsed->flags & TEP_FIELD_IS_SIGNED) != 0,
                              .is_pointer = (parsed->flags & TEP_FIELD_IS_POINTER) != 0 };
   gboolean is_stack = strcmp (event->system, "ftrace") == 0 && field.is_array
-                      && strcmp (parsed->name, "caller") == 0;
+                      && strcmp (parsed->name, "caller") == 0 && parsed->next == NULL;
 
   if (field.offset > G_MAXUINT16 || field.size > G_MAXUINT16)
     return FALSE;
@@ -128,7 +128,8 @@ add_field (WeftTracefsEvent *event, const struct tep_format_field *parsed)
     field.place = WEFT_TRACEFS_LOCATED;
 
   field.is_array |= field.place != WEFT_TRACEFS_FIXED || !is_word_size (field.size);
-  field.is_text = field.is_array && !field.is_pointer && strstr (parsed->type, "char") != NULL
+  field.is_text = field.is_array && !field.is_pointer && !is_stack
+                  && strstr (parsed->type, "char") != NULL
                   && strstr (parsed->type, "unsigned") == NULL;
   if (!field.is_array)
     field.element_size = field.size;
@@ -138,6 +139,7 @@ add_field (WeftTracefsEvent *event, const struct tep_format_field *parsed)
     field.element_size = 1;
   if (is_stack)
     field.shown_as = strcmp (event->name, "kernel_stack") == 0 ? 'f' : 'x';
+  event->is_stack = is_stack;
   field.name = g_utf8_make_valid (parsed->name, -1);
   g_array_append_val (event->fields, field);
   return TRUE;

@@ -30,6 +30,7 @@ typedef struct
   guint id; /* a record's first two bytes, and the `config` of perf's attribute */
   char *system;
   char *name;
+  gboolean is_stack; /* its last field is the stack of the event before it */
 
   /* Private. */
   const WeftTracefsEvents *set;
@@ -87,5 +88,11 @@ gboolean weft_tracefs_event_encode (const WeftTracefsEvent *self,
                                     const guint8 *record,
                                     gsize size,
                                     GByteArray *out);
+
+/* These two do the same for just the stack of an event that is one. `record` may be NULL, for none.
+ */
+WeftType *weft_tracefs_event_describe_stack (const WeftTracefsEvent *self, WeftSchema *schema);
+void
+weft_tracefs_event_encode_stack (const WeftTracefsEvent *self, GBytes *record, GByteArray *out);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (WeftTracefsEvents, weft_tracefs_events_unref)

@@ -160,7 +160,7 @@ encode_field (const WeftTracefsEvents *set,
               GByteArray *out)
 {
   gsize offset = field->offset;
-  gsize length = field->place == WEFT_TRACEFS_REST ? size - offset : field->size;
+  gsize length = field->place == WEFT_TRACEFS_REST ? MAX (size, offset) - offset : field->size;
   guint32 count;
 
   if (field->place == WEFT_TRACEFS_LOCATED || field->place == WEFT_TRACEFS_RELATIVE)
@@ -195,6 +195,51 @@ encode_field (const WeftTracefsEvents *set,
   return TRUE;
 }
 
+/* The size of a stack's record without its unused frames. A kernel stack says how many it has,
+ * and either kind may end in zeros or in all ones. */
+static gsize
+trim_stack (const WeftTracefsEvent *self, const guint8 *record, gsize size)
+{
+  const WeftTracefsField *frames = field_at (self, self->fields->len - 1);
+  const WeftTracefsField *count = field_at (self, MAX (self->fields->len, 2) - 2);
+  guint word = frames->element_size;
+  gsize end = frames->offset;
+
+  if (strcmp (count->name, "size") == 0 && count->place == WEFT_TRACEFS_FIXED && count->size == 4)
+    size = MIN (
+        size, end + word * weft_tracefs_number (record + count->offset, 4, self->set->big_endian));
+  for (; end + word <= size; end += word)
+    {
+      guint64 address = weft_tracefs_number (record + end, word, self->set->big_endian);
+
+      if (address == 0 || address == G_MAXUINT64 >> (64 - word * 8))
+        break;
+    }
+  return end;
+}
+
+WeftType *
+weft_tracefs_event_describe_stack (const WeftTracefsEvent *self, WeftSchema *schema)
+{
+  g_return_val_if_fail (self != NULL && self->is_stack, NULL);
+
+  return describe_field (self->set, field_at (self, self->fields->len - 1), schema);
+}
+
+void
+weft_tracefs_event_encode_stack (const WeftTracefsEvent *self, GBytes *record, GByteArray *out)
+{
+  static const guint32 no_frames;
+  gsize size = 0;
+  const guint8 *bytes = record != NULL ? g_bytes_get_data (record, &size) : NULL;
+
+  if (bytes == NULL || size < self->size)
+    g_byte_array_append (out, (const guint8 *) &no_frames, sizeof no_frames);
+  else
+    encode_field (self->set, field_at (self, self->fields->len - 1), bytes,
+                  trim_stack (self, bytes, size), out);
+}
+
 gboolean
 weft_tracefs_event_encode (const WeftTracefsEvent *self,
                            const guint8 *record,
@@ -211,6 +256,8 @@ weft_tracefs_event_encode (const WeftTracefsEvent *self,
       return TRUE;
     }
 
+  if (self->is_stack)
+    size = trim_stack (self, record, size);
   for (guint i = 0; i < self->fields->len; i++)
     if (!encode_field (self->set, field_at (self, i), record, size, out)
         || out->len - start > WEFT_MAX_EVENT_BYTES)

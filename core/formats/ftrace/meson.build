@@ -1,0 +1,8 @@
+core_sources += files(
+  'weft-dat-expand.c',
+  'weft-dat-header.c',
+  'weft-dat-pages.c',
+  'weft-dat-survey.c',
+  'weft-dat.c',
+  'weft-ftrace.c',
+)
