@@ -4,6 +4,7 @@
 #include <glib/gi18n.h>
 
 #include "core/base/weft-error.h"
+#include "core/base/weft-extension.h"
 #include "weft-console.h"
 
 #define MAX_JOBS 1024
@@ -53,7 +54,7 @@ weft_cli_parse_number (const char *option,
   }
 
 static void
-add_shared_options (GOptionContext *context, WeftArguments *given, WeftCommandFlags flags)
+add_shared_options (GArray *entries, WeftArguments *given, WeftCommandFlags flags)
 {
   const struct
   {
@@ -100,8 +101,38 @@ add_shared_options (GOptionContext *context, WeftArguments *given, WeftCommandFl
 
   for (guint i = 0; i < G_N_ELEMENTS (options); i++)
     if ((options[i].needs & ~flags) == 0)
-      g_option_context_add_main_entries (
-          context, (GOptionEntry[]){ options[i].entry, G_OPTION_ENTRY_NULL }, GETTEXT_PACKAGE);
+      g_array_append_val (entries, options[i].entry);
+}
+
+/* Whether `word` starts with a short option, or is a long one, that a value follows. */
+static gboolean
+takes_value (const GOptionEntry *entries, const char *word)
+{
+  for (; word[0] == '-' && word[1] != '\0' && entries->long_name != NULL; entries++)
+    if (word[1] == '-' ? g_str_equal (word + 2, entries->long_name)
+                       : word[1] == entries->short_name)
+      return entries->arg != G_OPTION_ARG_NONE;
+  return FALSE;
+}
+
+/* GLib does not take "-j1" for "-j 1", as getopt() does. */
+static GStrv
+detach_values (char **argv, const GOptionEntry *entries)
+{
+  g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
+
+  for (; *argv != NULL && !g_str_equal (*argv, "--"); argv++)
+    {
+      const char *word = *argv;
+      gboolean has_value = takes_value (entries, word);
+
+      if (has_value && word[1] != '-' && word[2] != '\0')
+        g_strv_builder_add_many (words, (char[]){ '-', word[1], '\0' }, word + 2, NULL);
+      else
+        g_strv_builder_add_many (words, word, has_value && argv[1] != NULL ? *++argv : NULL, NULL);
+    }
+  g_strv_builder_addv (words, (const char **) argv);
+  return g_strv_builder_end (words);
 }
 
 static gboolean
@@ -144,6 +175,10 @@ check_arguments (WeftCli *self, GError **error)
     return weft_cli_refuse (error, _ ("--format takes text, csv or jsonl, not “%s”"),
                             given->format);
 
+  if (given->format == NULL && given->output != NULL && self->style.format == WEFT_TABLE_TEXT
+      && !weft_extension_check (given->output, error))
+    return FALSE;
+
   if (given->filter != NULL && !(command->flags & WEFT_COMMAND_FILTER))
     weft_console_warn (_ ("%s has no effect on “%s”"), "--filter", command->name);
   if ((given->from != NULL || given->to != NULL) && !(command->flags & WEFT_COMMAND_RANGE))
@@ -158,14 +193,17 @@ weft_cli_parse (WeftCli *self, char **argv, GError **error)
   const WeftCommand *command = self->command;
   g_autoptr (GOptionContext) context = g_option_context_new (NULL);
   g_autoptr (GError) mistake = NULL;
-  g_auto (GStrv) copy = g_strdupv (argv);
+  g_autoptr (GArray) entries = g_array_new (TRUE, TRUE, sizeof (GOptionEntry));
+  g_auto (GStrv) copy = NULL;
 
   g_option_context_set_translation_domain (context, GETTEXT_PACKAGE);
   g_option_context_set_summary (context, command->summary);
   g_option_context_set_description (context, command->details);
-  if (command->options != NULL)
-    g_option_context_add_main_entries (context, command->options, GETTEXT_PACKAGE);
-  add_shared_options (context, &self->arguments, command->flags);
+  for (const GOptionEntry *own = command->options; own != NULL && own->long_name != NULL; own++)
+    g_array_append_vals (entries, own, 1);
+  add_shared_options (entries, &self->arguments, command->flags);
+  g_option_context_add_main_entries (context, (GOptionEntry *) entries->data, GETTEXT_PACKAGE);
+  copy = detach_values (argv, (GOptionEntry *) entries->data);
   if (!g_option_context_parse_strv (context, &copy, &mistake))
     return weft_cli_refuse (error, _ ("%s; see “weft-cli %s --help”"), mistake->message,
                             command->name);

@@ -32,6 +32,11 @@ open_live (WeftCli *self, const WeftOpenOptions *options, GError **error)
 
   if (given->save != NULL && !weft_live_can_save (given->save, error))
     return FALSE;
+  if (given->metadata != NULL)
+    {
+      weft_output_protect (given->metadata);
+      weft_output_protect (g_str_equal (given->traces[0], "-") ? "/dev/stdin" : given->traces[0]);
+    }
   self->live = weft_live_new ((const char *const *) given->traces, given->metadata, options);
   weft_signals_set_live (self->live);
   weft_console_hint (_ ("Following the trace; Ctrl+C ends it"));
@@ -66,7 +71,9 @@ open_trace (WeftCli *self, GError **error)
                                      .symbol_paths = (const char *const *) given->symbols };
 
   for (char **path = given->symbols; path != NULL && *path != NULL; path++)
-    if (!weft_symbols_check_path (*path, error))
+    if (weft_symbols_check_path (*path, error))
+      weft_output_protect (*path);
+    else
       return FALSE;
   if (!parse_offsets (given->offsets, offsets, error))
     return FALSE;
@@ -201,12 +208,20 @@ weft_cli_parse_range (const WeftTrace *trace,
                       WeftRange *range,
                       GError **error)
 {
+  g_autofree char *miss = NULL;
+
   *range = WEFT_RANGE_ALL;
   if (!parse_time (trace, "--from", from, &range->begin, error)
       || !parse_time (trace, "--to", to, &range->end, error))
     return FALSE;
-  return range->begin <= range->end
-         || weft_cli_refuse (error, _ ("--from %s is later than --to %s"), from, to);
+  if (range->begin > range->end)
+    return weft_cli_refuse (error, _ ("--from %s is later than --to %s"), from, to);
+
+  /* A growing trace may yet get there. */
+  if (trace->has_events && trace->horizon > WEFT_TIME_MAX
+      && (miss = weft_range_explain_miss (*range, weft_trace_time_base (trace))) != NULL)
+    weft_console_warn ("%s", miss);
+  return TRUE;
 }
 
 static gboolean
@@ -254,12 +269,27 @@ read_scope (WeftCli *self, GError **error)
          && parse_time (self->trace, "--at", given->at, &self->at, error);
 }
 
+/* Once the inputs are known, and before the work. */
+static gboolean
+check_output (const char *path, GError **error)
+{
+  if (path == NULL || g_str_equal (path, "-"))
+    return TRUE;
+  if (!weft_output_check_path (path, error))
+    return FALSE;
+  if (weft_output_joins_metadata (path))
+    weft_console_warn (_ ("%s lies in a trace’s folder; babeltrace refuses a trace that has any "
+                          "other file next to its “metadata”"),
+                       path);
+  return TRUE;
+}
+
 static gboolean
 run_on_trace (WeftCli *self, GError **error)
 {
   g_autoptr (WeftDiagnostics) diagnostics = NULL;
 
-  if (!open_trace (self, error))
+  if (!open_trace (self, error) || !check_output (self->arguments.output, error))
     return FALSE;
   while (!(self->command->flags & WEFT_COMMAND_FOLLOWS) && weft_cli_advance (self))
     ;

@@ -5,6 +5,7 @@ core_sources += files(
   'weft-diagnostics.c',
   'weft-edit-distance.c',
   'weft-error.c',
+  'weft-extension.c',
   'weft-file.c',
   'weft-locale.c',
   'weft-loose-xml-parse.c',

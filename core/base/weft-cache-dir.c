@@ -5,12 +5,14 @@
 #include <glib/gi18n-lib.h>
 #include <glib/gstdio.h>
 #include <sys/file.h>
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include "core/base/weft-error.h"
 #include "core/base/weft-limits.h"
 
 #define DEFAULT_LIMIT_MIB 20480
+#define MIN_SCRATCH_BYTES (64 * WEFT_MIB)
 #define LOCK_FILE ".weft-lock"
 
 typedef struct
@@ -122,6 +124,14 @@ open_nameless (const char *folder)
   return fd;
 }
 
+static guint64
+measure_room (const char *folder)
+{
+  struct statvfs disk;
+
+  return statvfs (folder, &disk) == 0 ? (guint64) disk.f_bavail * disk.f_frsize : 0;
+}
+
 int
 weft_cache_dir_open_scratch (GError **error)
 {
@@ -131,6 +141,8 @@ weft_cache_dir_open_scratch (GError **error)
 
   g_return_val_if_fail (error == NULL || *error == NULL, -1);
 
+  if (fd >= 0 && measure_room (folder) < MIN (MIN_SCRATCH_BYTES, measure_room (g_get_tmp_dir ())))
+    close (g_steal_fd (&fd));
   if (fd < 0 && (fd = open_nameless (g_get_tmp_dir ())) < 0)
     set_folder_error (error, folder, cause);
   return fd;

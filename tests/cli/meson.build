@@ -6,6 +6,7 @@ cli_tests = [
   'export',
   'filters',
   'follow',
+  'harm',
   'lttng',
   'relay',
   'rules',

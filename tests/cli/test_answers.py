@@ -9,6 +9,7 @@ from support import CLI, Case
 
 ANSWERS = Path(__file__).resolve().parents[3] / "shared/tools/answers"
 PREFIXES = [
+    "truth/local-time-repeated-hour",
     "truth/switches-in-a-range",
 ]
 

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "core/base/weft-extension.h"
 #include "core/export/weft-report-writer.h"
 #include "ui/widgets/weft-file-chooser.h"
 
@@ -29,7 +30,10 @@ write_report (const Export *export, GError **error)
   WeftTableStyle style = { weft_table_format_for_path (export->path) == WEFT_TABLE_JSONL
                                ? WEFT_TABLE_JSONL
                                : WEFT_TABLE_CSV };
-  g_autoptr (WeftOutput) output = weft_output_open (export->path, error);
+  g_autoptr (WeftOutput) output = weft_table_format_for_path (export->path) != WEFT_TABLE_TEXT
+                                          || weft_extension_check (export->path, error)
+                                      ? weft_output_open (export->path, error)
+                                      : NULL;
   g_auto (WeftReportWriter) writer = { output, style };
 
   return output != NULL && weft_report_writer_finish (&writer, export->report, error)

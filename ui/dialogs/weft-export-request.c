@@ -70,11 +70,9 @@ gpointer
 weft_export_request_inspect (gpointer data, GCancellable *cancellable, GError **error)
 {
   WeftExportRequest *self = data;
-  g_autofree char *folder = g_path_get_dirname (self->path);
-  g_autofree char *metadata = g_build_filename (folder, "metadata", NULL);
 
   self->replaces_file = g_file_test (self->path, G_FILE_TEST_IS_REGULAR);
-  self->joins_metadata = g_file_test (metadata, G_FILE_TEST_IS_REGULAR);
+  self->joins_metadata = weft_output_joins_metadata (self->path);
   return NULL;
 }
 
