@@ -8,6 +8,8 @@ bison = generator(find_program('bison'),
   arguments: ['--output=@OUTPUT0@', '--defines=@OUTPUT1@', '@INPUT@'],
 )
 
+sqlite_dep = dependency('sqlite3', version: '>= 3.38')
+
 core_sources = []
 core_public_deps = [
   dependency('gio-unix-2.0', version: '>= 2.74'),
@@ -24,6 +26,7 @@ core_private_deps = [
   dependency('libxxhash'),
   dependency('libzstd'),
   dependency('zlib'),
+  sqlite_dep,
 ]
 
 subdir('base')
@@ -41,6 +44,7 @@ subdir('query')
 subdir('analysis')
 subdir('export')
 subdir('bookmarks')
+subdir('sql')
 subdir('live')
 
 core_library = static_library('weft-core', core_sources,

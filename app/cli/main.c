@@ -11,12 +11,25 @@
 #include "weft-signals.h"
 
 static const WeftCommand *const commands[] = {
-  &weft_command_info,          &weft_command_check,        &weft_command_index,
-  &weft_command_export,        &weft_command_threads,      &weft_command_cpus,
-  &weft_command_states,        &weft_command_stats,        &weft_command_latency,
-  &weft_command_why,           &weft_command_wakeups,      &weft_command_spans,
-  &weft_command_counter,       &weft_command_lanes,        &weft_command_compare,
-  &weft_command_bookmark_list, &weft_command_bookmark_add, &weft_command_bookmark_remove,
+  &weft_command_info,
+  &weft_command_check,
+  &weft_command_index,
+  &weft_command_export,
+  &weft_command_threads,
+  &weft_command_cpus,
+  &weft_command_states,
+  &weft_command_stats,
+  &weft_command_latency,
+  &weft_command_why,
+  &weft_command_wakeups,
+  &weft_command_spans,
+  &weft_command_counter,
+  &weft_command_lanes,
+  &weft_command_compare,
+  &weft_command_query,
+  &weft_command_bookmark_list,
+  &weft_command_bookmark_add,
+  &weft_command_bookmark_remove,
 };
 
 /* GLib would turn each quotation mark into "?" in the C locale. */
@@ -40,7 +53,8 @@ print_help (FILE *stream)
          "Times:      1798176113.021881082, +1.9s from the first event, 05:21:53.02, ISO 8601\n"
          "Filters:    event == \"sched_*\" && cpu == 3, comm ~ \"^irq/\" or tid in (12, 13), "
          "futex\n"
-         "Exit codes: 0 done, 1 cannot read or write, 2 wrong usage, 3 “check” found damage"));
+         "Exit codes: 0 done, 1 cannot read or write, 2 wrong usage, 3 “check” found damage,\n"
+         "            4 a row matches --fail-if"));
 }
 
 /* Sets `n_words` to the arguments that name the command. */

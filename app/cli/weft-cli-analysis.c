@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "core/export/weft-report-writer.h"
+#include "weft-cli-gate.h"
 #include "weft-console.h"
 
 WeftQuestion *
@@ -38,7 +39,8 @@ weft_cli_answer (WeftCli *self, WeftQuestion *question, GError **error)
   /* For the warnings of damage. */
   if (report != NULL && self->catalog == NULL)
     self->catalog = weft_index_dup_catalog (self->index);
-  return report != NULL && weft_report_writer_finish (&writer, report, error);
+  return report != NULL && weft_cli_check_gate_kind (self, question, report, error)
+         && weft_report_writer_finish (&writer, report, error);
 }
 
 gboolean

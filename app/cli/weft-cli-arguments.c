@@ -5,6 +5,7 @@
 
 #include "core/base/weft-error.h"
 #include "core/base/weft-extension.h"
+#include "core/sql/weft-sql.h"
 #include "weft-console.h"
 
 #define MAX_JOBS 1024
@@ -72,8 +73,10 @@ add_shared_options (GArray *entries, WeftArguments *given, WeftCommandFlags flag
     { 0, TEXT ("from", 0, from, N_ ("Start at this time"), "T") },
     { 0, TEXT ("to", 0, to, N_ ("End at this time, which is included"), "T") },
     { 0, TEXT ("filter", 0, filter, N_ ("Only the events that match"), "EXPR") },
+    { 0, TEXT ("fail-if", 0, fail_if, N_ ("Exit with 4 if a row matches, as in “max_ns > 1ms”"),
+               "EXPR") },
     { 0, TEXT ("format", 0, format, N_ ("Text by default; with -o, by the file’s extension"),
-               "text|csv|jsonl") },
+               "text|csv|jsonl|xlsx") },
     { 0, TEXT ("output", 'o', output, N_ ("Write to a file, which is replaced only on success"),
                N_ ("FILE")) },
     { 0, FLAG ("raw", 0, raw, N_ ("In CSV, put no ' before text that looks like a formula")) },
@@ -96,7 +99,7 @@ add_shared_options (GArray *entries, WeftArguments *given, WeftCommandFlags flag
     { 0, FLAG ("no-cache", 0, no_cache, N_ ("Neither read nor keep a cached index")) },
     { 0,
       { G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given->traces, NULL,
-        N_ ("TRACE…") } },
+        flags & WEFT_COMMAND_STATEMENT ? N_ ("SQL TRACE…") : N_ ("TRACE…") } },
   };
 
   for (guint i = 0; i < G_N_ELEMENTS (options); i++)
@@ -160,7 +163,7 @@ check_arguments (WeftCli *self, GError **error)
   const WeftArguments *given = &self->arguments;
   const WeftCommand *command = self->command;
 
-  if (given->traces == NULL)
+  if (given->traces == NULL || given->traces[0] == NULL)
     return weft_cli_refuse (error, _ ("Name a trace; see “weft-cli %s --help”"), command->name);
   if (given->metadata == NULL && g_strv_contains ((const char *const *) given->traces, "-"))
     return weft_cli_refuse (error, _ ("To read standard input, give --metadata FILE"));
@@ -172,12 +175,15 @@ check_arguments (WeftCli *self, GError **error)
   self->style.format =
       given->output != NULL ? weft_table_format_for_path (given->output) : WEFT_TABLE_TEXT;
   if (given->format != NULL && !weft_table_format_from_name (given->format, &self->style.format))
-    return weft_cli_refuse (error, _ ("--format takes text, csv or jsonl, not “%s”"),
+    return weft_cli_refuse (error, _ ("--format takes text, csv, jsonl or xlsx, not “%s”"),
                             given->format);
 
   if (given->format == NULL && given->output != NULL && self->style.format == WEFT_TABLE_TEXT
       && !weft_extension_check (given->output, error))
     return FALSE;
+  if (given->format == NULL && weft_sql_is_database_path (given->output)
+      && !(command->flags & WEFT_COMMAND_DATABASE))
+    return weft_cli_refuse (error, _ ("Only “export” writes a database"));
 
   if (given->filter != NULL && !(command->flags & WEFT_COMMAND_FILTER))
     weft_console_warn (_ ("%s has no effect on “%s”"), "--filter", command->name);
@@ -185,6 +191,13 @@ check_arguments (WeftCli *self, GError **error)
     weft_console_warn (_ ("%s has no effect on “%s”"), given->from != NULL ? "--from" : "--to",
                        command->name);
   return read_numbers (self, error);
+}
+
+static void
+take_statement (WeftArguments *given)
+{
+  given->statement = given->traces[0];
+  memmove (given->traces, given->traces + 1, g_strv_length (given->traces) * sizeof (char *));
 }
 
 gboolean
@@ -207,5 +220,7 @@ weft_cli_parse (WeftCli *self, char **argv, GError **error)
   if (!g_option_context_parse_strv (context, &copy, &mistake))
     return weft_cli_refuse (error, _ ("%s; see “weft-cli %s --help”"), mistake->message,
                             command->name);
+  if ((command->flags & WEFT_COMMAND_STATEMENT) && self->arguments.traces != NULL)
+    take_statement (&self->arguments);
   return check_arguments (self, error);
 }

@@ -7,6 +7,7 @@
 #include "core/base/weft-limits.h"
 #include "core/base/weft-text.h"
 #include "core/filter/weft-filter-text.h"
+#include "weft-cli-gate.h"
 #include "weft-console.h"
 #include "weft-signals.h"
 
@@ -327,6 +328,10 @@ weft_cli_run (WeftCli *self, GError **error)
   self->output = weft_output_open (self->arguments.output, error);
   if (self->output == NULL)
     return FALSE;
+  if (self->style.format == WEFT_TABLE_XLSX && weft_output_is_terminal (self->output))
+    return weft_cli_refuse (error, _ ("A spreadsheet is not for a terminal; give -o FILE.xlsx"));
+  if (!weft_cli_open_gate (self, error))
+    return FALSE;
   self->diagnostics = weft_diagnostics_new ();
 
   if (self->command->run_on_relay != NULL && weft_live_is_url (first)
@@ -335,6 +340,7 @@ weft_cli_run (WeftCli *self, GError **error)
   else
     done = run_on_trace (self, error);
   weft_console_end_progress ();
+  done = done && weft_cli_close_gate (self, error);
   save_spool (self);
   return done && weft_output_finish (self->output, error);
 }
@@ -383,7 +389,7 @@ weft_cli_export_options (const WeftCli *self)
   return (WeftExportOptions){ .format = self->style.format,
                               .raw = self->style.raw,
                               .range = self->scope.range,
-                              .scope = &self->scope,
+
                               .limit = self->limit,
                               .progress = show_export_progress };
 }
@@ -403,6 +409,9 @@ weft_cli_clear (WeftCli *self)
   g_strfreev (given->offsets);
   g_strfreev (given->symbols);
   g_free (given->rules);
+  g_free (given->statement);
+  g_free (given->fail_if);
+  g_clear_pointer (&self->style.gate, weft_gate_free);
   g_clear_pointer (&self->rules, weft_rules_unref);
   g_clear_pointer (&self->output, weft_output_free);
   g_clear_pointer (&self->diagnostics, weft_diagnostics_unref);

@@ -12,6 +12,7 @@ enum
   WEFT_EXIT_FAILED,
   WEFT_EXIT_USAGE,
   WEFT_EXIT_VIOLATION,
+  WEFT_EXIT_GATE,
 };
 
 typedef enum
@@ -30,7 +31,9 @@ typedef enum
   WEFT_COMMAND_SYMBOLS = 1 << 8,
   WEFT_COMMAND_PLACE = 1 << 9, /* --cpu and --host */
   WEFT_COMMAND_SCOPE = WEFT_COMMAND_RANGE | WEFT_COMMAND_TID | WEFT_COMMAND_PLACE,
-  WEFT_COMMAND_EVENTS = 1 << 10, /* it picks events, so that those three join its filter */
+  WEFT_COMMAND_EVENTS = 1 << 10,    /* it picks events, so that those three join its filter */
+  WEFT_COMMAND_STATEMENT = 1 << 14, /* one comes before the traces */
+  WEFT_COMMAND_DATABASE = 1 << 15,  /* -o may name one */
 } WeftCommandFlags;
 
 typedef struct _WeftCli WeftCli;
@@ -56,6 +59,8 @@ typedef struct
   GStrv traces;
   GStrv offsets;
   GStrv symbols;
+  char *statement;
+  char *fail_if;
   char *rules;
   char *format;
   char *output;
@@ -83,7 +88,7 @@ struct _WeftCli
   int status;                /* the exit code, unless `run` fails */
 
   /* Ready when `run` is called. */
-  WeftTableStyle style;
+  WeftTableStyle style; /* it owns the gate */
   guint jobs;
   guint64 limit;   /* G_MAXUINT64 without --limit */
   gint64 tid;      /* if `arguments.tid` is set */
@@ -100,6 +105,7 @@ struct _WeftCli
    * diagnostics, unless a command has listed them itself. */
   WeftDiagnostics *diagnostics;
   gboolean diagnostics_listed;
+  guint64 n_gate_matches; /* set by a command that takes the gate away, to judge its rows itself */
 };
 
 /* Parses the command line after the command's name. */

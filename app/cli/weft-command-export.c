@@ -2,6 +2,8 @@
 
 #include <glib/gi18n.h>
 
+#include "core/sql/weft-sql.h"
+#include "weft-cli-analysis.h"
 #include "weft-console.h"
 
 static GStrv column_lists;
@@ -37,16 +39,47 @@ export_known_part (WeftCli *cli, WeftExportOptions *options, GError **error)
 }
 
 static gboolean
-run_export (WeftCli *cli, GError **error)
+export_database (WeftCli *cli, GError **error)
 {
+  g_autoptr (WeftQuestion) question = NULL;
+  WeftProgress progress;
+
+  if (column_lists != NULL || cli->arguments.fail_if != NULL)
+    return weft_cli_refuse (error, _ ("A database has every table and column; it takes no %s"),
+                            column_lists != NULL ? "--columns" : "--fail-if");
+  question = weft_cli_new_question (cli, NULL, NULL);
+  progress = weft_cli_begin_work (cli, _ ("Exporting"));
+  return weft_sql_export (question, cli->output, NULL, &progress, error)
+         && weft_cli_build_index (cli, error);
+}
+
+/* The rows are events, so that --fail-if is an ordinary filter. */
+static gboolean
+compile_gate (WeftCli *cli, WeftFilter **gate, GError **error)
+{
+  g_clear_pointer (&cli->style.gate, weft_gate_free);
+  if (cli->arguments.fail_if == NULL
+      || (*gate = weft_filter_new (cli->trace, cli->arguments.fail_if, NULL, error)) != NULL)
+    return TRUE;
+  g_prefix_error (error, "--fail-if: ");
+  return FALSE;
+}
+
+static gboolean
+export_rows (WeftCli *cli, GError **error)
+{
+  g_autoptr (WeftFilter) gate = NULL;
   g_auto (GStrv) columns = split_columns ();
   WeftExportOptions options = weft_cli_export_options (cli);
 
   options.filter = cli->scope.filter;
   options.diagnostics = cli->diagnostics;
   options.columns = (const char *const *) columns;
-  if (!weft_export_check_columns (cli->trace, options.columns, error))
+  if (!weft_export_check_columns (cli->trace, options.columns, error)
+      || !compile_gate (cli, &gate, error))
     return FALSE;
+  options.gate = gate;
+  options.n_gate_matches = &cli->n_gate_matches;
   /* New event types may come after the header has been written. */
   if (columns == NULL && cli->live != NULL && options.format == WEFT_TABLE_CSV)
     options.columns = weft_export_default_columns;
@@ -63,18 +96,32 @@ run_export (WeftCli *cli, GError **error)
   return !g_cancellable_set_error_if_cancelled (cli->cancellable, error);
 }
 
+static gboolean
+run_export (WeftCli *cli, GError **error)
+{
+  gboolean is_database =
+      cli->arguments.format == NULL && weft_sql_is_database_path (cli->arguments.output);
+
+  /* Neither can be added to. */
+  while ((is_database || cli->style.format == WEFT_TABLE_XLSX) && weft_cli_advance (cli))
+    ;
+  return (is_database ? export_database : export_rows) (cli, error);
+}
+
 const WeftCommand weft_command_export = {
   .name = "export",
   .summary = N_ ("Write events, in time order"),
   .details =
       N_ ("Columns are time_ns, elapsed_s, trace, channel, cpu, tid, pid, comm, event, context,\n"
-          "fields, and any field: next_tid, fields.tid, context.vpid, a.b[0].\n"
+          "fields, loglevel, and any field: next_tid, fields.tid, context.vpid,  "
+          "a.b[0].\n"
+          "With -o FILE.sqlite it writes the tables of “query”.\n"
           "\n"
           "  weft-cli export --from +1.9s --limit 100 TRACE\n"
           "  weft-cli export --filter 'event == \"sched_switch\"' -o switches.csv TRACE\n"
           "  weft-cli export --follow net://localhost/host/TARGET/SESSION\n"),
   .flags = WEFT_COMMAND_SCOPE | WEFT_COMMAND_EVENTS | WEFT_COMMAND_FILTER | WEFT_COMMAND_LIMIT
-           | WEFT_COMMAND_FOLLOWS,
+           | WEFT_COMMAND_FOLLOWS | WEFT_COMMAND_DATABASE,
   .options =
       (const GOptionEntry[]){
           { "columns", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &column_lists,

@@ -141,7 +141,7 @@ run_info (WeftCli *cli, GError **error)
       && !weft_tally_take (&matches, cli->index, &cli->scope, NULL, NULL, &progress, error))
     return FALSE;
   weft_console_end_progress ();
-  if (cli->style.format != WEFT_TABLE_TEXT)
+  if (cli->style.format != WEFT_TABLE_TEXT || cli->style.gate != NULL)
     return write_record (cli, matches.n_events, error);
   print_summary (cli, matches.n_events);
   return TRUE;
@@ -201,7 +201,7 @@ run_index (WeftCli *cli, GError **error)
     if (!weft_producer_build (producers->pdata[i], &(WeftProgress){ cli->cancellable }, error))
       return FALSE;
 
-  if (cli->style.format != WEFT_TABLE_TEXT)
+  if (cli->style.format != WEFT_TABLE_TEXT || cli->style.gate != NULL)
     return write_record (cli, cli->catalog->n_events, error);
   print_count (cli, _ ("Events"), cli->catalog->n_events);
   print_count (cli, _ ("Threads"), cli->catalog->threads->len);

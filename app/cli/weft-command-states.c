@@ -3,10 +3,9 @@
 
 #include <glib/gi18n.h>
 
+#include "core/analysis/weft-state-report.h"
 #include "core/analysis/weft-statistics.h"
-#include "core/query/weft-tally.h"
 #include "weft-cli-analysis.h"
-#include "weft-console.h"
 
 /* Builds the index, and fails if no thread has the id that --tid names. */
 static gboolean
@@ -58,18 +57,7 @@ const WeftCommand weft_command_cpus = {
 static gboolean
 run_states (WeftCli *cli, GError **error)
 {
-  WeftExportOptions options = weft_cli_export_options (cli);
-  g_autoptr (GArray) chosen =
-      prepare (cli, error) ? weft_scope_list_threads (&cli->scope, cli->index, cli->catalog,
-                                                      &(WeftProgress){ cli->cancellable }, error)
-                           : NULL;
-
-  if (chosen == NULL)
-    return FALSE;
-  if (!weft_output_is_terminal (cli->output))
-    weft_console_begin_progress (_ ("Exporting"));
-  return weft_export_states (cli->index, chosen, &options, cli->output, NULL, cli->cancellable,
-                             error);
+  return prepare (cli, error) && weft_cli_ask (cli, weft_topic_states, NULL, error);
 }
 
 const WeftCommand weft_command_states = {

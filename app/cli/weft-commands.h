@@ -18,6 +18,7 @@ extern const WeftCommand weft_command_spans;
 extern const WeftCommand weft_command_counter;
 extern const WeftCommand weft_command_lanes;
 extern const WeftCommand weft_command_compare;
+extern const WeftCommand weft_command_query;
 extern const WeftCommand weft_command_bookmark_list;
 extern const WeftCommand weft_command_bookmark_add;
 extern const WeftCommand weft_command_bookmark_remove;

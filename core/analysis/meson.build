@@ -1,5 +1,6 @@
 core_sources += files(
   'weft-baseline.c',
+  'weft-state-report.c',
   'weft-statistics.c',
 )
 subdir('causes')

@@ -310,6 +310,16 @@ link_temporary (WeftOutput *self)
   return linkat (AT_FDCWD, link, AT_FDCWD, self->temporary, AT_SYMLINK_FOLLOW) == 0;
 }
 
+const char *
+weft_output_name_draft (WeftOutput *self)
+{
+  g_return_val_if_fail (self != NULL, NULL);
+
+  if (self->target != NULL && self->temporary == NULL && !link_temporary (self))
+    g_clear_pointer (&self->temporary, g_free);
+  return self->temporary;
+}
+
 gboolean
 weft_output_finish (WeftOutput *self, GError **error)
 {

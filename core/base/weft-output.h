@@ -24,6 +24,9 @@ WeftOutput *weft_output_new_for_string (GString *text);
 /* Unless it was finished, the earlier file stays as it was. */
 void weft_output_free (WeftOutput *self);
 
+/* The file that finishing puts in place, for a library that writes by path. NULL if there is none.
+ */
+const char *weft_output_name_draft (WeftOutput *self);
 gboolean weft_output_is_terminal (const WeftOutput *self);
 /* Whether writing failed because the reader of a pipe has gone. */
 gboolean weft_output_is_abandoned (const WeftOutput *self);

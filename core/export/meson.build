@@ -5,4 +5,5 @@ core_sources += files(
   'weft-report-writer.c',
   'weft-table.c',
   'weft-value-text.c',
+  'weft-workbook.c',
 )

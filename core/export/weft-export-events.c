@@ -3,6 +3,7 @@
 
 #include "core/base/weft-text.h"
 #include "core/export/weft-line-format.h"
+#include "core/export/weft-workbook.h"
 #include "core/scan/weft-scan.h"
 
 /* With a limit below this, reading far ahead would be mostly waste. */
@@ -15,6 +16,7 @@ typedef struct
   const WeftLineFormat *format;
   WeftOutput *output;
   guint64 n_rows;
+  WeftWorkbook *workbook; /* or NULL */
 } Export;
 
 typedef struct
@@ -26,7 +28,8 @@ typedef struct
 
 typedef struct
 {
-  guint32 length;
+  guint32 length : 31;
+  guint32 trips_gate : 1;
   char text[];
 } Line;
 
@@ -37,6 +40,7 @@ weft_export_needs_index (WeftIndex *index, const WeftExportOptions *options)
 
   return weft_inspector_needs_index (index)
          || (options->filter != NULL && weft_filter_needs_index (options->filter))
+         || (options->gate != NULL && weft_filter_needs_index (options->gate))
          || (options->columns != NULL && g_strv_contains (options->columns, "pid"));
 }
 
@@ -109,6 +113,8 @@ format_lines (WeftScanJob *job, gpointer data)
       weft_line_format_append (worker->export->format, worker->line, worker->inspector, event);
       line = weft_scan_job_emit (job, sizeof (Line) + worker->line->len);
       line->length = worker->line->len;
+      line->trips_gate =
+          options->gate != NULL && weft_filter_matches (options->gate, worker->inspector, event);
       memcpy (line->text, worker->line->str, line->length);
     }
 }
@@ -123,7 +129,11 @@ write_lines (const WeftRecord *const *records, guint n_records, gpointer data)
     {
       const Line *line = weft_record_data (records[i]);
 
-      if (!weft_output_write (export->output, line->text, line->length))
+      if (line->trips_gate)
+        ++*export->options->n_gate_matches;
+      if (export->workbook != NULL
+              ? !weft_workbook_add_row (export->workbook, line->text, line->length)
+              : !weft_output_write (export->output, line->text, line->length))
         return FALSE;
     }
   export->n_rows += count;
@@ -159,6 +169,7 @@ weft_export_events (WeftIndex *index,
   g_autoptr (WeftLineFormat) format =
       weft_line_format_new (trace, options, weft_output_is_terminal (output), error);
   g_autoptr (GString) header = g_string_new (NULL);
+  g_autoptr (WeftWorkbook) workbook = NULL;
   Export export = { index, options, format, output, 0 };
   WeftRange ends = { options->first != NULL ? options->first->order : WEFT_TIME_MIN,
                      options->last != NULL ? options->last->order : WEFT_TIME_MAX };
@@ -182,11 +193,16 @@ weft_export_events (WeftIndex *index,
     return FALSE;
   if (!options->continues)
     weft_line_format_append_header (format, header);
-  weft_output_write (output, header->str, header->len);
+  if (options->format == WEFT_TABLE_XLSX)
+    export.workbook = workbook = weft_workbook_new (output, header->str);
+  else
+    weft_output_write (output, header->str, header->len);
 
   done = options->limit == 0 || scan.range.begin > scan.range.end
          || weft_scan_run (&scan, cancellable, error);
   if (n_rows != NULL)
     *n_rows = export.n_rows;
-  return done && weft_output_flush (output, error);
+  return done
+         && (workbook != NULL ? weft_workbook_finish (workbook, error)
+                              : weft_output_flush (output, error));
 }

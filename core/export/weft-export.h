@@ -18,13 +18,13 @@ typedef struct
   WeftExportProgressFunc progress;
   gpointer progress_data;
 
-  const WeftScope *scope; /* for states only, of which it chooses the CPUs; or NULL */
-
   /* For events only. Each pointer may be NULL. */
   const WeftEventId *first; /* included; these two narrow `range` */
   const WeftEventId *last;
   WeftFilter *filter;
-  const char *const *columns;   /* weft_export_default_columns[], "pid", "channel" or field paths */
+  const char *const *columns; /* weft_export_default_columns[], "pid", "channel" or field paths */
+  WeftFilter *gate;           /* each row that matches it adds to `n_gate_matches` */
+  guint64 *n_gate_matches;
   WeftDiagnostics *diagnostics; /* gets the damage that decoding meets */
   gboolean continues;           /* follows earlier rows, so that no header is written */
 } WeftExportOptions;

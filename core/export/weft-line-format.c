@@ -4,6 +4,7 @@
 
 #include "core/base/weft-error.h"
 #include "core/export/weft-value-text.h"
+#include "core/export/weft-workbook.h"
 #include "core/filter/weft-field-path.h"
 
 typedef enum
@@ -67,7 +68,7 @@ add_cell (WeftLineFormat *self, CellKind kind, const char *heading, WeftFieldPat
                         WEFT_ESCAPE_JSON);
       g_string_append_c (cell.prefix, ':');
     }
-  else if (!first)
+  else if (!first && self->format != WEFT_TABLE_XLSX)
     g_string_append_c (cell.prefix, self->format == WEFT_TABLE_CSV ? ',' : ' ');
 
   /* Text has no header, so a value that does not speak for itself is named. */
@@ -89,9 +90,7 @@ add_named_cell (WeftLineFormat *self, const char *name, const WeftTrace *trace, 
     name = cell_names[CELL_TIME];
   while (kind < CELL_PATH && !g_str_equal (name, cell_names[kind]))
     kind++;
-  if (kind == CELL_PATH
-      && ((path = weft_field_path_parse (name, error)) == NULL
-          || !weft_field_path_check (path, name, trace, error)))
+  if (kind == CELL_PATH && (path = weft_field_path_find (name, trace, error)) == NULL)
     return FALSE;
   add_cell (self, kind, name, g_steal_pointer (&path));
   return TRUE;
@@ -162,11 +161,16 @@ add_member_cells (WeftLineFormat *self,
     }
 }
 
+static gboolean
+has_headings (const WeftLineFormat *self)
+{
+  return self->format == WEFT_TABLE_CSV || self->format == WEFT_TABLE_XLSX;
+}
+
 static void
 add_default_cells (WeftLineFormat *self, const WeftTrace *trace, const WeftFilter *filter)
 {
-  g_autoptr (GPtrArray) classes =
-      self->format == WEFT_TABLE_CSV ? find_only_type (trace, filter) : NULL;
+  g_autoptr (GPtrArray) classes = has_headings (self) ? find_only_type (trace, filter) : NULL;
   g_autoptr (GHashTable) seen = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   gboolean is_json = self->format == WEFT_TABLE_JSONL;
 
@@ -196,7 +200,7 @@ weft_line_format_new (const WeftTrace *trace,
 {
   const WeftEscape escapes[] = { WEFT_ESCAPE_LINE,
                                  for_terminal ? WEFT_ESCAPE_SAFE : WEFT_ESCAPE_NONE,
-                                 WEFT_ESCAPE_JSON };
+                                 WEFT_ESCAPE_JSON, WEFT_ESCAPE_NONE };
   g_autoptr (WeftLineFormat) self = g_new (WeftLineFormat, 1);
 
   *self = (WeftLineFormat){ options->format, options->raw, escapes[options->format],
@@ -229,7 +233,10 @@ append_text (const WeftLineFormat *self, GString *line, const char *text)
   if (self->format == WEFT_TABLE_CSV && g_ascii_isalpha (*text)
       && weft_text_append_if_bare (line, text))
     return;
-  weft_text_append (line, text, -1, self->escape);
+  if (self->format == WEFT_TABLE_XLSX)
+    weft_sheet_append_text (line, text, -1);
+  else
+    weft_text_append (line, text, -1, self->escape);
   if (self->format == WEFT_TABLE_CSV)
     weft_csv_quote_from (line, start, self->raw);
 }
@@ -237,7 +244,7 @@ append_text (const WeftLineFormat *self, GString *line, const char *text)
 void
 weft_line_format_append_header (const WeftLineFormat *self, GString *line)
 {
-  if (self->format != WEFT_TABLE_CSV)
+  if (!has_headings (self))
     return;
   for (guint i = 0; i < self->cells->len; i++)
     {
@@ -246,7 +253,8 @@ weft_line_format_append_header (const WeftLineFormat *self, GString *line)
       weft_text_put (line, cell->prefix->str, cell->prefix->len);
       append_text (self, line, cell->heading);
     }
-  weft_text_puts (line, "\r\n");
+  if (self->format == WEFT_TABLE_CSV)
+    weft_text_puts (line, "\r\n");
 }
 
 static void
@@ -256,6 +264,8 @@ append_value (const WeftLineFormat *self, GString *line, const WeftValue *value)
     weft_value_append_json (line, value);
   else if (self->format == WEFT_TABLE_CSV)
     weft_value_append_csv (line, value, self->escape, self->raw);
+  else if (self->format == WEFT_TABLE_XLSX)
+    weft_value_append_cell (line, value);
   else
     weft_value_append_text (line, value);
 }
@@ -271,6 +281,17 @@ append_fields (const WeftLineFormat *self, GString *line, const WeftFields *fiel
     weft_fields_append_text (line, fields);
   if (self->format == WEFT_TABLE_CSV)
     weft_csv_quote_from (line, start, self->raw);
+  else if (self->format == WEFT_TABLE_XLSX)
+    weft_sheet_take_text (line, start);
+}
+
+static inline void
+append_integer (const WeftLineFormat *self, GString *line, gint64 value)
+{
+  if (G_UNLIKELY (self->format == WEFT_TABLE_XLSX))
+    weft_sheet_append_integer (line, value);
+  else
+    weft_text_append_signed (line, value);
 }
 
 /* These three give FALSE if the value is unknown. */
@@ -285,7 +306,9 @@ append_time (const WeftLineFormat *self, GString *line, CellKind kind, WeftTime 
   if (kind == CELL_ELAPSED && is_text && time >= self->begin)
     weft_text_puts (line, "+");
   if (kind == CELL_TIME && !is_text)
-    weft_text_append_signed (line, time);
+    append_integer (self, line, time);
+  else if (self->format == WEFT_TABLE_XLSX)
+    weft_sheet_append_seconds (line, time - self->begin);
   else
     weft_text_append_seconds (line, kind == CELL_TIME ? time : time - self->begin);
   return TRUE;
@@ -294,14 +317,18 @@ append_time (const WeftLineFormat *self, GString *line, CellKind kind, WeftTime 
 static inline gboolean
 append_runner (const WeftLineFormat *self, GString *line, CellKind kind, const WeftRunner *runner)
 {
+  static const WeftType address = { WEFT_TYPE_INTEGER, .base = 16 };
+
   if (kind == CELL_COMM ? runner->comm[0] == '\0' : !runner->known)
     return FALSE;
   if (kind == CELL_COMM)
     append_text (self, line, runner->comm);
+  else if (runner->hex_id && self->format == WEFT_TABLE_XLSX)
+    append_value (self, line, &(WeftValue){ &address, .s = runner->tid });
   else if (runner->hex_id)
     weft_text_append_in_base (line, runner->tid, self->format == WEFT_TABLE_TEXT ? 16 : 10);
   else
-    weft_text_append_signed (line, runner->tid);
+    append_integer (self, line, runner->tid);
   return TRUE;
 }
 
@@ -312,7 +339,6 @@ append_cell (const WeftLineFormat *self,
              WeftInspector *inspector,
              const WeftEvent *event)
 {
-  const WeftFields *fields;
   const WeftValue *value;
   gint64 number;
 
@@ -335,7 +361,7 @@ append_cell (const WeftLineFormat *self,
       number = cell->kind == CELL_CPU ? weft_inspector_get_cpu (inspector, event)
                                       : weft_inspector_get_pid (inspector, event);
       if (number >= 0)
-        weft_text_append_unsigned (line, number);
+        append_integer (self, line, number);
       return number >= 0;
     case CELL_TID:
     case CELL_COMM:
@@ -344,9 +370,8 @@ append_cell (const WeftLineFormat *self,
       append_fields (self, line, weft_inspector_get_fields (inspector, event));
       return TRUE;
     default:
-      fields = weft_inspector_get_fields (inspector, event);
-      value = cell->kind == CELL_CONTEXT ? fields->context
-                                         : weft_field_path_resolve (cell->path, fields);
+      value = cell->kind == CELL_CONTEXT ? weft_inspector_get_fields (inspector, event)->context
+                                         : weft_field_path_read (cell->path, inspector, event);
       if (value != NULL)
         append_value (self, line, value);
       return value != NULL;
@@ -359,7 +384,7 @@ weft_line_format_append (const WeftLineFormat *self,
                          WeftInspector *inspector,
                          const WeftEvent *event)
 {
-  static const char *const nulls[] = { "-", "", "null" };
+  static const char *const nulls[] = { "-", "", "null", WEFT_SHEET_EMPTY_CELL };
   gsize start = line->len;
 
   for (guint i = 0; i < self->cells->len; i++)
@@ -378,6 +403,8 @@ weft_line_format_append (const WeftLineFormat *self,
     weft_text_puts (line, "}\n");
   else if (self->format == WEFT_TABLE_TEXT)
     weft_text_puts (line, "\n");
+  else if (self->format == WEFT_TABLE_XLSX)
+    return;
   else if (line->len > start)
     weft_text_puts (line, "\r\n");
   else /* Readers of CSV skip an empty line. */

@@ -15,14 +15,20 @@ write_cell (WeftTable *table,
 {
   if (column->unit == WEFT_UNIT_TEXT || cell.text != NULL)
     weft_table_add_text (table, cell.text);
+  else if (cell.form == WEFT_CELL_REAL)
+    weft_table_add_exact_real (table, cell.real);
+  else if (cell.form == WEFT_CELL_UNSIGNED || cell.form == WEFT_CELL_HEX)
+    weft_table_add_unsigned (table, cell.number, cell.form == WEFT_CELL_HEX);
+  else if (cell.form == WEFT_CELL_SIGNED && cell.number == WEFT_NO_NUMBER)
+    weft_table_add_integer (table, cell.number);
+  else if (column->unit == WEFT_UNIT_TIME)
+    weft_table_add_time (table, cell.number);
   else if (column->unit == WEFT_UNIT_REAL)
     weft_table_add_real (table, cell.real);
   else if (cell.number == WEFT_NO_NUMBER)
     weft_table_add_null (table);
   else if (column->unit == WEFT_UNIT_ID)
     weft_table_add_id (table, cell.number, row->hex_id);
-  else if (column->unit == WEFT_UNIT_TIME)
-    weft_table_add_time (table, cell.number);
   else if (column->unit == WEFT_UNIT_FLAG)
     weft_table_add_boolean (table, cell.number != 0);
   else if (column->unit == WEFT_UNIT_DURATION)
@@ -63,7 +69,7 @@ weft_report_writer_finish (WeftReportWriter *self, const WeftReport *report, GEr
 
   gboolean in_words = report->sentence != NULL && self->style.format == WEFT_TABLE_TEXT;
 
-  if (!in_words || report->n_drained + report->rows->len > 0)
+  if (!in_words || report->n_drained + report->rows->len > 0 || self->style.gate != NULL)
     {
       weft_report_writer_add (report, self);
       if (!weft_table_finish (self->table, error))

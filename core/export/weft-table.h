@@ -1,4 +1,4 @@
-/* Writes typed rows as aligned text, CSV or JSON Lines. For one thread at a time.
+/* Writes typed rows as aligned text, CSV, JSON Lines or a spreadsheet. For one thread at a time.
  *
  *   static const WeftColumn columns[] = { { "tid" }, { "name" }, { "running_ns" }, { NULL } };
  *   g_autoptr (WeftTable) table = weft_table_new (output, columns, style);
@@ -12,19 +12,22 @@
 
 #include "core/base/weft-output.h"
 #include "core/base/weft-time-text.h"
+#include "core/filter/weft-gate.h"
 
 typedef enum
 {
   WEFT_TABLE_TEXT,
   WEFT_TABLE_CSV,
   WEFT_TABLE_JSONL,
+  WEFT_TABLE_XLSX, /* each column of times gains one with the seconds since the first event */
 } WeftTableFormat;
 
 typedef struct
 {
   WeftTableFormat format;
   gboolean raw;      /* CSV: no ' before text that a spreadsheet would take for a formula */
-  WeftTimeBase base; /* text: how to show times and durations */
+  WeftTimeBase base; /* how to show times and durations */
+  WeftGate *gate;    /* sees the rows; or NULL */
 } WeftTableStyle;
 
 typedef struct
@@ -50,7 +53,11 @@ void weft_table_add_text (WeftTable *self, const char *text);
 void weft_table_add_integer (WeftTable *self, gint64 value);
 /* A thread's, process's or CPU's number: null if negative, and in text hexadecimal if `hex`. */
 void weft_table_add_id (WeftTable *self, gint64 id, gboolean hex);
+/* Hexadecimal, if `hex`, in text and spreadsheets. */
+void weft_table_add_unsigned (WeftTable *self, guint64 value, gboolean hex);
+/* The first is rounded to three decimals in text. */
 void weft_table_add_real (WeftTable *self, double value);
+void weft_table_add_exact_real (WeftTable *self, double value);
 void weft_table_add_boolean (WeftTable *self, gboolean value);
 /* In JSON Lines, the rows of another such table as one list; elsewhere, their number. */
 void weft_table_add_rows (WeftTable *self, const char *json_lines);
@@ -58,7 +65,7 @@ void weft_table_add_rows (WeftTable *self, const char *json_lines);
 void weft_table_add_time (WeftTable *self, WeftTime time);
 void weft_table_add_duration (WeftTable *self, gint64 ns);
 
-/* Whether writing has failed, so that further rows are in vain. */
+/* Whether writing or the gate has failed, so that further rows are in vain. */
 gboolean weft_table_has_failed (const WeftTable *self);
 /* Writes what is held back and flushes the output, which the caller then finishes. */
 gboolean weft_table_finish (WeftTable *self, GError **error);

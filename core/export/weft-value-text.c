@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "core/export/weft-table.h"
+#include "core/export/weft-workbook.h"
 
 static inline void
 append_decimal (GString *out, const WeftValue *value)
@@ -13,9 +14,11 @@ append_decimal (GString *out, const WeftValue *value)
     weft_text_append_unsigned (out, value->u);
 }
 
-/* Returns whether any label applies. */
-static gboolean
-append_labels (GString *out, const WeftValue *value, const char *separator, WeftEscape escape)
+gboolean
+weft_value_append_labels (GString *out,
+                          const WeftValue *value,
+                          const char *separator,
+                          WeftEscape escape)
 {
   const GArray *labels = value->type->labels;
   const char *previous = NULL;
@@ -42,7 +45,7 @@ append_integer (GString *out, const WeftValue *value)
 
   if (G_UNLIKELY (weft_type_is_wide_integer (type)))
     weft_value_append_bytes (out, value);
-  else if (type->labels != NULL && append_labels (out, value, "|", WEFT_ESCAPE_LINE))
+  else if (type->labels != NULL && weft_value_append_labels (out, value, "|", WEFT_ESCAPE_LINE))
     return;
   else if (type->base == 10)
     append_decimal (out, value);
@@ -190,7 +193,7 @@ append_json_integer (GString *out, const WeftValue *value)
   weft_text_puts (out, "{\"value\":");
   append_decimal (out, value);
   weft_text_puts (out, ",\"labels\":[");
-  append_labels (out, value, ",", WEFT_ESCAPE_JSON);
+  weft_value_append_labels (out, value, ",", WEFT_ESCAPE_JSON);
   weft_text_puts (out, "]}");
 }
 
@@ -227,7 +230,7 @@ weft_value_append_csv (GString *out, const WeftValue *value, WeftEscape escape, 
     weft_text_append_real (out, value->real);
   else if (type->kind == WEFT_TYPE_INTEGER)
     {
-      if (append_labels (out, value, "|", escape))
+      if (weft_value_append_labels (out, value, "|", escape))
         weft_csv_quote_from (out, start, raw);
       else
         append_decimal (out, value);
@@ -236,5 +239,25 @@ weft_value_append_csv (GString *out, const WeftValue *value, WeftEscape escape, 
     {
       append_display (out, value, escape);
       weft_csv_quote_from (out, start, raw);
+    }
+}
+
+void
+weft_value_append_cell (GString *row, const WeftValue *value)
+{
+  const WeftType *type = value->type;
+  gsize start = row->len;
+
+  if (type->kind == WEFT_TYPE_OPTIONAL)
+    weft_text_puts (row, WEFT_SHEET_EMPTY_CELL);
+  else if (type->kind == WEFT_TYPE_REAL)
+    weft_sheet_append_real (row, value->real);
+  else if (type->kind == WEFT_TYPE_INTEGER && !weft_type_is_wide_integer (type) && type->base == 10
+           && !weft_value_append_labels (row, value, "|", WEFT_ESCAPE_NONE))
+    weft_sheet_append_integer (row, type->is_signed ? (__int128) value->s : value->u);
+  else
+    {
+      append_display (g_string_truncate (row, start), value, WEFT_ESCAPE_NONE);
+      weft_sheet_take_text (row, start);
     }
 }

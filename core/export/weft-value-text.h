@@ -17,3 +17,11 @@ void weft_fields_append_text (GString *out, const WeftFields *fields);
 void weft_value_append_json (GString *out, const WeftValue *value);
 /* A cell of its own: decimal integers, and text as it is but for `escape`. */
 void weft_value_append_csv (GString *out, const WeftValue *value, WeftEscape escape, gboolean raw);
+
+/* A spreadsheet's cell: a number only if it is decimal, and short enough to stay exact. */
+void weft_value_append_cell (GString *row, const WeftValue *value);
+/* The labels of an integer, with one character between them. Returns whether any applies. */
+gboolean weft_value_append_labels (GString *out,
+                                   const WeftValue *value,
+                                   const char *separator,
+                                   WeftEscape escape);

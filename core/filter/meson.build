@@ -5,6 +5,7 @@ core_sources += files(
   'weft-filter-completion.c',
   'weft-filter-syntax.c',
   'weft-filter.c',
+  'weft-gate.c',
   'weft-literal.c',
 )
 core_sources += [

@@ -4,6 +4,7 @@
 
 #include "core/base/weft-text.h"
 #include "core/base/weft-time-text.h"
+#include "core/decode/weft-log-level.h"
 
 /* "Unequal to a list" is "equal to none of it", so only equality is tested for both. */
 static inline WeftRelation
@@ -250,6 +251,9 @@ bind_value (const WeftNode *node, WeftLiteral *literal, WeftSyntax *syntax, cons
         return weft_syntax_fail (syntax, literal->offset, "%s", error->message);
       weft_literal_set_integer (literal, time);
     }
+  if (node->path != NULL && node->path->origin == WEFT_ORIGIN_LOG_LEVEL
+      && weft_log_level_parse (literal->source) >= 0)
+    weft_literal_set_integer (literal, weft_log_level_parse (literal->source));
   return check_pairing (node, literal, syntax, trace);
 }
 
@@ -265,8 +269,7 @@ weft_node_bind (WeftNode *node, WeftSyntax *syntax, const WeftTrace *trace)
 
   node->subject = weft_filter_name_parse (node->name->source);
   if (node->subject == WEFT_NAME_FIELD
-      && ((node->path = weft_field_path_parse (node->name->source, &error)) == NULL
-          || !weft_field_path_check (node->path, node->name->source, trace, &error)))
+      && (node->path = weft_field_path_find (node->name->source, trace, &error)) == NULL)
     return weft_syntax_fail (syntax, node->name->offset, "%s", error->message);
 
   if (node->mask != NULL && !node->mask->is_integer)

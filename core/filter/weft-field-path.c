@@ -5,6 +5,7 @@
 #include "core/base/weft-edit-distance.h"
 #include "core/base/weft-error.h"
 #include "core/base/weft-text.h"
+#include "core/decode/weft-log-level.h"
 #include "core/filter/weft-filter-syntax.h"
 
 static void
@@ -62,7 +63,7 @@ scan_step (const char **p, gboolean first, WeftPathStep *step)
 WeftFieldPath *
 weft_field_path_parse (const char *text, GError **error)
 {
-  g_autoptr (WeftFieldPath) self = g_new (WeftFieldPath, 1);
+  g_autoptr (WeftFieldPath) self = g_new0 (WeftFieldPath, 1);
   const char *p = text;
 
   g_return_val_if_fail (error == NULL || *error == NULL, NULL);
@@ -92,6 +93,30 @@ weft_field_path_parse (const char *text, GError **error)
   return g_steal_pointer (&self);
 }
 
+WeftFieldPath *
+weft_field_path_find (const char *text, const WeftTrace *trace, GError **error)
+{
+  g_return_val_if_fail (text != NULL, NULL);
+  g_return_val_if_fail (trace != NULL, NULL);
+
+  g_autoptr (WeftFieldPath) self = weft_field_path_parse (text, error);
+
+  if (self == NULL)
+    return NULL;
+  if (!weft_field_path_exists (self, trace))
+    self->origin = g_str_equal (text, "loglevel") ? WEFT_ORIGIN_LOG_LEVEL
+
+                                                  : WEFT_ORIGIN_EVENT;
+  if (self->origin == WEFT_ORIGIN_LOG_LEVEL && trace->horizon > WEFT_TIME_MAX
+      && !weft_field_path_exists (self, trace))
+    {
+      g_set_error_literal (error, WEFT_ERROR, WEFT_ERROR_USAGE,
+                           _ ("No event of this trace has a log level"));
+      return NULL;
+    }
+  return weft_field_path_check (self, text, trace, error) ? g_steal_pointer (&self) : NULL;
+}
+
 void
 weft_field_path_free (WeftFieldPath *self)
 {
@@ -99,16 +124,10 @@ weft_field_path_free (WeftFieldPath *self)
   g_free (self);
 }
 
-const WeftValue *
-weft_field_path_resolve (const WeftFieldPath *self, const WeftFields *fields)
+/* `value` is what the first step leads to. */
+static const WeftValue *
+descend (const WeftFieldPath *self, const WeftValue *value)
 {
-  const WeftValue *value = NULL;
-
-  if (self->scope & WEFT_FIELD_SCOPE_PAYLOAD)
-    value = weft_value_find_member (fields->payload, get_step (self, 0)->name);
-  if (value == NULL && (self->scope & WEFT_FIELD_SCOPE_CONTEXT))
-    value = weft_value_find_member (fields->context, get_step (self, 0)->name);
-
   for (guint i = 1; i < self->steps->len && value != NULL; i++)
     {
       const WeftPathStep *step = get_step (self, i);
@@ -120,6 +139,27 @@ weft_field_path_resolve (const WeftFieldPath *self, const WeftFields *fields)
             value->type->kind == WEFT_TYPE_ARRAY ? weft_value_get_child (value, step->index) : NULL;
     }
   return value;
+}
+
+const WeftValue *
+weft_field_path_resolve (const WeftFieldPath *self, const WeftFields *fields)
+{
+  const WeftValue *value = NULL;
+
+  if (self->scope & WEFT_FIELD_SCOPE_PAYLOAD)
+    value = weft_value_find_member (fields->payload, get_step (self, 0)->name);
+  if (value == NULL && (self->scope & WEFT_FIELD_SCOPE_CONTEXT))
+    value = weft_value_find_member (fields->context, get_step (self, 0)->name);
+  return descend (self, value);
+}
+
+const WeftValue *
+weft_field_path_read (const WeftFieldPath *self, WeftInspector *inspector, const WeftEvent *event)
+{
+  if (self->origin == WEFT_ORIGIN_LOG_LEVEL)
+    return weft_log_level_get_value (event->class);
+
+  return weft_field_path_resolve (self, weft_inspector_get_fields (inspector, event));
 }
 
 /* `type` is what the steps before `depth` lead to; it may be NULL. */
@@ -160,6 +200,10 @@ weft_field_path_any_type (const WeftFieldPath *self,
                           WeftTypeFunc func,
                           gconstpointer data)
 {
+  if (self->origin == WEFT_ORIGIN_LOG_LEVEL)
+    return class->log_level >= 0 && func (weft_log_level_get_type (), data);
+  if (self->origin == WEFT_ORIGIN_PACKET)
+    return any_type_below (self, 1, class->stream_class->packet_context, func, data);
   return ((self->scope & WEFT_FIELD_SCOPE_PAYLOAD)
           && any_type_below (self, 0, class->payload, func, data))
          || ((self->scope & WEFT_FIELD_SCOPE_CONTEXT)
@@ -239,10 +283,12 @@ weft_field_path_check (const WeftFieldPath *self,
   if (trace->horizon <= WEFT_TIME_MAX || weft_field_path_exists (self, trace))
     return TRUE;
 
-  paths = weft_field_path_list (trace);
-  if (self->scope == WEFT_FIELD_SCOPE_ANY)
+  paths = self->origin == WEFT_ORIGIN_PACKET ? weft_field_path_list_outside (trace)
+                                             : weft_field_path_list (trace);
+  if (self->scope == WEFT_FIELD_SCOPE_ANY && self->origin == WEFT_ORIGIN_EVENT)
     find_nearest (get_step (self, 0)->name, weft_filter_names, &nearest, &least);
-  find_nearest (get_step (self, 0)->name, (const char *const *) paths, &nearest, &least);
+  find_nearest (get_step (self, self->origin == WEFT_ORIGIN_PACKET)->name,
+                (const char *const *) paths, &nearest, &least);
   shown = weft_text_line (text, -1);
   suggestion = nearest != NULL ? weft_text_line (nearest, -1) : NULL;
   if (suggestion != NULL)
@@ -347,11 +393,12 @@ weft_field_path_of (const WeftFields *fields, const WeftValue *value)
 }
 
 static void
-collect_members (GHashTable *paths, const char *scope, const WeftType *type)
+collect_members (GHashTable *paths, const char *scope, const WeftType *type, gboolean always_scoped)
 {
   for (guint i = 0; i < weft_type_n_members (type); i++)
     if (weft_type_member (type, i)->name != NULL)
-      g_hash_table_add (paths, spell_member (scope, weft_type_member (type, i)->name, FALSE));
+      g_hash_table_add (paths,
+                        spell_member (scope, weft_type_member (type, i)->name, always_scoped));
 }
 
 static int
@@ -360,12 +407,39 @@ compare_strings (const void *a, const void *b)
   return strcmp (*(const char *const *) a, *(const char *const *) b);
 }
 
+static GStrv
+take_sorted (GHashTable *paths)
+{
+  guint length;
+  GStrv list = (GStrv) g_hash_table_get_keys_as_array (paths, &length);
+
+  g_hash_table_steal_all (paths);
+  qsort (list, length, sizeof *list, compare_strings);
+  return list;
+}
+
+GStrv
+weft_field_path_list_outside (const WeftTrace *trace)
+{
+  g_return_val_if_fail (trace != NULL, NULL);
+
+  g_autoptr (GHashTable) paths = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+
+  for (guint s = 0; s < trace->sources->len; s++)
+    {
+      const WeftSchema *schema = weft_trace_source (trace, s)->schema;
+
+      for (guint i = 0; i < schema->event_classes->len; i++)
+        if (((const WeftEventClass *) schema->event_classes->pdata[i])->log_level >= 0)
+          g_hash_table_add (paths, g_strdup ("loglevel"));
+    }
+  return take_sorted (paths);
+}
+
 GStrv
 weft_field_path_list (const WeftTrace *trace)
 {
   g_autoptr (GHashTable) paths = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
-  GStrv list;
-  guint length;
 
   for (guint s = 0; s < trace->sources->len; s++)
     {
@@ -375,13 +449,10 @@ weft_field_path_list (const WeftTrace *trace)
         {
           const WeftEventClass *class = g_ptr_array_index (classes, i);
 
-          collect_members (paths, "fields.", class->payload);
-          collect_members (paths, "context.", class->stream_class->event_context);
-          collect_members (paths, "context.", class->context);
+          collect_members (paths, "fields.", class->payload, FALSE);
+          collect_members (paths, "context.", class->stream_class->event_context, FALSE);
+          collect_members (paths, "context.", class->context, FALSE);
         }
     }
-  list = (GStrv) g_hash_table_get_keys_as_array (paths, &length);
-  g_hash_table_steal_all (paths);
-  qsort (list, length, sizeof *list, compare_strings);
-  return list;
+  return take_sorted (paths);
 }

@@ -2,7 +2,7 @@
  * that is no identifier goes in backquotes. A path never changes, and any thread may use it. */
 #pragma once
 
-#include "core/trace/weft-event.h"
+#include "core/index/weft-inspector.h"
 
 typedef struct
 {
@@ -10,17 +10,30 @@ typedef struct
   guint64 index;
 } WeftPathStep;
 
+typedef enum
+{
+  WEFT_ORIGIN_EVENT,
+  WEFT_ORIGIN_LOG_LEVEL, /* `loglevel` */
+  WEFT_ORIGIN_PACKET,    /* `packet.x`, in the packet's context */
+} WeftFieldOrigin;
+
 typedef struct
 {
+  WeftFieldOrigin origin;
   WeftFieldScope scope;
   GArray *steps; /* WeftPathStep; the first has a name */
 } WeftFieldPath;
 
 /* Fails with WEFT_ERROR_USAGE. */
 WeftFieldPath *weft_field_path_parse (const char *text, GError **error);
+/* Parses it, and does weft_field_path_check(). Only this gives a path of another origin than the
+ * event, and only if no event has a field of that name. */
+WeftFieldPath *weft_field_path_find (const char *text, const WeftTrace *trace, GError **error);
 void weft_field_path_free (WeftFieldPath *self);
 
-/* NULL if the event lacks it. */
+/* NULL if the event lacks it. The second is for paths of the event's own fields. */
+const WeftValue *
+weft_field_path_read (const WeftFieldPath *self, WeftInspector *inspector, const WeftEvent *event);
 const WeftValue *weft_field_path_resolve (const WeftFieldPath *self, const WeftFields *fields);
 /* Whether events of `class`, or any of `trace`, can have it. */
 gboolean weft_field_path_fits (const WeftFieldPath *self, const WeftEventClass *class);
@@ -51,5 +64,7 @@ char *weft_field_path_for_member (const char *name);
 char *weft_field_path_for_context_member (const char *name);
 /* The paths of the direct members of every payload and context: sorted, each once. */
 GStrv weft_field_path_list (const WeftTrace *trace);
+/* The same for `loglevel` and the members of packets' contexts. */
+GStrv weft_field_path_list_outside (const WeftTrace *trace);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (WeftFieldPath, weft_field_path_free)

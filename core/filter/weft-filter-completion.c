@@ -126,7 +126,8 @@ offer_values (const Place *place, const WeftTrace *trace)
     offer (place, WEFT_COMPLETION_VALUE, weft_trace_source (trace, i)->name);
   for (guint i = 0; subject == WEFT_NAME_CHANNEL && i < trace->streams->len; i++)
     offer (place, WEFT_COMPLETION_VALUE, weft_trace_stream (trace, i)->channel);
-  if (subject == WEFT_NAME_FIELD && (path = weft_field_path_parse (place->subject, NULL)) != NULL)
+  if (subject == WEFT_NAME_FIELD
+      && (path = weft_field_path_find (place->subject, trace, NULL)) != NULL)
     weft_field_path_any_type_in_trace (path, trace, offer_labels, place);
 }
 
@@ -134,12 +135,15 @@ static void
 offer_names (const Place *place, const WeftTrace *trace)
 {
   g_auto (GStrv) paths = weft_field_path_list (trace);
+  g_auto (GStrv) others = weft_field_path_list_outside (trace);
   const char *scope = g_str_has_prefix (place->typed, "fields.")    ? "fields."
                       : g_str_has_prefix (place->typed, "context.") ? "context."
                                                                     : "";
 
   for (guint i = 0; weft_filter_names[i] != NULL; i++)
     offer (place, WEFT_COMPLETION_BUILTIN, weft_filter_names[i]);
+  for (guint i = 0; others[i] != NULL; i++)
+    offer (place, WEFT_COMPLETION_FIELD, others[i]);
   for (guint i = 0; paths[i] != NULL; i++)
     {
       g_autofree char *text =

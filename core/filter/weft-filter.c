@@ -4,6 +4,7 @@
 
 #include "core/base/weft-counted.h"
 #include "core/base/weft-error.h"
+#include "core/decode/weft-log-level.h"
 #include "core/filter/weft-comparison.h"
 
 #define N_BUCKETS 256
@@ -71,7 +72,10 @@ choose_field_plan (Plan *plan, const WeftSource *source, const WeftEventClass *c
 
   if (!weft_field_path_fits (path, class))
     return PLAN_FALSE;
-  if (path->steps->len > 1)
+  if (path->origin == WEFT_ORIGIN_LOG_LEVEL)
+    return constant (
+        weft_node_test_integer (plan->node, weft_log_level_get_type (), class->log_level));
+  if (path->steps->len > 1 || path->origin == WEFT_ORIGIN_PACKET)
     return PLAN_VALUE;
 
   plan->field = weft_decoder_find_field (source->decoder, class, path->scope,
@@ -263,8 +267,8 @@ evaluate (const Plan *plan, WeftInspector *inspector, const WeftEvent *event)
       text = weft_event_read_text (event, &plan->field, &length);
       return text != NULL && weft_node_test_text (plan->node, text, length);
     case PLAN_VALUE:
-      fields = weft_inspector_get_fields (inspector, event);
-      return weft_node_test_value (plan->node, weft_field_path_resolve (plan->node->path, fields));
+      return weft_node_test_value (plan->node,
+                                   weft_field_path_read (plan->node->path, inspector, event));
     case PLAN_SEARCH:
       fields = weft_inspector_get_fields (inspector, event);
       return weft_node_finds_in (plan->node, fields->payload)

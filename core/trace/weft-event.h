@@ -85,6 +85,13 @@ WeftField weft_decoder_find_field (const WeftDecoder *self,
                                    WeftFieldScope scope,
                                    const char *name);
 
+/* Whether it is an integer or a UTF-8 text that is read without decoding the event. */
+static inline gboolean
+weft_field_is_direct (const WeftField *self)
+{
+  return self->mark >= 0;
+}
+
 /* For these, `field` must be of the event's class. */
 
 /* An integer of up to 64 bits or a boolean; anything else gives 0. */

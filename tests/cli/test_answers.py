@@ -9,6 +9,11 @@ from support import CLI, Case
 
 ANSWERS = Path(__file__).resolve().parents[3] / "shared/tools/answers"
 PREFIXES = [
+    "ask/gate-",
+    "ask/group-by",
+    "ask/log-levels",
+    "ask/spans",
+    "ask/typed-fields",
     "truth/local-time-repeated-hour",
     "truth/switches-in-a-range",
 ]

@@ -105,6 +105,14 @@ weft_report_find_row (WeftReport *self, const char *identity, const char *name)
   return row;
 }
 
+static long double
+get_number (WeftReportCell cell)
+{
+  if (cell.form == WEFT_CELL_REAL)
+    return cell.real;
+  return cell.form >= WEFT_CELL_UNSIGNED ? (long double) (guint64) cell.number : cell.number;
+}
+
 int
 weft_report_compare_cells (const WeftReport *self,
                            guint column,
@@ -121,8 +129,8 @@ weft_report_compare_cells (const WeftReport *self,
   if ((self->columns[column].flags & WEFT_MEASURE_CHANGE) && x.number != WEFT_NO_NUMBER
       && y.number != WEFT_NO_NUMBER && x.number != -y.number)
     return (ABS (x.number) > ABS (y.number)) - (ABS (x.number) < ABS (y.number));
-  if (self->columns[column].unit != WEFT_UNIT_TEXT)
-    return (x.number > y.number) - (x.number < y.number);
+  if (self->columns[column].unit != WEFT_UNIT_TEXT && x.text == NULL && y.text == NULL)
+    return (get_number (x) > get_number (y)) - (get_number (x) < get_number (y));
   return g_ascii_strcasecmp (x.text != NULL ? x.text : "", y.text != NULL ? y.text : "");
 }
 

@@ -40,6 +40,16 @@ typedef struct
   WeftMeasureFlags flags;
 } WeftReportColumn;
 
+/* In a column of values, each cell may say what its number is. */
+typedef enum
+{
+  WEFT_CELL_BY_UNIT,
+  WEFT_CELL_SIGNED, /* even if it equals WEFT_NO_NUMBER */
+  WEFT_CELL_UNSIGNED,
+  WEFT_CELL_HEX,
+  WEFT_CELL_REAL,
+} WeftCellForm;
+
 typedef struct
 {
   union
@@ -48,6 +58,7 @@ typedef struct
     double real;
   };
   const char *text; /* or NULL */
+  WeftCellForm form;
 } WeftReportCell;
 
 typedef struct

@@ -1,0 +1,196 @@
+#include "core/analysis/weft-state-report.h"
+
+#include "core/query/weft-tally.h"
+
+typedef struct
+{
+  WeftTime begin;
+  WeftTime end;
+  WeftState state; /* an interrupt's stands for running */
+  int cpu;
+  const char *name; /* of the system call or interrupt, or NULL */
+} Row;
+
+typedef struct
+{
+  const WeftQuestion *question;
+  WeftProgress *progress;
+  WeftReport *report;
+  gboolean is_over;
+  const WeftThread *thread;
+  Row held; /* may still grow; empty if there is none */
+} Listing;
+
+static gboolean
+is_interrupt (WeftState state)
+{
+  return state == WEFT_STATE_IRQ || state == WEFT_STATE_SOFTIRQ;
+}
+
+static char *
+describe (const Row *row)
+{
+  if (weft_state_is_runnable (row->state))
+    return g_strdup (row->state == WEFT_STATE_WOKEN ? "woken" : "preempted");
+  /* One that has only a number is called "irq 239" already. */
+  if (row->state == WEFT_STATE_IRQ && row->name != NULL && g_str_has_prefix (row->name, "irq "))
+    return g_strdup (row->name);
+  if (is_interrupt (row->state))
+    return g_strjoin (" ", weft_state_name (row->state), row->name, NULL);
+  if (row->state == WEFT_STATE_UNINTERRUPTIBLE)
+    return row->name != NULL ? g_strconcat (row->name, ", uninterruptible", NULL)
+                             : g_strdup ("uninterruptible");
+  if (row->state == WEFT_STATE_OFF_CPU)
+    return g_strdup ("runnable or blocked");
+  return g_strdup (row->name != NULL ? row->name : "");
+}
+
+static void
+add_held (Listing *self)
+{
+  Row held = self->held;
+  g_autofree char *detail = NULL;
+  WeftReportRow *row;
+  WeftReportCell *cell;
+
+  self->held = (Row){ 0 };
+  if (held.begin == held.end
+      || !weft_scope_has_cpu (&self->question->scope, self->thread->machine, held.cpu))
+    return;
+  self->is_over =
+      self->is_over || !weft_question_wants_row (self->question, self->report, self->progress);
+  if (self->is_over)
+    return;
+  detail = describe (&held);
+  row = weft_report_add_row (self->report, NULL);
+  row->lane = weft_lane_key_for_thread (self->thread);
+  row->hex_id = self->thread->hex_id;
+  cell = row->cells;
+  cell++->number = held.begin;
+  cell++->number = held.end;
+  cell++->number = self->thread->tid;
+  cell++->text = self->thread->name;
+  cell++->text = weft_state_name (is_interrupt (held.state) ? WEFT_STATE_RUNNING : held.state);
+  cell++->number = weft_number_unless_negative (held.cpu);
+  cell++->text = weft_report_keep (self->report, detail);
+  if (self->thread->host != NULL && cell < row->cells + self->report->n_columns)
+    cell->text = self->thread->host;
+}
+
+static void
+add_row (Listing *self, Row row)
+{
+  Row *held = &self->held;
+
+  if (row.begin >= row.end)
+    return;
+  if (weft_state_is_runnable (row.state) || row.state == WEFT_STATE_OFF_CPU)
+    row.name = NULL;
+  if (row.state == WEFT_STATE_SYSCALL)
+    row.state = WEFT_STATE_RUNNING;
+
+  if (held->begin < held->end && held->end == row.begin && held->state == row.state
+      && held->cpu == row.cpu && g_strcmp0 (held->name, row.name) == 0)
+    held->end = row.end;
+  else
+    {
+      add_held (self);
+      *held = row;
+    }
+}
+
+/* Cuts the CPU's interrupts out of a stretch of running. */
+static void
+add_running (Listing *self, Row row)
+{
+  WeftLaneKey lane = { WEFT_LANE_IRQ, self->thread->machine, row.cpu, 0 };
+  g_autoptr (WeftIntervals) interrupts =
+      weft_intervals_new (self->question->index, &lane, (WeftRange){ row.begin, row.end - 1 });
+  WeftInterval interrupt;
+
+  while (weft_intervals_next (interrupts, &interrupt) && !self->is_over)
+    {
+      WeftTime begin = MAX (interrupt.begin, row.begin), end = MIN (interrupt.end, row.end);
+
+      if (!is_interrupt (interrupt.state) || begin >= end)
+        continue;
+      add_row (self, (Row){ row.begin, begin, row.state, row.cpu, row.name });
+      add_row (self, (Row){ begin, end, interrupt.state, row.cpu, interrupt.detail });
+      row.begin = end;
+    }
+  add_row (self, row);
+}
+
+static void
+list_thread (Listing *self, WeftRange range)
+{
+  WeftLaneKey lane = weft_lane_key_for_thread (self->thread);
+  g_autoptr (WeftIntervals) intervals = weft_intervals_new (self->question->index, &lane, range);
+  WeftInterval interval;
+
+  while (!self->is_over && weft_intervals_next (intervals, &interval))
+    {
+      Row row = { MAX (interval.begin, range.begin), MIN (interval.end, range.end), interval.state,
+                  interval.cpu, interval.detail };
+
+      if (row.state == WEFT_STATE_ABSENT || row.begin >= row.end)
+        continue;
+      if (weft_state_is_running (row.state) && row.cpu >= 0)
+        add_running (self, row);
+      else
+        add_row (self, row);
+    }
+  add_held (self);
+}
+
+WeftReport *
+weft_states_list (const WeftQuestion *question, const GArray *threads, WeftProgress *progress)
+{
+  g_return_val_if_fail (question != NULL, NULL);
+
+  static const WeftReportColumn columns[] = {
+    { "start_ns", .unit = WEFT_UNIT_TIME },
+    { "end_ns", .unit = WEFT_UNIT_TIME },
+    { "tid", .unit = WEFT_UNIT_ID },
+    { "name" },
+    { "state" },
+    { "cpu", .unit = WEFT_UNIT_ID },
+    { "detail" },
+  };
+  g_autoptr (WeftTrace) trace = weft_index_dup_trace (question->index);
+  g_autoptr (WeftCatalog) catalog = weft_index_dup_catalog (question->index);
+  Listing self = { question, progress,
+                   weft_question_new_report (question, columns, G_N_ELEMENTS (columns)) };
+  WeftRange range = weft_range_intersect (question->scope.range, trace->range);
+  guint count = threads != NULL ? threads->len : catalog->threads->len;
+
+  self.report->heeds_filter = TRUE;
+  self.report->to_record = WEFT_RECORD_SCHEDULER;
+  for (guint i = 0; i < count && range.begin < range.end && !self.is_over; i++)
+    {
+      WeftThreadId id = threads != NULL ? g_array_index (threads, WeftThreadId, i) : i;
+
+      if (id >= catalog->threads->len)
+        continue;
+      self.thread = weft_catalog_thread (catalog, id);
+      list_thread (&self, range);
+      weft_progress_set (progress, (i + 1.0) / count);
+    }
+  return self.report;
+}
+
+WeftReport *
+weft_topic_states (const WeftQuestion *question, WeftProgress *progress, GError **error)
+{
+  g_return_val_if_fail (question != NULL, NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
+
+  g_autoptr (WeftCatalog) catalog = NULL;
+  g_autoptr (GArray) threads = NULL;
+
+  if (!weft_index_build (question->index, progress, error))
+    return NULL;
+  catalog = weft_index_dup_catalog (question->index);
+  threads = weft_scope_list_threads (&question->scope, question->index, catalog, progress, error);
+  return threads != NULL ? weft_states_list (question, threads, progress) : NULL;
+}

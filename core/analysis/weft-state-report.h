@@ -1,0 +1,11 @@
+/* The states of threads, as a topic. */
+#pragma once
+
+#include "core/analysis/report/weft-question.h"
+
+/* Thread by thread, and cut to the range: start_ns, end_ns, tid, name, state, cpu, detail. */
+WeftReport *
+weft_topic_states (const WeftQuestion *question, WeftProgress *progress, GError **error);
+/* The same for `threads` (WeftThreadId; NULL for all), as far as the index is built. */
+WeftReport *
+weft_states_list (const WeftQuestion *question, const GArray *threads, WeftProgress *progress);
