@@ -4,19 +4,47 @@
 
 #include "core/base/weft-limits.h"
 #include "core/base/weft-text.h"
-#include "core/bookmarks/weft-bookmarks.h"
+
+#include "core/bookmarks/weft-bookmark-event.h"
+#include "core/bookmarks/weft-bookmark-table.h"
+#include "core/filter/weft-filter-text.h"
 #include "weft-console.h"
 
-#define BOOKMARK_FLAGS (WEFT_COMMAND_RANGE | WEFT_COMMAND_AT | WEFT_COMMAND_TID)
+#define BOOKMARK_FLAGS (WEFT_COMMAND_SCOPE | WEFT_COMMAND_AT)
 
-static char *name, *note, *cpu;
+static char *name, *note, *color, *event;
+static char *new_name, *new_note, *new_color, *new_time, *new_tid, *new_cpu;
 
+#define TEXT(option, variable, help, placeholder)                                                  \
+  {                                                                                                \
+    option, 0, 0, G_OPTION_ARG_FILENAME, &(variable), help, placeholder                            \
+  }
+
+/* "edit" has them all, and the others only the last few. */
+#define N_EDIT_OPTIONS 6
 static const GOptionEntry options[] = {
-  { "name", 0, 0, G_OPTION_ARG_FILENAME, &name, N_ ("The bookmark’s name"), "S" },
-  { "note", 0, 0, G_OPTION_ARG_FILENAME, &note, N_ ("Its note"), "S" },
-  { "cpu", 0, 0, G_OPTION_ARG_FILENAME, &cpu, N_ ("The CPU that it is about"), "N" },
+  TEXT ("set-name", new_name, N_ ("Its new name"), "S"),
+  TEXT ("set-note", new_note, N_ ("Its new note"), "S"),
+  TEXT ("set-color", new_color, N_ ("Its new colour, or nothing for the usual one"), "S"),
+  TEXT ("set-time", new_time, N_ ("Its new time or range"), "T[..T]"),
+  TEXT ("set-tid", new_tid, N_ ("Its new thread, or nothing for none"), "N"),
+  TEXT ("set-cpu", new_cpu, N_ ("Its new CPU, or nothing for none"), "N"),
+  TEXT ("name", name, N_ ("The bookmark’s name"), "S"),
+  TEXT ("note", note, N_ ("Its note"), "S"),
+  TEXT ("color", color, N_ ("Its colour: a name such as red, or #rrggbb"), "S"),
+  TEXT ("event", event, N_ ("The name of the event that it is attached to"), "S"),
   G_OPTION_ENTRY_NULL,
 };
+
+/* Of the first trace of --host; or 0. */
+static guint64
+identify_host (const WeftCli *cli)
+{
+  for (guint i = 0; i < cli->trace->sources->len; i++)
+    if (weft_trace_source (cli->trace, i)->machine == cli->scope.machine)
+      return weft_trace_source (cli->trace, i)->identity;
+  return 0;
+}
 
 /* What the options say; NULL or -1 where they say nothing. */
 static gboolean
@@ -30,7 +58,8 @@ read_bookmark (WeftCli *cli, WeftBookmark *wanted, GError **error)
                             _ ("Bookmarks are kept beside a trace on disk; use --save first"));
   if (given->at != NULL && (given->from != NULL || given->to != NULL))
     return weft_cli_refuse (error, _ ("Give either --at, or --from and --to"));
-  if (cpu != NULL && !weft_cli_parse_number ("--cpu", cpu, 0, WEFT_MAX_CPUS, &number, error))
+  if (given->cpu != NULL
+      && !weft_cli_parse_number ("--cpu", given->cpu, 0, WEFT_MAX_CPUS, &number, error))
     return FALSE;
   *wanted = (WeftBookmark){
     .name = name,
@@ -38,6 +67,9 @@ read_bookmark (WeftCli *cli, WeftBookmark *wanted, GError **error)
     .range = given->at != NULL ? (WeftRange){ cli->at, cli->at } : cli->scope.range,
     .cpu = (int) number,
     .tid = given->tid != NULL ? cli->tid : -1,
+    .color = color,
+    .event = event,
+    .source = identify_host (cli),
   };
   return TRUE;
 }
@@ -54,9 +86,14 @@ open_bookmarks (WeftCli *cli)
 }
 
 static gboolean
-matches (const WeftBookmark *bookmark, const WeftBookmark *wanted)
+matches (const WeftCli *cli, const WeftBookmark *bookmark, const WeftBookmark *wanted)
 {
-  return (wanted->name == NULL || g_str_equal (bookmark->name, wanted->name))
+  const WeftSource *source = weft_trace_find_source (cli->trace, bookmark->source);
+
+  return (wanted->source == 0 || (source != NULL ? source->machine : 0) == cli->scope.machine)
+         && (wanted->color == NULL || g_strcmp0 (bookmark->color, wanted->color) == 0)
+         && (wanted->event == NULL || g_strcmp0 (bookmark->event, wanted->event) == 0)
+         && (wanted->name == NULL || g_str_equal (bookmark->name, wanted->name))
          && (wanted->note == NULL || g_str_equal (bookmark->note, wanted->note))
          && (wanted->cpu == -1 || bookmark->cpu == wanted->cpu)
          && (wanted->tid == -1 || bookmark->tid == wanted->tid)
@@ -66,28 +103,18 @@ matches (const WeftBookmark *bookmark, const WeftBookmark *wanted)
 static gboolean
 run_list (WeftCli *cli, GError **error)
 {
-  static const WeftColumn columns[] = { { "name" },   { "note" }, { "start_ns" },
-                                        { "end_ns" }, { "cpu" },  { NULL } };
   g_autoptr (WeftBookmarks) bookmarks = open_bookmarks (cli);
   g_autoptr (WeftBookmarkList) list = weft_bookmarks_get_list (bookmarks);
-  g_autoptr (WeftTable) table = NULL;
+  g_autoptr (GArray) rows = g_array_new (FALSE, FALSE, sizeof (WeftBookmark));
   WeftBookmark wanted;
 
   if (!read_bookmark (cli, &wanted, error))
     return FALSE;
-  table = weft_table_new (cli->output, columns, cli->style);
-  for (const WeftBookmark *bookmark = list->items; bookmark < list->items + list->length;
-       bookmark++)
-    {
-      if (!matches (bookmark, &wanted))
-        continue;
-      weft_table_add_text (table, bookmark->name);
-      weft_table_add_text (table, bookmark->note);
-      weft_table_add_time (table, bookmark->range.begin);
-      weft_table_add_time (table, bookmark->range.end);
-      weft_table_add_id (table, bookmark->cpu, FALSE);
-    }
-  return weft_table_finish (table, error);
+  for (guint i = 0; i < list->length; i++)
+    if (matches (cli, &list->items[i], &wanted))
+      g_array_append_val (rows, list->items[i]);
+  return weft_bookmark_table_write ((const WeftBookmark *) rows->data, rows->len, cli->output,
+                                    cli->style, error);
 }
 
 const WeftCommand weft_command_bookmark_list = {
@@ -95,9 +122,34 @@ const WeftCommand weft_command_bookmark_list = {
   .summary = N_ ("List a trace’s bookmarks"),
   .details = N_ ("The options narrow the list.\n"),
   .flags = BOOKMARK_FLAGS,
-  .options = options,
+  .options = options + N_EDIT_OPTIONS,
   .run = run_list,
 };
+
+/* To the first event of its name from its time on, on its thread, CPU and host. */
+static gboolean
+attach (WeftCli *cli, WeftBookmark *bookmark, GError **error)
+{
+  g_autoptr (WeftRowList) rows = NULL;
+  g_autoptr (WeftRowPage) page = NULL;
+  WeftEventId anchor = weft_event_id_at (bookmark->range.begin);
+
+  if (cli->arguments.at == NULL)
+    return weft_cli_refuse (error, _ ("--event needs --at"));
+  g_free (cli->arguments.filter);
+  cli->arguments.filter = weft_filter_clause_for_text ("event", event, -1);
+  if (!weft_cli_compile_filter (cli, error)
+      || (weft_inspector_needs_index (cli->index) && !weft_cli_build_index (cli, error)))
+    return FALSE;
+
+  rows = weft_row_list_new (cli->index, cli->scope.filter);
+  if ((page = weft_row_list_fetch (rows, &anchor, 0, 1, cli->cancellable, error)) == NULL)
+    return FALSE;
+  if (page->rows->len == 0)
+    return weft_cli_refuse (error, _ ("There is no event “%s” from that time on"), event);
+  weft_bookmark_attach (bookmark, &g_array_index (page->rows, WeftRow, 0));
+  return TRUE;
+}
 
 static gboolean
 run_add (WeftCli *cli, GError **error)
@@ -113,6 +165,8 @@ run_add (WeftCli *cli, GError **error)
     return FALSE;
   if (given->at == NULL && (given->from == NULL || given->to == NULL))
     return weft_cli_refuse (error, _ ("Give either --at, or --from and --to"));
+  if (event != NULL && !attach (cli, &bookmark, error))
+    return FALSE;
   bookmark.name = valid_name;
   bookmark.note = valid_note;
   bookmarks = open_bookmarks (cli);
@@ -132,10 +186,81 @@ const WeftCommand weft_command_bookmark_add = {
   .name = "bookmark add",
   .summary = N_ ("Add a bookmark at a time or on a range"),
   .details =
-      N_ ("  weft-cli bookmark add --name 'Late cycle' --from +1.9s --to +1.92s --cpu 1 TRACE\n"),
+      N_ ("  weft-cli bookmark add --name 'Late cycle' --from +1.9s --to +1.92s --cpu 1 TRACE\n"
+          "  weft-cli bookmark add --event sched_waking --at +1.9s TRACE\n"),
+  .flags = BOOKMARK_FLAGS | WEFT_COMMAND_EVENTS,
+  .options = options + N_EDIT_OPTIONS,
+  .run = run_add,
+};
+
+/* Merely touching the times that were given is not enough to lose a note. */
+static gboolean
+is_meant (const WeftCli *cli, const WeftBookmark *bookmark, const WeftBookmark *wanted)
+{
+  return bookmark->range.begin >= wanted->range.begin
+         && (cli->arguments.at != NULL || bookmark->range.end <= wanted->range.end)
+         && matches (cli, bookmark, wanted);
+}
+
+/* Leaves `id` alone without `text`. */
+static gboolean
+change_id (const char *option, const char *text, gint64 most, gint64 *id, GError **error)
+{
+  if (text != NULL && *text == '\0')
+    *id = -1;
+  return text == NULL || *text == '\0' || weft_cli_parse_number (option, text, 0, most, id, error);
+}
+
+static gboolean
+change (WeftCli *cli, WeftBookmark *bookmark, GError **error)
+{
+  gint64 cpu = bookmark->cpu;
+
+  if ((new_time != NULL
+       && !weft_range_parse (new_time, weft_trace_time_base (cli->trace), &bookmark->range, error))
+      || !change_id ("--set-tid", new_tid, G_MAXINT64, &bookmark->tid, error)
+      || !change_id ("--set-cpu", new_cpu, WEFT_MAX_CPUS, &cpu, error))
+    return FALSE;
+  bookmark->cpu = (int) cpu;
+  bookmark->name = new_name ?: bookmark->name;
+  bookmark->note = new_note ?: bookmark->note;
+  if (new_color != NULL)
+    bookmark->color = *new_color != '\0' ? new_color : NULL;
+  if (new_time != NULL)
+    bookmark->event = NULL;
+  return TRUE;
+}
+
+static gboolean
+run_edit (WeftCli *cli, GError **error)
+{
+  g_autoptr (WeftBookmarks) bookmarks = open_bookmarks (cli);
+  g_autoptr (WeftBookmarkList) list = weft_bookmarks_get_list (bookmarks);
+  WeftBookmark wanted, bookmark;
+  guint n_found = 0;
+
+  if (!read_bookmark (cli, &wanted, error))
+    return FALSE;
+  if ((new_name ?: new_note ?: new_color ?: new_time ?: new_tid ?: new_cpu) == NULL)
+    return weft_cli_refuse (error, _ ("Say what to change, as with --set-note"));
+  for (guint i = 0; i < list->length; i++)
+    if (is_meant (cli, &list->items[i], &wanted) && n_found++ == 0)
+      bookmark = list->items[i];
+  if (n_found != 1)
+    return weft_cli_refuse (error, "%s",
+                            n_found == 0
+                                ? _ ("No bookmark matches; “weft-cli bookmark list” shows them")
+                                : _ ("Several bookmarks match; choose one with --name or --at"));
+  return change (cli, &bookmark, error) && weft_bookmarks_update (bookmarks, &bookmark, error);
+}
+
+const WeftCommand weft_command_bookmark_edit = {
+  .name = "bookmark edit",
+  .summary = N_ ("Change the one bookmark that matches"),
+  .details = N_ ("  weft-cli bookmark edit --name 'Late cycle' --set-color red TRACE\n"),
   .flags = BOOKMARK_FLAGS,
   .options = options,
-  .run = run_add,
+  .run = run_edit,
 };
 
 static gboolean
@@ -157,11 +282,7 @@ run_remove (WeftCli *cli, GError **error)
   for (const WeftBookmark *bookmark = list->items; bookmark < list->items + list->length;
        bookmark++)
     {
-      /* Merely touching the times that were given is not enough to lose a note. */
-      gboolean within = bookmark->range.begin >= wanted.range.begin
-                        && (given->at != NULL || bookmark->range.end <= wanted.range.end);
-
-      if (!within || !matches (bookmark, &wanted))
+      if (!is_meant (cli, bookmark, &wanted))
         continue;
       if (!weft_bookmarks_remove (bookmarks, bookmark->id, error))
         return FALSE;
@@ -178,6 +299,6 @@ const WeftCommand weft_command_bookmark_remove = {
       N_ ("A bookmark must match every option: it has that --name, starts --at that time, or lies\n"
           "within --from and --to.\n"),
   .flags = BOOKMARK_FLAGS,
-  .options = options,
+  .options = options + N_EDIT_OPTIONS,
   .run = run_remove,
 };

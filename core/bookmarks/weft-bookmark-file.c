@@ -323,25 +323,3 @@ weft_bookmark_file_edit (const char *path,
                _ ("%s; no bookmark is saved there until that is mended"), file->error->message);
   return FALSE;
 }
-
-static gboolean
-is_writable_folder (const char *folder)
-{
-  GStatBuf status;
-
-  return g_stat (folder, &status) == 0 && S_ISDIR (status.st_mode) && (status.st_mode & 0222) != 0
-         && g_access (folder, W_OK | X_OK) == 0;
-}
-
-gboolean
-weft_bookmark_file_is_writable (const char *path)
-{
-  g_autofree char *folder = g_path_get_dirname (path);
-  g_autofree char *parent = g_path_get_dirname (folder);
-  GStatBuf status;
-
-  /* The superuser may write anywhere, but is still told that a place is meant to stay as it is. */
-  if (g_stat (path, &status) == 0 && S_ISREG (status.st_mode) && (status.st_mode & 0222) == 0)
-    return FALSE;
-  return is_writable_folder (g_lstat (folder, &status) != 0 && errno == ENOENT ? parent : folder);
-}

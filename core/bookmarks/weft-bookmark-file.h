@@ -40,8 +40,4 @@ gboolean weft_bookmark_file_edit (const char *path,
                                   gboolean hide,
                                   GError **error);
 
-/* Whether the user would expect Weft to write to `path`, in a folder that may not exist yet. The
- * folder above must: one that has gone is not made again. */
-gboolean weft_bookmark_file_is_writable (const char *path);
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (WeftBookmarkFile, weft_bookmark_file_free)

@@ -12,6 +12,8 @@ weft_bookmark_copy (const WeftBookmark *self)
   copy->name = g_strdup (self->name);
   copy->note = g_strdup (self->note);
   copy->color = g_strdup (self->color);
+  copy->event = g_strdup (self->event);
+  copy->view = g_strdup (self->view);
   return copy;
 }
 
@@ -21,6 +23,8 @@ weft_bookmark_free (WeftBookmark *self)
   g_free ((char *) self->name);
   g_free ((char *) self->note);
   g_free ((char *) self->color);
+  g_free ((char *) self->event);
+  g_free ((char *) self->view);
   g_free (self);
 }
 
@@ -43,10 +47,12 @@ weft_bookmark_list_new (const GArray *items)
   self->strings = g_string_chunk_new (4096);
   for (guint i = 0; i < items->len; i++)
     {
-      copies[i].name = g_string_chunk_insert (self->strings, copies[i].name);
-      copies[i].note = g_string_chunk_insert (self->strings, copies[i].note);
-      if (copies[i].color != NULL)
-        copies[i].color = g_string_chunk_insert (self->strings, copies[i].color);
+      const char **texts[] = { &copies[i].name, &copies[i].note, &copies[i].color, &copies[i].event,
+                               &copies[i].view };
+
+      for (guint j = 0; j < G_N_ELEMENTS (texts); j++)
+        if (*texts[j] != NULL)
+          *texts[j] = g_string_chunk_insert (self->strings, *texts[j]);
     }
   g_qsort_with_data (copies, (int) items->len, sizeof *copies, compare_ranges, NULL);
   self->items = copies;
@@ -79,12 +85,13 @@ weft_bookmark_list_find (const WeftBookmarkList *self, guint64 id)
   return NULL;
 }
 
-static gboolean
-bookmark_equal (const WeftBookmark *a, const WeftBookmark *b)
+gboolean
+weft_bookmark_equal (const WeftBookmark *a, const WeftBookmark *b)
 {
   return a->id == b->id && compare_ranges (a, b, NULL) == 0 && a->cpu == b->cpu && a->tid == b->tid
          && g_str_equal (a->name, b->name) && g_str_equal (a->note, b->note)
-         && g_strcmp0 (a->color, b->color) == 0;
+         && g_strcmp0 (a->color, b->color) == 0 && g_strcmp0 (a->event, b->event) == 0
+         && g_strcmp0 (a->view, b->view) == 0 && a->source == b->source;
 }
 
 gboolean
@@ -94,7 +101,7 @@ weft_bookmark_list_equal (const WeftBookmarkList *a, const WeftBookmarkList *b)
       || !g_strv_equal ((const char *const *) a->warnings, (const char *const *) b->warnings))
     return FALSE;
   for (guint i = 0; i < a->length; i++)
-    if (!bookmark_equal (&a->items[i], &b->items[i]))
+    if (!weft_bookmark_equal (&a->items[i], &b->items[i]))
       return FALSE;
   return TRUE;
 }

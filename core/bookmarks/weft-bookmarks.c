@@ -10,6 +10,7 @@
 #include "core/bookmarks/weft-bookmark-layers.h"
 #include "core/bookmarks/weft-bookmark-list.h"
 #include "core/bookmarks/weft-location.h"
+#include "core/trace/weft-info.h"
 
 /* A bookmark together with where it came from. */
 typedef struct
@@ -120,7 +121,7 @@ get_layer (const WeftBookmarks *self, guint index)
 static gboolean
 is_writable (const WeftBookmarkLayer *layer)
 {
-  return layer->is_fallback || (!layer->is_frozen && weft_bookmark_file_is_writable (layer->path));
+  return layer->is_fallback || (!layer->is_frozen && weft_info_is_writable (layer->path));
 }
 
 /* The first layer from `index` on that takes new bookmarks. */

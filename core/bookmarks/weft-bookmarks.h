@@ -16,6 +16,9 @@ typedef struct
   int cpu;           /* or -1 */
   gint64 tid;        /* or -1 */
   const char *color; /* a name such as "red", or "#rrggbb", as in the file; or NULL */
+  const char *event; /* the name of the event that it is attached to; or NULL */
+  const char *view;  /* see weft-view.h; or NULL */
+  guint64 source;    /* the identity of the trace whose clock it moves with; 0 for its file's */
 } WeftBookmark;
 
 #define WEFT_BOOKMARK_INIT                                                                         \
@@ -26,6 +29,7 @@ typedef struct
 /* A copy that owns its strings, for handing a change to a worker. */
 WeftBookmark *weft_bookmark_copy (const WeftBookmark *self);
 void weft_bookmark_free (WeftBookmark *self);
+gboolean weft_bookmark_equal (const WeftBookmark *a, const WeftBookmark *b);
 
 /* The bookmarks at one moment. A list never changes, and owns all that it points to. */
 typedef struct

@@ -152,7 +152,12 @@ weft_location_read (const WeftXml *location,
                     WeftBookmark *bookmark)
 {
   const char *name = weft_xml_get (location, "name");
+  const char *identity = weft_xml_get (location, "weft_trace");
 
+  bookmark->source = identity != NULL ? g_ascii_strtoull (identity, NULL, 16) : 0;
+  source = weft_trace_find_source (trace, bookmark->source) ?: source;
+  bookmark->event = weft_xml_get (location, "weft_event");
+  bookmark->view = weft_xml_get (location, "weft_view");
   bookmark->name = name != NULL ? name : "";
   bookmark->color = weft_xml_get (location, "color");
   bookmark->cpu = (int) read_number (location, "cpu", WEFT_MAX_CPUS);
@@ -225,17 +230,27 @@ weft_location_write (WeftXml *location,
                      const WeftBookmark *before,
                      const WeftBookmark *bookmark)
 {
+  gboolean changes_clock = before == NULL || before->source != bookmark->source;
+  g_autofree char *identity = g_strdup_printf ("%016" G_GINT64_MODIFIER "x", bookmark->source);
+
+  source = weft_trace_find_source (trace, bookmark->source) ?: source;
   if (before == NULL || g_strcmp0 (before->name, bookmark->name) != 0)
     write_string (location, "name", bookmark->name);
   if (before == NULL || before->cpu != bookmark->cpu)
     write_number (location, "cpu", bookmark->cpu);
-  if (before == NULL || before->range.begin != bookmark->range.begin
+  if (changes_clock || before->range.begin != bookmark->range.begin
       || before->range.end != bookmark->range.end)
     write_range (location, trace, source, bookmark);
   if (before == NULL || before->tid != bookmark->tid)
     write_number (location, "tid", bookmark->tid);
   if (before == NULL || g_strcmp0 (before->color, bookmark->color) != 0)
     write_string (location, "color", bookmark->color);
+  if (before == NULL || g_strcmp0 (before->event, bookmark->event) != 0)
+    write_string (location, "weft_event", bookmark->event);
+  if (before == NULL || g_strcmp0 (before->view, bookmark->view) != 0)
+    write_string (location, "weft_view", bookmark->view);
+  if (changes_clock)
+    write_string (location, "weft_trace", bookmark->source != 0 ? identity : NULL);
   if (before == NULL || g_strcmp0 (before->note, bookmark->note) != 0)
     {
       g_autofree char *note = weft_text_valid (bookmark->note != NULL ? bookmark->note : "", -1);

@@ -1,7 +1,8 @@
 /* A <location> element, as a bookmark. Private to the store.
  *
  * A file has the times of the trace's own clock, so that it holds whatever offset the user gives:
- * `source` says whose offset and counter apply. It may be NULL. */
+ * `source` says whose offset and counter apply. It may be NULL, and gives way to a trace that the
+ * location names itself. */
 #pragma once
 
 #include "core/base/weft-loose-xml.h"

@@ -87,7 +87,7 @@ set_stream (WeftCursor *self, const WeftStream *stream)
   self->clock_origin =
       weft_clock_map_to_axis (&stream->map, clock != NULL ? weft_clock_to_time (clock, 0) : 0);
   self->max_plain_clock = 0;
-  if ((clock == NULL || clock->frequency == WEFT_NS_PER_SECOND)
+  if ((clock == NULL || clock->frequency == WEFT_NS_PER_SECOND) && stream->map.drift == 0
       && self->clock_origin > WEFT_TIME_MIN)
     self->max_plain_clock = WEFT_TIME_MAX - self->clock_origin;
 }

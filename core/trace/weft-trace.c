@@ -97,6 +97,17 @@ weft_trace_estimate_bytes (const WeftTrace *self, WeftRange range)
   return bytes;
 }
 
+const WeftSource *
+weft_trace_find_source (const WeftTrace *self, guint64 identity)
+{
+  g_return_val_if_fail (self != NULL, NULL);
+
+  for (guint i = 0; identity != 0 && i < self->sources->len; i++)
+    if (weft_trace_source (self, i)->identity == identity)
+      return weft_trace_source (self, i);
+  return NULL;
+}
+
 WeftClockMap
 weft_trace_align_source (const WeftTrace *self, const WeftSource *source)
 {

@@ -58,6 +58,7 @@ typedef struct
   guint first_event_type; /* plus an event class's index: its number within this trace */
   /* Names for the threads that no event names, by GINT_TO_POINTER (id); or NULL. Owned. */
   GHashTable *thread_names;
+  guint64 identity; /* the same wherever the trace is moved; 0 if it has no packets */
 } WeftSource;
 
 /* Checks and expands a packet. Returns it from its `offset` on, so that `first_bit` still holds,
@@ -135,6 +136,9 @@ void weft_trace_unref (WeftTrace *self);
 
 /* The bytes of the packets that overlap `range`, pro rata. */
 guint64 weft_trace_estimate_bytes (const WeftTrace *self, WeftRange range);
+
+/* The source of that identity, or NULL. */
+const WeftSource *weft_trace_find_source (const WeftTrace *self, guint64 identity);
 
 /* The map under which the first event of `source` coincides with the first of the others. */
 WeftClockMap weft_trace_align_source (const WeftTrace *self, const WeftSource *source);

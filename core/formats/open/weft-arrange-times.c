@@ -1,10 +1,13 @@
 #include <glib/gi18n-lib.h>
+#include <xxhash.h>
 
 #include "core/base/weft-error.h"
 #include "core/base/weft-parallel.h"
 #include "core/formats/open/weft-arrange.h"
 #include "core/formats/weft-offset.h"
 #include "core/trace/weft-cursor.h"
+
+#include "core/trace/weft-clock-file.h"
 
 #define FIRST_EVENT_WINDOW 4096
 #define LAST_EVENT_WINDOW 65536
@@ -250,6 +253,30 @@ compare_clocks (WeftTrace *trace, gboolean *excused)
   trace->has_time = reference != NULL || trace->streams->len == 0;
 }
 
+/* By its first packet, which stays as it is when a recording goes on. */
+static void
+identify_sources (WeftTrace *trace, const WeftTrace *previous)
+{
+  for (guint i = trace->streams->len; i-- > 0;)
+    {
+      const WeftStream *stream = weft_trace_stream (trace, i);
+      const WeftSchema *schema = stream->source->schema;
+      const char *host = weft_schema_get_env (schema, "hostname") ?: "";
+      guint64 seed;
+
+      if (stream->packets->len == 0)
+        continue;
+      seed = weft_stream_packet (stream, 0)->begin ^ weft_stream_packet (stream, 0)->end_bit << 32;
+      seed = XXH3_64bits_withSeed (schema->uuid, sizeof schema->uuid, seed);
+      ((WeftSource *) stream->source)->identity =
+          XXH3_64bits_withSeed (host, strlen (host), seed) | 1;
+    }
+  for (guint i = 0; previous != NULL && i < previous->sources->len; i++)
+    if (weft_trace_source (previous, i)->identity != 0)
+      ((WeftSource *) trace->sources->pdata[i])->identity =
+          weft_trace_source (previous, i)->identity;
+}
+
 gboolean
 weft_arrange_times (WeftTrace *trace, const WeftOpenOptions *options, GError **error)
 {
@@ -260,8 +287,15 @@ weft_arrange_times (WeftTrace *trace, const WeftOpenOptions *options, GError **e
     if (!assign_offset (trace, &options->offsets[i], shifted, options->growing ? NULL : error)
         && !options->growing)
       return FALSE;
-  if (options->n_offsets > 0)
-    shift_diagnostics (trace);
+  identify_sources (trace, options->previous);
+  if (!options->growing && options->previous == NULL)
+    weft_clock_file_apply (trace, shifted);
+  for (guint i = 0; i < trace->sources->len; i++)
+    if (shifted[i])
+      {
+        shift_diagnostics (trace);
+        break;
+      }
 
   if (options->previous != NULL)
     {
