@@ -20,6 +20,9 @@ typedef struct
   WeftFactHead head;    /* what all of its facts have in common */
   gsize context_record; /* the offset of the latest WEFT_FACT_CONTEXT, or 0 */
   int latest_cpu;
+  WeftRunner packet_runner;
+  guint32 packet;      /* that it is of */
+  gboolean has_states; /* by the tracer's table, or by rules */
   gboolean makes_runs;
   gsize run_record; /* the offset of the latest run's WeftRecord */
   gsize run_end;
@@ -44,7 +47,7 @@ find_cpu_owners (WeftIndex *index, const WeftTrace *trace)
         *rival = FALSE;
       else
         {
-          owns_cpu[i] = !dialect->mixes_cpus;
+          owns_cpu[i] = !dialect->mixes_cpus && !(dialect->flags & WEFT_FACT_NO_SWITCHES);
           g_hash_table_insert (first, cpu, &owns_cpu[i]);
         }
     }
@@ -131,7 +134,9 @@ static void
 emit_resume (WeftExtractor *self, guint packet)
 {
   const WeftStream *stream = self->job->batch->stream;
-  WeftEventId id = { MAX (weft_stream_packet (stream, packet)->begin, self->job->range.begin),
+  WeftEventId id = { MAX (MAX (weft_stream_packet (stream, packet)->begin,
+                               stream->source->range.begin),
+                          self->job->range.begin),
                      stream->index, packet, 0 };
   g_autoptr (WeftSwitchFinder) finder = NULL;
   const WeftRunner *runner;
@@ -153,16 +158,43 @@ emit_resume (WeftExtractor *self, guint packet)
     }
 }
 
+/* A gap in a stream that several CPUs share is about all of them. */
+static void
+emit_edge (WeftExtractor *self, WeftTime time, WeftFactKind kind)
+{
+  WeftFactHead *head = emit (self, time, kind, 0);
+
+  if (kind == WEFT_FACT_END || self->dialect->mixes_cpus)
+    head->cpu = WEFT_FACT_NO_CPU;
+}
+
 static void
 emit_start (WeftExtractor *self, guint packet)
 {
   const WeftStream *stream = self->job->batch->stream;
-  WeftTime begin = weft_stream_packet (stream, 0)->begin;
+  WeftTime begin = weft_stream_packet (stream, 0)->begin, first = stream->source->range.begin;
 
-  if (begin >= self->job->range.begin
-      && weft_dialect_starts_late (self->dialect, stream, self->trace->range.begin))
-    emit (self, begin, WEFT_FACT_GAP, 0);
+  if (self->has_states && first >= self->job->range.begin && first >= begin
+      && first <= self->job->range.end)
+    emit_edge (self, first, WEFT_FACT_START);
+  if (begin >= self->job->range.begin && weft_dialect_starts_late (self->dialect, stream))
+    emit_edge (self, begin, WEFT_FACT_GAP_END);
   emit_resume (self, packet);
+}
+
+/* Another recording or another host may go on where this one has ended. */
+static void
+emit_end (WeftExtractor *self)
+{
+  const WeftScanJob *job = self->job;
+  const WeftStream *stream = job->batch->stream;
+  WeftTime last =
+      MAX (stream->source->range.end, MAX (job->cursor->event.order, job->batch->key.order));
+
+  if (self->has_states && !job->stopped_full && job->batch->end_packet == stream->packets->len
+      && self->trace->horizon > WEFT_TIME_MAX && last < self->trace->range.end
+      && weft_range_overlaps (job->range, (WeftRange){ last, last }))
+    emit_edge (self, last, WEFT_FACT_END);
 }
 
 /* What the other CPUs show during a gap is in doubt too, so that its end is marked as well. */
@@ -175,53 +207,92 @@ emit_gap (guint packet, WeftTime order, gpointer data)
   WeftTime end = packet + 1 < stream->packets->len ? weft_stream_packet (stream, packet + 1)->begin
                                                    : G_MAXINT64;
 
-  if ((!stream_dialect (self)->has_states && self->rules == NULL) || order > range.end
-      || end < range.begin)
+  if (!self->has_states || order > range.end || end < range.begin)
     return;
 
-  emit (self, MAX (order, range.begin), WEFT_FACT_GAP, 0);
+  emit_edge (self, MAX (order, range.begin), WEFT_FACT_GAP);
   if (end <= range.end)
     {
-      emit (self, end, WEFT_FACT_GAP, 0);
+      emit_edge (self, end, WEFT_FACT_GAP_END);
       emit_resume (self, packet + 1);
     }
 }
 
-static void
-emit_context (WeftExtractor *self, const WeftEvent *event, const WeftOrigin *origin)
+/* One fact stands for all of a thread's events in a row. */
+static WeftFact *
+emit_context (WeftExtractor *self, const WeftEvent *event, WeftFactThread thread, guint32 space)
 {
-  gint64 tid = weft_event_read_integer (event, &origin->tid);
-  gsize length;
-  const char *comm = weft_event_read_text (event, &origin->comm, &length);
-  WeftName name = weft_name_cache_intern (&self->names, self->dialect->names, comm, length);
   WeftFact *fact = self->context_record != 0
                        ? (WeftFact *) (self->job->batch->bytes + self->context_record)
                        : NULL;
 
-  if (tid <= 0)
-    return;
-
-  if (fact == NULL || fact->thread.tid != tid || fact->thread.name != name)
+  if (fact == NULL || fact->thread.tid != thread.tid || fact->thread.name != thread.name
+      || fact->space != space || fact->head.cpu != self->head.cpu)
     {
       fact = emit (self, event->order, WEFT_FACT_CONTEXT, 0);
-      fact->thread = (WeftFactThread){ tid, weft_event_read_integer (event, &origin->pid), name,
-                                       WEFT_NO_PRIORITY };
+      fact->thread = thread;
+      fact->space = space;
+      fact->waker = self->dialect->tracer != NULL;
       self->context_record = (guint8 *) fact - self->job->batch->bytes;
     }
   fact->until = event->order;
+  return fact;
+}
+
+static void
+read_context (WeftExtractor *self, const WeftEvent *event, const WeftOrigin *origin)
+{
+  WeftFactThread thread = { weft_event_read_integer (event, &origin->tid), WEFT_NO_TID, 0,
+                            WEFT_NO_PRIORITY };
+  guint32 space = origin->space.type != NULL ? weft_event_read_integer (event, &origin->space) : 0;
+  WeftFact *fact;
+
+  if (thread.tid <= 0)
+    return;
+  if (origin->comm.type != NULL)
+    {
+      gsize length;
+      const char *comm = weft_event_read_text (event, &origin->comm, &length);
+
+      thread.name = weft_name_cache_intern (&self->names, self->dialect->names, comm, length);
+    }
+
+  fact = emit_context (self, event, thread, space);
+  fact->head.flags |= origin->is_virtual ? WEFT_FACT_VIRTUAL : 0;
+  if (fact->thread.pid == WEFT_NO_TID && origin->pid.type != NULL
+      && (origin->pid_owner.type == NULL
+          || weft_event_read_integer (event, &origin->pid_owner) == thread.tid))
+    fact->thread.pid = weft_event_read_integer (event, &origin->pid);
+}
+
+G_GNUC_NO_INLINE static void
+read_packet_context (WeftExtractor *self, const WeftEvent *event)
+{
+  if (event->packet != self->packet)
+    weft_runner_read_packet (&self->packet_runner, event->stream, self->packet = event->packet);
+  if (self->packet_runner.known)
+    emit_context (self, event,
+                  (WeftFactThread){ self->packet_runner.tid, WEFT_NO_TID,
+                                    weft_name_cache_intern (&self->names, self->dialect->names,
+                                                            self->packet_runner.comm,
+                                                            strlen (self->packet_runner.comm)),
+                                    WEFT_NO_PRIORITY },
+                  0);
 }
 
 static void
 set_cpu (WeftExtractor *self, int cpu)
 {
-  cpu = weft_dialect_default_cpu (self->dialect, cpu);
-  self->head.cpu = cpu >= 0 ? cpu : WEFT_FACT_NO_CPU;
+  int chosen = weft_dialect_default_cpu (self->dialect, cpu);
+
+  self->head.cpu = chosen >= 0 ? chosen : WEFT_FACT_NO_CPU;
+  self->head.flags = self->dialect->flags | (chosen != cpu ? WEFT_FACT_NO_CPUS : 0);
 }
 
 G_GNUC_NO_INLINE static void
 read_origin (WeftExtractor *self, const WeftEvent *event, const WeftOrigin *origin)
 {
-  if (origin->cpu.type != NULL)
+  if (origin->cpu.type != NULL || self->dialect->mixes_cpus)
     {
       int cpu = weft_dialect_read_cpu (self->dialect, event);
 
@@ -233,7 +304,7 @@ read_origin (WeftExtractor *self, const WeftEvent *event, const WeftOrigin *orig
       self->latest_cpu = cpu;
     }
   if (origin->tid.type != NULL)
-    emit_context (self, event, origin);
+    read_context (self, event, origin);
 }
 
 G_GNUC_NO_INLINE static void
@@ -281,6 +352,7 @@ weft_extractor_map (WeftWorker *worker, const WeftStretch *stretch)
 {
   WeftStretch rest = *stretch;
   const WeftClassDialect *classes;
+  gboolean in_packet;
   const WeftEvent *event;
   WeftExtractor *self = worker->data;
   WeftScanJob *job = worker->job;
@@ -288,7 +360,11 @@ weft_extractor_map (WeftWorker *worker, const WeftStretch *stretch)
 
   self->job = job;
   self->dialect = weft_index_get_dialect (self->index, stream->source);
-  self->head.flags = self->dialect->tracer != NULL ? self->dialect->tracer->flags : 0;
+  self->has_states =
+      stream_dialect (self)->has_states
+      || (self->rules != NULL && self->index->states->scheduled_by_rules[stream->source->index]);
+  self->packet = G_MAXUINT32;
+  in_packet = stream_dialect (self)->has_thread;
   self->context_record = 0;
   self->latest_cpu = -1;
   self->makes_runs = self->owns_cpu[stream->index] && self->rules == NULL;
@@ -305,6 +381,8 @@ weft_extractor_map (WeftWorker *worker, const WeftStretch *stretch)
 
       if (class->origin != NULL)
         read_origin (self, event, class->origin);
+      else if (G_UNLIKELY (in_packet))
+        read_packet_context (self, event);
       if (constant != 0)
         emit_brief (self, event->order, constant);
       else if (class->reading != NULL)
@@ -312,4 +390,5 @@ weft_extractor_map (WeftWorker *worker, const WeftStretch *stretch)
       if (G_UNLIKELY (self->rules != NULL))
         emit_readings (self, event);
     }
+  emit_end (self);
 }

@@ -2,8 +2,9 @@
 
 /* A CPU is listed as soon as it has a stream, so that the first picture has its lane. */
 static void
-add_stream_cpus (WeftIndex *self, const WeftTrace *trace, GArray *cpus)
+add_stream_cpus (WeftIndex *self, const WeftTrace *trace, WeftCatalog *catalog)
 {
+  GArray *cpus = catalog->cpus;
   guint kept = 0;
 
   for (guint i = 0; i < trace->streams->len; i++)
@@ -16,6 +17,12 @@ add_stream_cpus (WeftIndex *self, const WeftTrace *trace, GArray *cpus)
 
       if (stream->cpu >= 0)
         g_array_append_val (cpus, cpu);
+      if (cpu.has_states && !(dialect->flags & WEFT_FACT_FIRMWARE))
+        {
+          catalog->lacks_wakeups |= !(dialect->flags & WEFT_FACT_HAS_WAKEUPS);
+          catalog->lacks_interrupts |=
+              (dialect->flags & WEFT_FACT_HAS_WAKEUPS) && !dialect->sees_interrupts;
+        }
     }
 
   g_array_sort (cpus, weft_cpu_compare);
@@ -77,7 +84,7 @@ weft_index_dup_catalog (WeftIndex *self)
   weft_store_unlock (model->store);
   for (guint i = 0; i < catalog->threads->len; i++)
     name_host (trace, &g_array_index (catalog->threads, WeftThread, i));
-  add_stream_cpus (self, trace, catalog->cpus);
+  add_stream_cpus (self, trace, catalog);
   catalog->n_lost_events = count_lost_events (catalog->diagnostics);
   return catalog;
 }
@@ -115,13 +122,14 @@ WeftLaneKey
 weft_index_identify_thread (WeftIndex *self, guint machine, gint64 tid, WeftTime time)
 {
   const WeftModel *model = self->states->model;
-  WeftLaneKey key = { WEFT_LANE_THREAD, machine, tid, WEFT_TIME_MIN };
+  WeftLaneKey key = { WEFT_LANE_THREAD, machine, weft_id_is_virtual (tid) ? (guint32) tid : tid,
+                      WEFT_TIME_MIN };
   const WeftModelThread *thread;
 
   weft_store_lock (model->store);
   thread = weft_model_find_thread (model, machine, tid, time);
   if (thread != NULL && thread->info.birth <= time)
-    key.birth = thread->info.birth;
+    key = weft_lane_key_for_thread (&thread->info);
   weft_store_unlock (model->store);
   return key;
 }

@@ -6,6 +6,9 @@
 
 /* Each has a read buffer. Wide traces have more CPUs than that is worth keeping for. */
 #define MAX_FINDERS 512
+#define N_REMEMBERED 61
+/* Linux cuts the names of threads to this. */
+#define COMM_LENGTH 15
 
 struct _WeftInspector
 {
@@ -27,6 +30,10 @@ struct _WeftInspector
   gboolean has_runner;
   WeftFields *fields;
   WeftRunner runner;
+
+  WeftRunner packet_runner; /* of `runner_packet` in the latest event's stream */
+  guint32 runner_packet;
+  WeftRunner on_host[N_REMEMBERED]; /* threads whose own id proved to be the kernel's */
 
   WeftThread thread; /* the latest that the index was asked for */
   gboolean has_thread;
@@ -82,6 +89,7 @@ turn_to (WeftInspector *self, const WeftEvent *event)
         self->dialect = weft_index_get_dialect (self->index, event->stream->source);
       self->stream = event->stream;
       self->cpu_finders = NULL;
+      self->runner_packet = G_MAXUINT32;
     }
   else if (self->bit == event->start_bit && self->packet == event->packet)
     return;
@@ -216,6 +224,48 @@ ask_scheduler (WeftInspector *self, const WeftEvent *event, WeftRunner *runner)
                                    : ask_switches (self, event, cpu, runner);
 }
 
+static gboolean
+names_agree (const WeftRunner *a, const WeftRunner *b)
+{
+  return strncmp (a->comm, b->comm, COMM_LENGTH) == 0;
+}
+
+/* A program logs the id that it has in its PID namespace. The kernel's is that of whoever was
+ * running, provided that something confirms it: the two clocks may differ, and threads move. */
+static void
+find_host_id (WeftInspector *self, const WeftEvent *event)
+{
+  WeftRunner *runner = &self->runner,
+             *remembered = &self->on_host[(guint64) runner->tid % N_REMEMBERED];
+  gboolean is_contained = runner->space != 0 && runner->space != WEFT_ROOT_SPACE;
+  WeftRunner scheduled;
+  WeftLaneKey key;
+
+  if (runner->comm[0] != '\0'
+      && (runner->space == WEFT_ROOT_SPACE
+          || (remembered->tid == runner->tid && remembered->space == runner->space
+              && names_agree (remembered, runner))))
+    runner->is_virtual = FALSE;
+  else if (ask_scheduler (self, event, &scheduled) && scheduled.tid != 0
+           && (scheduled.tid == runner->tid || is_contained || self->dialect->tracer != NULL
+               || (runner->comm[0] != '\0' && names_agree (&scheduled, runner))))
+    {
+      if (scheduled.tid == runner->tid)
+        *remembered = *runner;
+      if (runner->comm[0] == '\0')
+        *runner = scheduled;
+      runner->tid = scheduled.tid;
+      runner->is_virtual = FALSE;
+    }
+  else if (weft_index_is_complete (self->index))
+    {
+      key = weft_index_identify_thread (self->index, self->stream->source->machine,
+                                        weft_runner_get_id (runner), event->order);
+      runner->is_virtual = key.id == runner->tid;
+      runner->tid = key.id;
+    }
+}
+
 static void
 find_runner (WeftInspector *self, const WeftEvent *event)
 {
@@ -227,11 +277,25 @@ find_runner (WeftInspector *self, const WeftEvent *event)
   runner->known = FALSE;
   runner->comm[0] = '\0';
   if (origin != NULL && origin->tid.type != NULL)
-    weft_runner_read (runner, event, &origin->tid, &origin->comm);
+    {
+      weft_runner_read (runner, event, &origin->tid, &origin->comm);
+      runner->space =
+          origin->space.type != NULL ? weft_event_read_integer (event, &origin->space) : 0;
+      runner->is_virtual = origin->is_virtual && runner->tid > 0 && runner->tid <= G_MAXUINT32;
+    }
+  else if (G_UNLIKELY (self->dialect->streams[event->stream->class->index].has_thread))
+    {
+      if (self->runner_packet != event->packet)
+        weft_runner_read_packet (&self->packet_runner, event->stream,
+                                 self->runner_packet = event->packet);
+      *runner = self->packet_runner;
+    }
 
   /* perf gives -1 for a thread that is exiting. */
   if (!runner->known || runner->tid < 0)
     runner->known = ask_scheduler (self, event, runner);
+  else if (runner->is_virtual)
+    find_host_id (self, event);
   else if (runner->comm[0] == '\0' && ask_scheduler (self, event, &scheduled)
            && scheduled.tid == runner->tid)
     *runner = scheduled;
@@ -260,10 +324,15 @@ weft_inspector_get_pid (WeftInspector *self, const WeftEvent *event)
 
   turn_to (self, event);
   origin = self->dialect->events[event->class->index].origin;
-  if (origin != NULL && origin->pid.type != NULL)
+  runner = weft_inspector_get_runner (self, event);
+  /* Within a PID namespace it is not the kernel's either. */
+  if (origin != NULL && origin->pid.type != NULL
+      && (origin->tid.type == NULL
+          || weft_event_read_integer (event, origin->pid_owner.type != NULL ? &origin->pid_owner
+                                                                            : &origin->tid)
+                 == runner->tid))
     return weft_event_read_integer (event, &origin->pid);
 
-  runner = weft_inspector_get_runner (self, event);
   if (!runner->known || runner->tid == 0)
     return runner->known ? 0 : -1;
   return (thread = get_thread (self, runner->tid, event->order)) != NULL ? thread->pid : -1;

@@ -9,6 +9,20 @@
 #define MANY_THREADS 1024
 #define MAX_PREFETCHED 512
 
+static gboolean
+is_first_recording (const WeftTrace *trace, const WeftSource *source)
+{
+  for (guint i = 0; i < trace->sources->len; i++)
+    {
+      const WeftSource *other = weft_trace_source (trace, i);
+
+      if (other->machine == source->machine && other->range.begin != WEFT_TIME_NONE
+          && other->range.end < source->range.begin)
+        return FALSE;
+    }
+  return TRUE;
+}
+
 static void
 begin_scan (WeftProducer *producer, const WeftTrace *trace, WeftRange range)
 {
@@ -32,8 +46,9 @@ begin_scan (WeftProducer *producer, const WeftTrace *trace, WeftRange range)
 
       self->machines[i] = weft_model_get_machine (self->model, stream->source->machine);
       /* Nothing is known of a CPU until its stream starts. */
-      if (!self->has_begun && stream->cpu >= 0
-          && weft_dialect_starts_late (dialect, stream, range.begin))
+      if (!self->has_begun && stream->cpu >= 0 && weft_dialect_starts_late (dialect, stream)
+          && weft_stream_packet (stream, 0)->begin > range.begin
+          && is_first_recording (trace, stream->source))
         weft_model_get_cpu (self->model, self->machines[i], stream->cpu)->is_in_gap = TRUE;
     }
   self->has_begun |= trace->has_events && trace->horizon > range.begin;
@@ -51,7 +66,7 @@ prefetch_threads (const WeftStatesProducer *self, const WeftRecord *const *recor
       const WeftFact *fact = weft_record_data (records[i]);
 
       if (records[i]->kind == WEFT_RECORD_FACT
-          && (fact->head.kind == WEFT_FACT_SWITCH || fact->head.kind == WEFT_FACT_WAKE))
+          && (fact->head.kind == WEFT_FACT_SWITCH || fact->head.kind == WEFT_FACT_WAKING))
         threads[n_threads++] = *weft_model_shortcut (
             self->machines[records[i]->stream],
             fact->head.kind == WEFT_FACT_SWITCH ? fact->other.tid : fact->thread.tid);
@@ -123,7 +138,7 @@ WeftStatesProducer *
 weft_states_producer_add (WeftIndex *index)
 {
   static const WeftProducerClass class = { .name = "states",
-                                           .version = 1,
+                                           .version = 2,
                                            .worker_new = weft_extractor_new,
                                            .worker_free = weft_extractor_free,
                                            .map_stretch = weft_extractor_map,

@@ -37,8 +37,8 @@ read_thread_step (const WeftIntervals *self, const WeftStep *step, WeftInterval 
   gboolean is_edge = !(step->detail & WEFT_STEP_CONTINUES);
   guint32 waker;
 
-  interval->entered = is_edge && step->state == WEFT_STATE_SYSCALL;
-  interval->exited = is_edge && step->state == WEFT_STATE_RUNNING;
+  interval->entered = is_edge && step->detail != 0;
+  interval->exited = is_edge && step->detail == 0;
   interval->switched_in =
       !is_edge && weft_state_is_running (step->state) && !(step->extra & WEFT_STEP_FOUND_RUNNING);
   interval->cpu = weft_step_get_cpu (step);
@@ -51,7 +51,10 @@ read_thread_step (const WeftIntervals *self, const WeftStep *step, WeftInterval 
   if (interval->waker_kind == WEFT_WAKER_THREAD)
     interval->waker_thread = waker;
   else
-    interval->waker_name = weft_names_get (self->index->names, waker);
+    {
+      interval->waker_name = weft_names_get (self->index->names, waker >> 2);
+      interval->waker_work = waker & 3;
+    }
 }
 
 gboolean
@@ -78,6 +81,8 @@ weft_intervals_next (WeftIntervals *self, WeftInterval *interval)
     {
       interval->entered = (step.detail & WEFT_STEP_IRQ_ENTERED) != 0;
       interval->exited = (step.detail & WEFT_STEP_IRQ_EXITED) != 0;
+      interval->paused = step.extra != 0;
+      interval->thread = step.extra - 1;
     }
   else if (step.detail != 0)
     {

@@ -15,13 +15,16 @@ typedef struct
   gboolean entered;
   /* The interval opens with the exit of a call or an interrupt whose entry is on this lane. */
   gboolean exited;
+  /* On an interrupt lane: it opens as the softirq that `thread` runs is preempted, or goes on. */
+  gboolean paused;
   gboolean switched_in; /* it opens with a switch to the thread */
   int cpu;              /* where it runs, or is queued, or ran last; or -1 */
-  int priority;         /* as the tracer gives it, lower being more urgent; or WEFT_NO_PRIORITY */
+  int priority;         /* lower is more urgent, and 20 is Linux's normal; or WEFT_NO_PRIORITY */
   WeftThreadId thread;  /* on a CPU lane, who runs; on a thread's, itself; or WEFT_NO_THREAD */
   WeftWakerKind waker_kind; /* of a woken interval */
   WeftThreadId waker_thread;
-  const char *waker_name; /* of an interrupt or softirq */
+  const char *waker_name; /* of an interrupt or softirq; NULL if it is unknown which */
+  WeftInterruptWork waker_work;
 } WeftInterval;
 
 typedef struct _WeftIntervals WeftIntervals;

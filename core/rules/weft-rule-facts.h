@@ -15,5 +15,5 @@ void weft_rule_facts_apply (WeftRuleEngine *rules,
 static inline gboolean
 weft_rule_facts_replace (WeftFactKind kind)
 {
-  return kind >= WEFT_FACT_SWITCH && kind <= WEFT_FACT_FREE;
+  return kind == WEFT_FACT_IDLE || (kind >= WEFT_FACT_SWITCH && kind <= WEFT_FACT_FREE);
 }

@@ -36,6 +36,15 @@ typedef enum
   WEFT_WAKER_SOFTIRQ,
 } WeftWakerKind;
 
+/* What an interrupt was doing when it woke a thread. */
+typedef enum
+{
+  WEFT_INTERRUPT_OTHER,
+  WEFT_INTERRUPT_TIMER,
+  WEFT_INTERRUPT_DISK,
+  WEFT_INTERRUPT_NETWORK,
+} WeftInterruptWork;
+
 /* All but `syscall_ns` add up to the time that was asked about. */
 typedef struct
 {
@@ -57,10 +66,12 @@ typedef struct
   WeftTime death;   /* WEFT_TIME_MAX likewise */
   WeftRange seen;   /* from the first to the last event about it */
   WeftThreadTimes times;
-  guint64 switches;     /* times switched in */
-  guint has_states : 1; /* FALSE if it is known only from the context of events */
-  guint hex_id : 1;     /* its id is an address */
-  guint32 lane;         /* private */
+  guint64 switches;  /* times switched in */
+  WeftThreadId heir; /* who went on with its execve() under the leader's id; or WEFT_NO_THREAD */
+  guint is_real_time : 1; /* at any priority, as in Zephyr; on Linux, at those below 0 */
+  guint has_states : 1;   /* FALSE if it is known only from the context of events */
+  guint hex_id : 1;       /* its id is an address */
+  guint32 lane;           /* private */
 } WeftThread;
 
 typedef struct
@@ -83,6 +94,8 @@ typedef struct
   WeftDiagnostics *diagnostics; /* from opening and from decoding */
   WeftRange range;              /* the part of the trace that is covered */
   gboolean complete;
+  gboolean lacks_wakeups;    /* a scheduler's switches are recorded, but not its wake-ups */
+  gboolean lacks_interrupts; /* wake-ups are, but nothing tells an interrupt's from a thread's */
 } WeftCatalog;
 
 WeftCatalog *weft_catalog_new (void);

@@ -15,8 +15,13 @@
 #define LINUX_SLEEP_BITS 0xff
 #define LINUX_NO_LOAD 0x400
 
+/* In `common_flags`: a hard interrupt or an NMI; and a softirq. */
+#define FLAGS_IN_INTERRUPT 0x48
+#define FLAG_IN_SOFTIRQ 0x10
+
 enum
 {
+  /* Meant for a child that has not run, but given to every ready thread that is not real-time. */
   DUMP_FORKED = 1,
   DUMP_WAITING_FOR_CPU = 2,
   DUMP_WAITING = 5
@@ -107,6 +112,7 @@ read_thread (const WeftDialect *self,
     {
       gint64 priority = weft_event_read_integer (event, &fields[WEFT_SLOT_PRIORITY]);
 
+      priority = CLAMP (priority, G_MININT32, G_MAXINT32) + self->tracer->priority_offset;
       thread.priority = (gint16) CLAMP (priority, G_MININT16 + 1, G_MAXINT16);
     }
   return thread;
@@ -127,9 +133,39 @@ decode_linux_state (const WeftDialect *self, gint64 state)
 static WeftState
 decode_dump_status (gint64 status)
 {
-  if (status == DUMP_WAITING_FOR_CPU)
+  if (status == DUMP_WAITING_FOR_CPU || status == DUMP_FORKED)
     return WEFT_STATE_PREEMPTED;
-  return status == DUMP_WAITING || status == DUMP_FORKED ? WEFT_STATE_BLOCKED : WEFT_STATE_UNKNOWN;
+  return status == DUMP_WAITING ? WEFT_STATE_BLOCKED : WEFT_STATE_UNKNOWN;
+}
+
+static WeftWakerKind
+read_waker_kind (const WeftDialect *self, const WeftEvent *event)
+{
+  const WeftOrigin *origin = self->events[event->class->index].origin;
+  gint64 flags;
+
+  if (origin == NULL || origin->flags.type == NULL)
+    return WEFT_WAKER_NONE;
+  flags = weft_event_read_integer (event, &origin->flags);
+  return flags & FLAGS_IN_INTERRUPT ? WEFT_WAKER_IRQ
+         : flags & FLAG_IN_SOFTIRQ  ? WEFT_WAKER_SOFTIRQ
+                                    : WEFT_WAKER_THREAD;
+}
+
+/* A fork lists the child's id at each level of namespaces, the innermost last. */
+static guint32
+read_vtid (const WeftEvent *event, const WeftField *field)
+{
+  g_autoptr (WeftFields) fields = NULL;
+  const WeftValue *list;
+
+  if (field->type == NULL || field->type->kind != WEFT_TYPE_ARRAY)
+    return read_or (event, field, 0);
+  weft_event_decode (event, fields = weft_fields_new ());
+  list = weft_value_find_member (fields->payload, field->name);
+  return list != NULL && list->n_children > 0 && field->type->element->kind == WEFT_TYPE_INTEGER
+             ? weft_value_get_child (list, list->n_children - 1)->u
+             : 0;
 }
 
 static WeftName
@@ -181,20 +217,29 @@ weft_dialect_read_fact (const WeftDialect *self,
   switch (reading->meaning->kind)
     {
     case WEFT_FACT_SWITCH:
-      if (fields[WEFT_SLOT_STATE].type != NULL && self->tracer->state_coding == WEFT_STATES_LINUX)
+      if (fields[WEFT_SLOT_STATE].type != NULL && !(self->flags & WEFT_FACT_FIRMWARE))
         {
           number = weft_event_read_integer (event, &fields[WEFT_SLOT_STATE]);
           fact->state = decode_linux_state (self, number);
-          fact->dead_if_exiting = (number & LINUX_ONCE_DEAD) != 0 && (number & LINUX_ASLEEP) == 0;
+          fact->dead_if_exiting =
+              !self->parks_at_64 && (number & LINUX_ONCE_DEAD) != 0 && (number & LINUX_ASLEEP) == 0;
         }
       break;
+    case WEFT_FACT_WAKING:
     case WEFT_FACT_WAKE:
     case WEFT_FACT_MIGRATE:
-      number = read_or (event, &fields[WEFT_SLOT_TARGET_CPU], WEFT_FACT_NO_CPU);
-      fact->target_cpu = MIN ((guint64) number, WEFT_FACT_NO_CPU);
+      fact->target_cpu =
+          MIN ((guint64) read_or (event, &fields[WEFT_SLOT_TARGET_CPU], -1), WEFT_FACT_NO_CPU);
+      fact->waker = read_waker_kind (self, event);
       break;
+    case WEFT_FACT_FORK:
     case WEFT_FACT_DESCRIBE:
+    case WEFT_FACT_ALIAS:
+      fact->target_cpu =
+          MIN ((guint64) read_or (event, &fields[WEFT_SLOT_TARGET_CPU], -1), WEFT_FACT_NO_CPU);
       fact->state = decode_dump_status (read_or (event, &fields[WEFT_SLOT_STATE], 0));
+      fact->space = read_or (event, &fields[WEFT_SLOT_SPACE], 0);
+      fact->vtid = read_vtid (event, &fields[WEFT_SLOT_VTID]);
       break;
     case WEFT_FACT_EXEC:
       fact->thread.name = read_program_name (self, event, &fields[WEFT_SLOT_NAME], cache);

@@ -28,16 +28,25 @@ match_event (const char *patterns, const char *name, char **wild)
     }
 }
 
+/* The first of `names`, which `|` separates, that the class has. */
 static WeftField
 find_any (const WeftDialect *self,
           const WeftEventClass *class,
           WeftFieldScope scope,
-          const char *first,
-          const char *second)
+          const char *names)
 {
-  WeftField field = weft_decoder_find_field (self->decoder, class, scope, first);
+  WeftField field = { 0 };
 
-  return field.type != NULL ? field : weft_decoder_find_field (self->decoder, class, scope, second);
+  while (field.type == NULL && *names != '\0')
+    {
+      char name[32];
+      gsize length = strcspn (names, "|");
+
+      g_strlcpy (name, names, MIN (length + 1, sizeof name));
+      field = weft_decoder_find_field (self->decoder, class, scope, name);
+      names += length + (names[length] != '\0');
+    }
+  return field;
 }
 
 static gboolean
@@ -57,15 +66,15 @@ resolve_fields (const WeftDialect *self, const WeftEventClass *class, WeftReadin
     {
       const char *name = reading->meaning->fields[slot];
       gboolean required =
-          slot == WEFT_SLOT_TID || slot == WEFT_SLOT_SUBTYPE
+          slot == WEFT_SLOT_TID || slot == WEFT_SLOT_SUBTYPE || slot == WEFT_SLOT_PROOF
           || (slot == WEFT_SLOT_OTHER_TID && reading->meaning->kind != WEFT_FACT_EXEC);
 
       if (name == NULL)
         continue;
-      fields[slot] = weft_decoder_find_field (self->decoder, class, WEFT_FIELD_SCOPE_PAYLOAD, name);
+      fields[slot] = find_any (self, class, WEFT_FIELD_SCOPE_PAYLOAD, name);
       if (required && !is_integer (&fields[slot]))
         return FALSE;
-      any |= fields[slot].type != NULL;
+      any |= fields[slot].type != NULL && slot != WEFT_SLOT_PROOF;
     }
   if (any || !weft_fact_kind_is_brief (reading->meaning->kind))
     reading->fields = g_memdup2 (fields, sizeof fields);
@@ -79,7 +88,7 @@ resolve_readings (const WeftDialect *self, const WeftEventClass *class, const We
     {
       WeftReading reading = { .meaning = meaning };
 
-      if (!match_event (meaning->events, class->name, &reading.name))
+      if (!match_event (meaning->events, weft_tracer_strip_subsystem (class->name), &reading.name))
         continue;
       if (resolve_fields (self, class, &reading))
         {
@@ -92,58 +101,177 @@ resolve_readings (const WeftDialect *self, const WeftEventClass *class, const We
   return NULL;
 }
 
+static WeftField
+find_integer (const WeftDialect *self,
+              const WeftEventClass *class,
+              WeftFieldScope scope,
+              const char *names)
+{
+  WeftField field = find_any (self, class, scope, names);
+
+  return is_integer (&field) ? field : (WeftField){ 0 };
+}
+
+/* perf and ftrace keep their context at the start of the payload, as do parts of Zephyr. */
 static WeftOrigin *
 resolve_origin (const WeftDialect *self, const WeftEventClass *class)
 {
+  const WeftFieldScope context = WEFT_FIELD_SCOPE_CONTEXT, any = WEFT_FIELD_SCOPE_ANY;
+  gboolean is_instrumented = find_any (self, class, any, "thread_name").type != NULL
+                             && find_integer (self, class, any, "cpu").type != NULL;
   WeftOrigin origin = {
-    .tid = find_any (self, class, WEFT_FIELD_SCOPE_CONTEXT, "tid", "vtid"),
-    .pid = find_any (self, class, WEFT_FIELD_SCOPE_CONTEXT, "pid", "vpid"),
-    .comm = weft_decoder_find_field (self->decoder, class, WEFT_FIELD_SCOPE_CONTEXT, "procname"),
-    .cpu = find_any (self, class, WEFT_FIELD_SCOPE_CONTEXT, "cpu_id", "cpu"),
+    .tid = find_integer (self, class, context, "tid"),
+    .pid = find_integer (self, class, context, "pid|vpid"),
+    .comm = find_any (self, class, is_instrumented ? any : context, "procname|thread_name"),
+    .cpu = find_integer (self, class, context, "cpu_id|cpu"),
+    .space = find_integer (self, class, context, "pid_ns"),
+    .flags = find_integer (self, class, any, "common_flags"),
   };
 
-  /* perf keeps its context at the start of the payload. */
+  if (origin.tid.type == NULL)
+    origin.tid = find_integer (self, class, any, is_instrumented ? "thread_id" : "common_pid");
+  if (origin.tid.type == NULL)
+    origin.tid = find_integer (self, class, context, "thread_id");
   if (origin.tid.type == NULL)
     {
-      origin.tid =
-          weft_decoder_find_field (self->decoder, class, WEFT_FIELD_SCOPE_PAYLOAD, "perf_tid");
-      origin.pid =
-          weft_decoder_find_field (self->decoder, class, WEFT_FIELD_SCOPE_PAYLOAD, "perf_pid");
+      origin.tid = find_integer (self, class, context, "vtid");
+      if (origin.tid.type == NULL)
+        origin.tid = find_integer (self, class, any, "perf_tid");
+      origin.is_virtual = origin.tid.type != NULL;
     }
-  if (origin.cpu.type == NULL)
-    origin.cpu =
-        weft_decoder_find_field (self->decoder, class, WEFT_FIELD_SCOPE_PAYLOAD, "perf_cpu");
+  if (origin.pid.type == NULL)
+    origin.pid = find_integer (self, class, any, "perf_pid");
+  if (!origin.is_virtual && find_integer (self, class, context, "pid").type == NULL)
+    origin.pid_owner = find_integer (self, class, any, "perf_tid|vtid");
 
-  if (!is_integer (&origin.tid))
-    origin.tid.type = NULL;
-  if (!is_integer (&origin.pid))
-    origin.pid.type = NULL;
-  if (!is_integer (&origin.cpu)
-      || weft_type_has_role (class->stream_class->packet_context, WEFT_ROLE_CPU))
+  if (origin.cpu.type == NULL)
+    origin.cpu = find_integer (
+        self, class, any,
+        is_instrumented || (self->tracer != NULL && (self->tracer->flags & WEFT_FACT_REAL_TIME))
+            ? "cpu_id|cpu"
+            : "perf_cpu");
+  if (weft_type_has_role (class->stream_class->packet_context, WEFT_ROLE_CPU))
     origin.cpu.type = NULL;
-  return origin.tid.type != NULL || origin.cpu.type != NULL ? g_memdup2 (&origin, sizeof origin)
-                                                            : NULL;
+  return origin.tid.type != NULL || origin.cpu.type != NULL || origin.flags.type != NULL
+             ? g_memdup2 (&origin, sizeof origin)
+             : NULL;
 }
 
 static void
-resolve_class (WeftDialect *self, const WeftEventClass *class)
+free_readings (WeftReading *reading)
 {
-  WeftClassDialect *event = &self->events[class->index];
-  WeftStreamDialect *stream = &self->streams[class->stream_class->index];
-  WeftFactKind kind;
-
-  event->origin = resolve_origin (self, class);
-  if (self->tracer == NULL
-      || (event->reading = resolve_readings (self, class, self->tracer->meanings)) == NULL)
-    return;
-
-  kind = event->reading->meaning->kind;
-  stream->has_states |= kind < WEFT_FACT_DESCRIBE;
-  if (kind == WEFT_FACT_SWITCH || kind == WEFT_FACT_SWITCH_IN || kind == WEFT_FACT_SWITCH_OUT)
+  for (WeftReading *next; reading != NULL; reading = next)
     {
-      stream->has_switches = TRUE;
-      self->switches_lack_names |= event->reading->fields[WEFT_SLOT_COMM].type == NULL;
-      self->mixes_cpus |= event->origin != NULL && event->origin->cpu.type != NULL;
+      next = reading->next;
+      g_free (reading->fields);
+      g_free (reading->name);
+      g_free (reading);
+    }
+}
+
+static char *
+spell_exit (WeftFactKind kind, const char *name)
+{
+  return g_strdup_printf ("%d %s", kind, name != NULL ? name : "");
+}
+
+/* An entry whose exit was not recorded would seem to last until the next one. */
+static void
+drop_unpaired_entries (WeftDialect *self)
+{
+  g_autoptr (GHashTable) declared = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
+  guint n_classes = self->schema->event_classes->len;
+
+  for (guint i = 0; i < n_classes; i++)
+    {
+      const WeftReading *reading = self->events[i].reading;
+
+      if (reading != NULL)
+        g_hash_table_add (
+            declared,
+            spell_exit (reading->meaning->kind,
+                        g_strcmp0 (reading->name, "unknown") != 0 ? reading->name : NULL));
+    }
+  for (guint i = 0; i < n_classes; i++)
+    {
+      const WeftReading *reading = self->events[i].reading;
+      WeftFactKind kind = reading != NULL ? reading->meaning->kind : WEFT_FACT_RUN;
+      g_autofree char *own = NULL;
+      g_autofree char *common = NULL;
+
+      if (kind != WEFT_FACT_SYSCALL_ENTRY && kind != WEFT_FACT_IRQ_ENTRY
+          && kind != WEFT_FACT_SOFTIRQ_ENTRY && kind != WEFT_FACT_TIMER_BEGIN)
+        continue;
+      own = spell_exit (kind + 1, reading->name);
+      common = spell_exit (kind + 1, NULL);
+      if (!g_hash_table_contains (declared, own) && !g_hash_table_contains (declared, common))
+        g_clear_pointer (&self->events[i].reading, free_readings);
+    }
+}
+
+static gboolean
+is_hint (const WeftReading *reading)
+{
+  return reading != NULL && reading->meaning->kind >= WEFT_FACT_TIMER_BEGIN
+         && reading->meaning->kind <= WEFT_FACT_RECEIVE;
+}
+
+static void
+note_abilities (WeftDialect *self, const WeftEventClass *class)
+{
+  const WeftClassDialect *event = &self->events[class->index];
+  WeftStreamDialect *stream = &self->streams[class->stream_class->index];
+
+  for (const WeftReading *reading = event->reading; reading != NULL; reading = reading->next)
+    {
+      WeftFactKind kind = reading->meaning->kind;
+
+      stream->has_states |= kind < WEFT_FACT_DESCRIBE && !is_hint (reading);
+      self->sees_interrupts |= kind == WEFT_FACT_IRQ_ENTRY;
+      if ((kind == WEFT_FACT_WAKING || kind == WEFT_FACT_WAKE)
+          && strstr (class->name, "_new") == NULL)
+        {
+          self->flags |= WEFT_FACT_HAS_WAKEUPS;
+          self->sees_interrupts |= event->origin != NULL && event->origin->flags.type != NULL;
+        }
+      if (kind >= WEFT_FACT_SWITCH && kind <= WEFT_FACT_SWITCH_IN)
+        {
+          stream->has_switches = TRUE;
+          self->flags &= ~WEFT_FACT_NO_SWITCHES;
+          self->switches_lack_names |= reading->fields[WEFT_SLOT_COMM].type == NULL;
+          self->mixes_cpus |= event->origin != NULL && event->origin->cpu.type != NULL;
+        }
+    }
+}
+
+static void
+resolve_classes (WeftDialect *self)
+{
+  const GPtrArray *classes = self->schema->event_classes;
+
+  for (guint i = 0; i < classes->len; i++)
+    {
+      self->events[i].origin = resolve_origin (self, classes->pdata[i]);
+      if (self->tracer != NULL)
+        self->events[i].reading =
+            resolve_readings (self, classes->pdata[i], self->tracer->meanings);
+    }
+  drop_unpaired_entries (self);
+  for (guint i = 0; i < classes->len; i++)
+    note_abilities (self, classes->pdata[i]);
+
+  for (guint i = 0; i < classes->len; i++)
+    {
+      const WeftStreamClass *stream = ((WeftEventClass *) classes->pdata[i])->stream_class;
+
+      /* Another channel's events may be folded out of step with a CPU's interrupts. */
+      if (is_hint (self->events[i].reading) && !self->streams[stream->index].has_states)
+        g_clear_pointer (&self->events[i].reading, free_readings);
+      /* So that it does not get the CPU of the event before it. */
+      if (self->mixes_cpus && self->events[i].origin == NULL)
+        self->events[i].origin = g_new0 (WeftOrigin, 1);
+      self->streams[stream->index].has_thread =
+          weft_type_find_member (stream->packet_context, "thread_id") >= 0;
     }
 }
 
@@ -176,8 +304,8 @@ weft_dialect_new (const WeftSource *source, WeftNames *names)
   self->events = g_new0 (WeftClassDialect, schema->event_classes->len);
   self->streams = g_new0 (WeftStreamDialect, schema->stream_classes->len);
   self->parks_at_64 = is_linux_4_14_or_later (schema);
-  for (guint i = 0; i < schema->event_classes->len; i++)
-    resolve_class (self, g_ptr_array_index (schema->event_classes, i));
+  self->flags = self->tracer != NULL ? self->tracer->flags | WEFT_FACT_NO_SWITCHES : 0;
+  resolve_classes (self);
   return self;
 }
 
@@ -186,15 +314,7 @@ weft_dialect_free (WeftDialect *self)
 {
   for (guint i = 0; i < self->schema->event_classes->len; i++)
     {
-      WeftReading *next;
-
-      for (WeftReading *reading = self->events[i].reading; reading != NULL; reading = next)
-        {
-          next = reading->next;
-          g_free (reading->fields);
-          g_free (reading->name);
-          g_free (reading);
-        }
+      free_readings (self->events[i].reading);
       g_free (self->events[i].origin);
     }
   g_free (self->events);

@@ -23,6 +23,10 @@ typedef struct
   WeftField pid;
   WeftField comm;
   WeftField cpu;
+  WeftField space;     /* the PID namespace */
+  WeftField flags;     /* the kernel's, which tell an interrupt */
+  WeftField pid_owner; /* `pid` counts only if this is `tid` */
+  gboolean is_virtual; /* `tid` is the id within the thread's PID namespace */
 } WeftOrigin;
 
 typedef struct
@@ -37,6 +41,7 @@ typedef struct
 {
   gboolean has_states;
   gboolean has_switches;
+  gboolean has_thread; /* its packets' context names one */
 } WeftStreamDialect;
 
 typedef struct
@@ -48,6 +53,8 @@ typedef struct
   WeftClassDialect *events; /* by class index */
   WeftStreamDialect *streams;
   gboolean parks_at_64; /* Linux 4.14 and later, where that state no longer means dead */
+  WeftFactFlags flags;
+  gboolean sees_interrupts; /* enough to tell their wake-ups from those of threads */
   gboolean switches_lack_names;
   gboolean mixes_cpus; /* one stream has the switches of several CPUs */
 } WeftDialect;
@@ -74,15 +81,18 @@ weft_dialect_read_cpu (const WeftDialect *self, const WeftEvent *event)
 static inline int
 weft_dialect_default_cpu (const WeftDialect *self, int cpu)
 {
-  return cpu < 0 && self->tracer != NULL && self->tracer->one_cpu_by_default ? 0 : cpu;
+  return cpu < 0 && !self->mixes_cpus && self->tracer != NULL && self->tracer->one_cpu_by_default
+             ? 0
+             : cpu;
 }
 
 /* Whether the start of a stream is missing, as when a flight recorder has overwritten it. */
 static inline gboolean
-weft_dialect_starts_late (const WeftDialect *self, const WeftStream *stream, WeftTime trace_begin)
+weft_dialect_starts_late (const WeftDialect *self, const WeftStream *stream)
 {
   return self->streams[stream->class->index].has_switches && self->tracer->streams_start_together
-         && stream->packets->len > 0 && weft_stream_packet (stream, 0)->begin > trace_begin;
+         && stream->packets->len > 0
+         && weft_stream_packet (stream, 0)->begin > stream->source->range.begin;
 }
 
 /* The meaning that applies to an event, or NULL. */

@@ -14,22 +14,34 @@ typedef enum
   WEFT_FACT_IRQ_EXIT,
   WEFT_FACT_SOFTIRQ_ENTRY,
   WEFT_FACT_SOFTIRQ_EXIT,
+  /* These five tell what an interrupt is doing. */
+  WEFT_FACT_TIMER_BEGIN,
+  WEFT_FACT_TIMER_END,
+  WEFT_FACT_DISK_DONE,
+  WEFT_FACT_SEND, /* a packet, on the interface in the head's name */
+  WEFT_FACT_RECEIVE,
+  WEFT_FACT_IDLE,     /* the running thread has nothing to do */
   WEFT_FACT_PRESENCE, /* the CPU exists */
-  WEFT_FACT_GAP,      /* events may be missing from here on */
+  WEFT_FACT_START,    /* a recording of the machine begins */
+  WEFT_FACT_END,
+  WEFT_FACT_GAP, /* events may be missing from here on */
+  WEFT_FACT_GAP_END,
   /* These concern `thread`, or the running one if its id is WEFT_CURRENT_TID. */
   WEFT_FACT_SWITCH, /* from `thread`, which is left in `state`, to `other` */
   WEFT_FACT_SWITCH_OUT,
   WEFT_FACT_SWITCH_IN,
   WEFT_FACT_RESUME,  /* the trace starts, or goes on after a gap, with `thread` running */
-  WEFT_FACT_WAKE,    /* onto `target_cpu` */
+  WEFT_FACT_WAKING,  /* a wake-up begins, in the waker; `target_cpu` is where the thread ran last */
+  WEFT_FACT_WAKE,    /* a wake-up is complete, onto `target_cpu` */
   WEFT_FACT_MIGRATE, /* to `target_cpu` */
   WEFT_FACT_SLEEP,   /* it will block when it is switched out */
-  WEFT_FACT_FORK,    /* `thread` creates `other` */
+  WEFT_FACT_FORK,    /* `thread` creates `other`, which is `vtid` within `space` */
   WEFT_FACT_EXEC,    /* and was `other` until now, if that has an id */
   WEFT_FACT_EXIT,
   WEFT_FACT_FREE,
-  WEFT_FACT_DESCRIBE, /* it exists, and is in `state` if nothing else is known */
-  WEFT_FACT_CONTEXT,  /* it logs events from now `until` */
+  WEFT_FACT_DESCRIBE, /* it exists, and is in `state` on `target_cpu` if nothing else is known */
+  WEFT_FACT_ALIAS,    /* it is `vtid` within the PID namespace `space` */
+  WEFT_FACT_CONTEXT,  /* it logs events from now `until`; see WEFT_FACT_VIRTUAL */
   /* What is known by the name in the head is called `thread.name`. */
   WEFT_FACT_NAME_SYSCALL,
   WEFT_FACT_NAME_IRQ,
@@ -40,13 +52,21 @@ typedef enum
 #define WEFT_NO_TID (-1)
 #define WEFT_CURRENT_TID (-2)
 #define WEFT_FACT_NO_CPU G_MAXUINT16
+/* The inode that Linux gives its first PID namespace. */
+#define WEFT_ROOT_SPACE 0xeffffffcU
 
 typedef enum
 {
   /* Ids are addresses, the idle thread is known by its name, and not every sleep is reported. */
   WEFT_FACT_FIRMWARE = 1 << 0,
-  /* With that: it comes from the user's rules, which know no wake-ups, and ids may be small. */
+  /* With that: it comes from the user's rules, whose ids may be small. */
   WEFT_FACT_BY_RULES = 1 << 1,
+  WEFT_FACT_HAS_WAKEUPS =
+      1 << 2, /* the trace records them, so that a missing one means something */
+  WEFT_FACT_NO_SWITCHES = 1 << 3, /* only the context of an event tells its thread */
+  WEFT_FACT_NO_CPUS = 1 << 4,     /* the head's CPU is 0 for want of a better one */
+  WEFT_FACT_REAL_TIME = 1 << 5,   /* all threads are */
+  WEFT_FACT_VIRTUAL = 1 << 6,     /* a context's id is the one within the thread's PID namespace */
 } WeftFactFlags;
 
 typedef struct
@@ -74,9 +94,13 @@ typedef struct
     WeftFactThread other;
     WeftTime until;
   };
-  guint8 state;             /* WeftState; WEFT_STATE_ABSENT for a thread that dies */
-  gboolean dead_if_exiting; /* `state` could also mean that */
+  guint8 state;           /* WeftState; WEFT_STATE_ABSENT for a thread that dies */
+  guint8 dead_if_exiting; /* `state` could also mean that */
+  guint8 waker; /* the WeftWakerKind that the kernel's flags give, or WEFT_WAKER_NONE; in a context,
+                   set if the kernel logs */
   guint16 target_cpu;
+  guint32 space; /* the inode of a PID namespace, or 0 */
+  guint32 vtid;
 } WeftFact;
 
 /* A brief fact without its CPU; never 0. */
@@ -111,13 +135,13 @@ typedef struct
 static inline gboolean
 weft_fact_kind_is_brief (WeftFactKind kind)
 {
-  return kind <= WEFT_FACT_GAP;
+  return kind <= WEFT_FACT_GAP_END;
 }
 
 static inline gboolean
 weft_fact_kind_has_name (WeftFactKind kind)
 {
   return kind == WEFT_FACT_SYSCALL_ENTRY || kind == WEFT_FACT_IRQ_ENTRY
-         || kind == WEFT_FACT_SOFTIRQ_ENTRY
+         || kind == WEFT_FACT_SOFTIRQ_ENTRY || kind == WEFT_FACT_SEND || kind == WEFT_FACT_RECEIVE
          || (kind >= WEFT_FACT_NAME_SYSCALL && kind <= WEFT_FACT_NAME_SOFTIRQ);
 }

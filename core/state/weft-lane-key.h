@@ -51,3 +51,19 @@ weft_lane_key_hash (gconstpointer key)
 
   return (guint) lane->id * 2654435761U + lane->machine;
 }
+
+#define WEFT_SPACE_MASK 0x3fffffff
+
+/* An id within the PID namespace `space` (0 if that is unknown), in a form that no thread's id has.
+ * The index takes it wherever it looks a thread up by its id. */
+static inline gint64
+weft_virtual_id (guint32 space, guint32 vtid)
+{
+  return (gint64) (1U << 30 | (space & WEFT_SPACE_MASK)) << 32 | vtid;
+}
+
+static inline gboolean
+weft_id_is_virtual (gint64 id)
+{
+  return id >> 62 == 1;
+}

@@ -12,6 +12,7 @@ machine_free (gpointer data)
   WeftModelMachine *machine = data;
 
   g_hash_table_unref (machine->threads);
+  g_hash_table_unref (machine->aliases);
   g_free (machine->shortcuts);
   g_ptr_array_unref (machine->cpus);
   g_ptr_array_unref (machine->known);
@@ -49,6 +50,8 @@ weft_model_get_machine (WeftModel *self, guint index)
       machine->index = self->machines->len;
       machine->idle_at = WEFT_TIME_NONE;
       machine->threads = g_hash_table_new (g_int64_hash, g_int64_equal);
+      machine->aliases = g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, NULL);
+      machine->recorded_since = WEFT_TIME_MIN;
       machine->n_shortcuts = MIN_SHORTCUTS;
       machine->shortcuts = g_new0 (WeftModelThread *, MIN_SHORTCUTS);
       machine->cpus = g_ptr_array_new_with_free_func (g_free);
@@ -85,8 +88,14 @@ weft_model_get_cpu (WeftModel *self, WeftModelMachine *machine, guint number)
   weft_store_append (self->store, info.lane, self->begin, WEFT_STATE_UNKNOWN, 0, 0);
   weft_store_append (self->store, info.irq_lane, self->begin, WEFT_STATE_ABSENT, 0, 0);
   cpu = put_cpu (machine, info);
-  cpu->unknown_since = self->begin;
+  cpu->since = self->begin;
   return cpu;
+}
+
+static gboolean
+is_guest_birth (WeftTime birth)
+{
+  return birth > WEFT_TIME_MIN && birth <= weft_guest_birth (WEFT_SPACE_MASK);
 }
 
 static WeftModelThread *
@@ -102,6 +111,12 @@ put_thread (WeftModel *self, WeftModelMachine *machine, WeftThread info)
   thread->priority = WEFT_NO_PRIORITY;
   thread->since = self->begin;
   g_ptr_array_add (self->threads, thread);
+  if (is_guest_birth (info.birth))
+    {
+      weft_model_set_alias (machine, info.birth - WEFT_TIME_MIN, info.tid, thread);
+      return thread;
+    }
+
   g_hash_table_replace (machine->threads, &thread->info.tid, thread);
   if (g_hash_table_size (machine->threads) > machine->n_shortcuts / 2)
     {
@@ -122,7 +137,32 @@ weft_model_add_thread (WeftModel *self, WeftModelMachine *machine, gint64 tid, W
                                    .machine = machine->index,
                                    .birth = birth,
                                    .death = WEFT_TIME_MAX,
+                                   .heir = WEFT_NO_THREAD,
                                    .lane = weft_store_add_lane (self->store) });
+}
+
+WeftModelThread *
+weft_model_add_guest (WeftModel *self, WeftModelMachine *machine, guint32 space, guint32 vtid)
+{
+  return weft_model_add_thread (self, machine, vtid, weft_guest_birth (space));
+}
+
+void
+weft_model_set_alias (WeftModelMachine *machine,
+                      guint32 space,
+                      guint32 vtid,
+                      WeftModelThread *thread)
+{
+  if (weft_model_find_alias (machine, space, vtid) != thread)
+    g_hash_table_insert (machine->aliases,
+                         g_memdup2 (&(gint64){ weft_virtual_id (space, vtid) }, sizeof (gint64)),
+                         thread);
+}
+
+WeftModelThread *
+weft_model_find_alias (const WeftModelMachine *machine, guint32 space, guint32 vtid)
+{
+  return g_hash_table_lookup (machine->aliases, &(gint64){ weft_virtual_id (space, vtid) });
 }
 
 const WeftModelCpu *
@@ -139,13 +179,24 @@ weft_model_find_cpu (const WeftModel *self, guint machine, gint64 number)
 const WeftModelThread *
 weft_model_find_thread (const WeftModel *self, guint machine, gint64 tid, WeftTime time)
 {
+  const WeftModelMachine *host;
   const WeftModelThread *thread;
 
   if (machine >= self->machines->len)
     return NULL;
+  host = g_ptr_array_index (self->machines, machine);
+  if (is_guest_birth (time)
+      && (thread = weft_model_find_alias (host, time - WEFT_TIME_MIN, tid)) != NULL)
+    return thread;
+  if (weft_id_is_virtual (tid))
+    {
+      thread = g_hash_table_lookup (host->aliases, &tid);
+      if (thread != NULL && thread->info.birth <= time && time <= thread->info.death)
+        return thread;
+      tid = (guint32) tid;
+    }
 
-  thread = g_hash_table_lookup (
-      ((WeftModelMachine *) g_ptr_array_index (self->machines, machine))->threads, &tid);
+  thread = g_hash_table_lookup (host->threads, &tid);
   while (thread != NULL && thread->info.birth > time && thread->predecessor != WEFT_NO_THREAD)
     thread = g_ptr_array_index (self->threads, thread->predecessor);
   return thread;
@@ -230,7 +281,9 @@ pack_thread (const WeftModel *self, const WeftModelThread *thread, GByteArray *o
 
   weft_pack_number (out, info->machine);
   weft_pack_number (out, info->lane);
-  weft_pack_number (out, info->has_states | info->hex_id << 1 | is_born << 2 | has_died << 3);
+  weft_pack_number (out, info->has_states | info->hex_id << 1 | is_born << 2 | has_died << 3
+                             | info->is_real_time << 4);
+  weft_pack_number (out, info->heir + 1);
   weft_pack_after (out, info->tid, 0);
   weft_pack_after (out, info->pid, WEFT_NO_TID);
   weft_pack_number (out, info->switches);
@@ -254,6 +307,8 @@ unpack_thread (WeftModel *self, WeftUnpacker *in, guint n_machines)
   flags = weft_unpack_number (in);
   info.has_states = flags & 1;
   info.hex_id = flags >> 1 & 1;
+  info.is_real_time = flags >> 4 & 1;
+  info.heir = weft_unpack_number (in) - 1;
   info.tid = weft_unpack_after (in, 0);
   info.pid = weft_unpack_after (in, WEFT_NO_TID);
   info.switches = weft_unpack_number (in);
@@ -265,6 +320,38 @@ unpack_thread (WeftModel *self, WeftUnpacker *in, guint n_machines)
       weft_unpack_number (in);
 }
 
+static void
+pack_aliases (const WeftModel *self, GByteArray *out)
+{
+  for (guint i = 0; i < self->machines->len; i++)
+    {
+      GHashTableIter aliases;
+      gpointer id, thread;
+
+      g_hash_table_iter_init (&aliases, ((WeftModelMachine *) self->machines->pdata[i])->aliases);
+      while (g_hash_table_iter_next (&aliases, &id, &thread))
+        {
+          weft_pack_number (out, *(gint64 *) id);
+          weft_pack_number (out, ((WeftModelThread *) thread)->id);
+        }
+    }
+  weft_pack_number (out, 0);
+}
+
+static void
+unpack_aliases (WeftModel *self, WeftUnpacker *in)
+{
+  for (guint64 id; (id = weft_unpack_number (in)) != 0;)
+    {
+      WeftThreadId place = weft_unpack_below (in, self->threads->len);
+      WeftModelThread *thread = !in->failed ? self->threads->pdata[place] : NULL;
+
+      if (thread != NULL)
+        weft_model_set_alias (weft_model_get_machine (self, thread->info.machine), id >> 32, id,
+                              thread);
+    }
+}
+
 void
 weft_model_pack (const WeftModel *self, GByteArray *out)
 {
@@ -274,6 +361,7 @@ weft_model_pack (const WeftModel *self, GByteArray *out)
   for (guint i = 0; i < self->threads->len; i++)
     pack_thread (self, g_ptr_array_index (self->threads, i), out);
 
+  pack_aliases (self, out);
   weft_pack_number (out, cpus->len);
   for (guint i = 0; i < cpus->len; i++)
     {
@@ -292,6 +380,7 @@ weft_model_unpack (WeftModel *self, WeftUnpacker *in, guint n_machines)
 {
   for (guint left = weft_unpack_count (in); left > 0 && !in->failed; left--)
     unpack_thread (self, in, n_machines);
+  unpack_aliases (self, in);
 
   for (guint left = weft_unpack_count (in); left > 0 && !in->failed; left--)
     {

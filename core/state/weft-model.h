@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/state/weft-fact.h"
+#include "core/state/weft-lane-key.h"
 #include "core/store/weft-store.h"
 
 #define WEFT_MAX_IRQ_DEPTH 8
@@ -18,27 +19,45 @@ typedef struct
   guint8 is_exiting : 1;
   guint8 is_dead : 1;
   guint8 will_sleep : 1;
-  guint8 is_listed : 1; /* it is in the machine's list of that name */
+  guint8 is_idle : 1;
+  guint8 may_live : 1;     /* its death was inferred from a state that has several meanings */
+  guint8 is_inferred : 1;  /* it runs because the state dump has nobody else for its CPU */
+  guint8 is_displaced : 1; /* another was switched in while it ran */
+  guint8 woken_early : 1;  /* a wake-up began before it had left its CPU */
+  guint8 is_listed : 1;    /* it is in the machine's list of that name */
   guint16 cpu;
   gint16 priority;
-  guint64 extra;  /* of its latest step */
-  WeftTime since; /* its latest step's begin */
+  guint64 extra;       /* of its latest step */
+  WeftTime since;      /* its latest step's begin */
+  guint64 early_waker; /* of that wake-up */
+  WeftName softirq;    /* that it was preempted in, or 0 */
+  guint32 vtid;        /* its id within its PID namespace, or 0 */
 } WeftModelThread;
+
+/* What a CPU does: its thread's work at level 0, and an interrupt's at each level above. */
+typedef struct
+{
+  WeftName name;
+  guint8 state;
+  guint8 work; /* WeftInterruptWork */
+  guint8 is_loopback;
+} WeftModelLevel;
 
 typedef struct
 {
   WeftCpu info;
   WeftModelThread *current; /* NULL if it is idle, or nobody is known */
+  WeftModelThread *logger;  /* the thread in the context of its latest event */
+  WeftModelThread *sender;  /* of the latest packet to the loopback interface */
   gboolean is_known;
-  gboolean is_in_gap; /* its events are missing just now */
-
-  WeftTime unknown_since;
+  gboolean is_in_gap;     /* its events are missing just now */
+  gboolean is_vacant;     /* one thread was switched out, and the next is not in yet */
+  gboolean has_no_switch; /* its stream goes on without any */
+  WeftTime since;         /* its latest step's begin */
+  WeftTime work_at;       /* when level 0 last got its `work` */
+  WeftTime irq_left_at;
   guint irq_depth;
-  struct
-  {
-    WeftName name;
-    guint8 state;
-  } irqs[WEFT_MAX_IRQ_DEPTH];
+  WeftModelLevel levels[WEFT_MAX_IRQ_DEPTH + 1];
 } WeftModelCpu;
 
 typedef struct
@@ -47,10 +66,13 @@ typedef struct
   GHashTable *threads; /* the latest with each id */
   /* Some of those, by the low bits of the id: the table costs four more cache misses. */
   WeftModelThread **shortcuts;
-  guint n_shortcuts; /* a power of two */
-  GPtrArray *cpus;   /* by number; NULL where there is none */
-  GPtrArray *known;  /* threads whose state a gap would put in doubt */
-  WeftTime idle_at;  /* when a CPU last had nothing to run */
+  guint n_shortcuts;            /* a power of two */
+  GPtrArray *cpus;              /* by number; NULL where there is none */
+  GPtrArray *known;             /* threads whose state a gap would put in doubt */
+  GHashTable *aliases;          /* threads, by weft_virtual_id() */
+  gboolean has_unnumbered_cpus; /* several, which Weft numbers itself */
+  WeftTime recorded_since;
+  WeftTime idle_at; /* when a CPU last had nothing to run */
 } WeftModelMachine;
 
 typedef struct
@@ -73,9 +95,27 @@ WeftModelCpu *weft_model_get_cpu (WeftModel *self, WeftModelMachine *machine, gu
 WeftModelThread *
 weft_model_add_thread (WeftModel *self, WeftModelMachine *machine, gint64 tid, WeftTime birth);
 
+/* A thread known only by its id within a PID namespace. It leaves the id to whoever has it, and its
+ * birth is weft_guest_birth(), which tells it from that thread and from other guests. */
+WeftModelThread *
+weft_model_add_guest (WeftModel *self, WeftModelMachine *machine, guint32 space, guint32 vtid);
+void weft_model_set_alias (WeftModelMachine *machine,
+                           guint32 space,
+                           guint32 vtid,
+                           WeftModelThread *thread);
+
+static inline WeftTime
+weft_guest_birth (guint32 space)
+{
+  return WEFT_TIME_MIN + (space & WEFT_SPACE_MASK);
+}
+
 /* These give NULL if there is none. */
+WeftModelThread *
+weft_model_find_alias (const WeftModelMachine *machine, guint32 space, guint32 vtid);
 const WeftModelCpu *weft_model_find_cpu (const WeftModel *self, guint machine, gint64 number);
-/* The thread that had `tid` at `time`, or else the first that had it. */
+/* The thread that had `tid` at `time`, or else the first that had it. Also takes what
+ * weft_virtual_id() gives. */
 const WeftModelThread *
 weft_model_find_thread (const WeftModel *self, guint machine, gint64 tid, WeftTime time);
 
@@ -112,7 +152,8 @@ void weft_model_unpack (WeftModel *self, WeftUnpacker *in, guint n_machines);
  *
  * On a thread's lane, `detail` is the system call, over a bit that is set unless the step is its
  * entry or exit; `extra` is the CPU, the priority and the waker. On a CPU's, `detail` is the thread
- * plus one, and `extra` its priority. On an interrupt lane, `detail` is the name over two bits. */
+ * plus one, and `extra` its priority. On an interrupt lane, `detail` is the name over two bits, and
+ * `extra` is 0 unless a softirq pauses or goes on: then it is its thread plus one. */
 #define WEFT_STEP_CONTINUES 1
 /* In the place of a running step's waker: it was found to be running, and no switch shows it. */
 #define WEFT_STEP_FOUND_RUNNING (G_GUINT64_CONSTANT (1) << 34)
@@ -125,7 +166,7 @@ weft_step_pack_extra (guint16 cpu, gint16 priority)
   return (guint16) (cpu + 1) | (guint64) (guint16) priority << 16;
 }
 
-/* `waker` is a WeftThreadId or a WeftName. */
+/* `waker` is a WeftThreadId, or a WeftName over two bits of WeftInterruptWork. */
 static inline guint64
 weft_step_pack_waker (WeftWakerKind kind, guint32 waker)
 {

@@ -44,12 +44,35 @@ weft_runner_read (WeftRunner *self,
   const char *text = weft_event_read_text (event, comm, &length);
 
   self->known = TRUE;
-  self->hex_id = FALSE;
+  self->hex_id = self->is_virtual = FALSE;
   self->tid = weft_event_read_integer (event, tid);
   length = MIN (length, WEFT_COMM_SIZE - 1);
   if (text != NULL)
     memcpy (self->comm, text, length);
   self->comm[length] = '\0';
+}
+
+void
+weft_runner_read_packet (WeftRunner *self, const WeftStream *stream, guint packet)
+{
+  const WeftPacket *entry = weft_stream_packet (stream, packet);
+  g_autoptr (WeftFields) fields = weft_fields_new ();
+  const WeftValue *tid, *name;
+  WeftPacketInfo info;
+
+  *self = (WeftRunner){ 0 };
+  if (weft_decoder_read_packet (stream->source->decoder, stream->files->pdata[entry->file],
+                                entry->offset, fields, &info)
+      != WEFT_DECODE_OK)
+    return;
+  tid = weft_value_find_member (fields->payload, "thread_id");
+  name = weft_value_find_member (fields->payload, "thread_name");
+  self->known =
+      tid != NULL && tid->type->kind == WEFT_TYPE_INTEGER && !weft_type_is_wide_integer (tid->type);
+  self->tid = self->known ? tid->s : 0;
+  if (name != NULL && (name->type->kind == WEFT_TYPE_STRING || name->type->kind == WEFT_TYPE_TEXT)
+      && name->length > 0)
+    memcpy (self->comm, name->bytes, MIN (name->length, WEFT_COMM_SIZE - 1));
 }
 
 static void

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "core/state/weft-dialect.h"
+#include "core/state/weft-lane-key.h"
 #include "core/trace/weft-cursor.h"
 
 #define WEFT_COMM_SIZE 64
@@ -14,6 +15,8 @@ typedef struct
   gboolean known;
   gboolean hex_id;
   gint64 tid;
+  gboolean is_virtual; /* it may be the id within the PID namespace `space`, or an unknown one */
+  guint32 space;
   char comm[WEFT_COMM_SIZE]; /* "" if unknown; may be invalid UTF-8 */
 } WeftRunner;
 
@@ -22,6 +25,18 @@ void weft_runner_read (WeftRunner *self,
                        const WeftEvent *event,
                        const WeftField *tid,
                        const WeftField *comm);
+
+/* Takes it from the context of a packet, if that names a thread. */
+void weft_runner_read_packet (WeftRunner *self, const WeftStream *stream, guint packet);
+
+/* What the index knows it by, or -1. */
+static inline gint64
+weft_runner_get_id (const WeftRunner *self)
+{
+  return !self->known       ? -1
+         : self->is_virtual ? weft_virtual_id (self->space, self->tid)
+                            : self->tid;
+}
 
 typedef struct _WeftSwitchFinder WeftSwitchFinder;
 

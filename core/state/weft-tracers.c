@@ -13,70 +13,78 @@
 #define NUMBER [WEFT_SLOT_NUMBER]
 #define NAME [WEFT_SLOT_NAME]
 #define SUBTYPE [WEFT_SLOT_SUBTYPE]
+#define SPACE [WEFT_SLOT_SPACE]
+#define VTID [WEFT_SLOT_VTID]
+#define PROOF [WEFT_SLOT_PROOF]
 
 /* clang-format off */
-static const WeftMeaning lttng_meanings[] = {
+/* LTTng says "tid" where the kernel, and so ftrace and perf, say "pid". */
+static const WeftMeaning linux_meanings[] = {
   { "sched_switch", WEFT_FACT_SWITCH,
-    { TID = "prev_tid", COMM = "prev_comm", PRIO = "prev_prio", STATE = "prev_state",
-      TID2 = "next_tid", COMM2 = "next_comm", PRIO2 = "next_prio" } },
-  { "sched_waking|sched_wakeup|sched_wakeup_new", WEFT_FACT_WAKE,
-    { TID = "tid", COMM = "comm", PRIO = "prio", CPU = "target_cpu" } },
-  { "sched_migrate_task", WEFT_FACT_MIGRATE, { TID = "tid", CPU = "dest_cpu" } },
+    { TID = "prev_tid|prev_pid", COMM = "prev_comm", PRIO = "prev_prio", STATE = "prev_state",
+      TID2 = "next_tid|next_pid", COMM2 = "next_comm", PRIO2 = "next_prio" } },
+  { "sched_waking", WEFT_FACT_WAKING,
+    { TID = "tid|pid", COMM = "comm", PRIO = "prio", CPU = "target_cpu" } },
+  { "sched_wakeup|sched_wakeup_new", WEFT_FACT_WAKE,
+    { TID = "tid|pid", COMM = "comm", PRIO = "prio", CPU = "target_cpu" } },
+  { "sched_migrate_task", WEFT_FACT_MIGRATE, { TID = "tid|pid", CPU = "dest_cpu" } },
   { "sched_process_fork", WEFT_FACT_FORK,
-    { TID = "parent_tid", PID = "parent_pid", COMM = "parent_comm",
-      TID2 = "child_tid", PID2 = "child_pid", COMM2 = "child_comm" } },
-  { "sched_process_exec", WEFT_FACT_EXEC, { TID = "tid", TID2 = "old_tid", NAME = "filename" } },
-  { "sched_process_exit", WEFT_FACT_EXIT, { TID = "tid", COMM = "comm" } },
-  { "sched_process_free", WEFT_FACT_FREE, { TID = "tid" } },
+    { TID = "parent_tid", PID = "parent_pid", COMM = "parent_comm", TID2 = "child_tid",
+      PID2 = "child_pid", COMM2 = "child_comm", SPACE = "child_ns_inum", VTID = "vtids" } },
+  { "sched_process_fork", WEFT_FACT_FORK,
+    { TID = "parent_pid", COMM = "parent_comm", TID2 = "child_pid", COMM2 = "child_comm" } },
+  { "sched_process_exec", WEFT_FACT_EXEC,
+    { TID = "tid|pid", TID2 = "old_tid|old_pid", NAME = "filename" } },
+  { "sched_process_exit", WEFT_FACT_EXIT, { TID = "tid|pid", COMM = "comm" } },
+  { "sched_process_free", WEFT_FACT_FREE, { TID = "tid|pid" } },
   { "lttng_statedump_process_state", WEFT_FACT_DESCRIBE,
-    { TID = "tid", PID = "pid", COMM = "name", STATE = "status" } },
+    { TID = "tid", PID = "pid", COMM = "name", STATE = "status", CPU = "cpu", SPACE = "ns_inum",
+      VTID = "vtid" } },
+  { "lttng_statedump_process_pid_ns", WEFT_FACT_ALIAS,
+    { TID = "tid", SPACE = "ns_inum", VTID = "vtid" } },
+  { "perf_comm", WEFT_FACT_DESCRIBE, { TID = "tid", PID = "pid", COMM = "comm" } },
+
+  /* A return from a signal handler has no exit, and so only ends what came before. */
+  { "*sigreturn", WEFT_FACT_SYSCALL_EXIT },
+  { "sys_enter_*", WEFT_FACT_SYSCALL_ENTRY },
+  { "sys_exit|sys_exit_*", WEFT_FACT_SYSCALL_EXIT, { PROOF = "ret" } },
+  { "sys_enter|syscall_entry_unknown|compat_syscall_entry_unknown|sys_unknown",
+    WEFT_FACT_SYSCALL_ENTRY, { NUMBER = "id", PROOF = "id" } },
   { "syscall_entry_*|compat_syscall_entry_*|sys_*|compat_sys_*", WEFT_FACT_SYSCALL_ENTRY },
   { "syscall_exit_*|compat_syscall_exit_*|exit_syscall", WEFT_FACT_SYSCALL_EXIT },
-  { "irq_handler_entry|x86_irq_vectors_*_entry", WEFT_FACT_IRQ_ENTRY,
-    { NUMBER = "irq", NAME = "name" } },
-  { "irq_handler_exit|x86_irq_vectors_*_exit", WEFT_FACT_IRQ_EXIT },
+
+  { "irq_handler_entry", WEFT_FACT_IRQ_ENTRY, { NUMBER = "irq", NAME = "name" } },
+  { "irq_handler_exit", WEFT_FACT_IRQ_EXIT },
+  { "x86_irq_vectors_*_entry|*_entry", WEFT_FACT_IRQ_ENTRY, { PROOF = "vector" } },
+  { "x86_irq_vectors_*_exit|*_exit", WEFT_FACT_IRQ_EXIT, { PROOF = "vector" } },
   { "irq_softirq_entry|softirq_entry", WEFT_FACT_SOFTIRQ_ENTRY, { NUMBER = "vec" } },
   { "irq_softirq_exit|softirq_exit", WEFT_FACT_SOFTIRQ_EXIT },
-  { NULL },
-};
-
-static const WeftMeaning perf_meanings[] = {
-  { "sched:sched_switch", WEFT_FACT_SWITCH,
-    { TID = "prev_pid", COMM = "prev_comm", PRIO = "prev_prio", STATE = "prev_state",
-      TID2 = "next_pid", COMM2 = "next_comm", PRIO2 = "next_prio" } },
-  { "sched:sched_waking|sched:sched_wakeup|sched:sched_wakeup_new", WEFT_FACT_WAKE,
-    { TID = "pid", COMM = "comm", PRIO = "prio", CPU = "target_cpu" } },
-  { "sched:sched_migrate_task", WEFT_FACT_MIGRATE, { TID = "pid", CPU = "dest_cpu" } },
-  { "sched:sched_process_fork", WEFT_FACT_FORK,
-    { TID = "parent_pid", COMM = "parent_comm", TID2 = "child_pid", COMM2 = "child_comm" } },
-  { "sched:sched_process_exec", WEFT_FACT_EXEC,
-    { TID = "pid", TID2 = "old_pid", NAME = "filename" } },
-  { "sched:sched_process_exit", WEFT_FACT_EXIT, { TID = "pid", COMM = "comm" } },
-  { "sched:sched_process_free", WEFT_FACT_FREE, { TID = "pid" } },
-  { "perf_comm", WEFT_FACT_DESCRIBE, { TID = "tid", PID = "pid", COMM = "comm" } },
-  { "syscalls:sys_enter_*|raw_syscalls:sys_enter", WEFT_FACT_SYSCALL_ENTRY, { NUMBER = "id" } },
-  { "syscalls:sys_exit_*|raw_syscalls:sys_exit", WEFT_FACT_SYSCALL_EXIT },
-  { "irq:irq_handler_entry|irq_vectors:*_entry", WEFT_FACT_IRQ_ENTRY,
-    { NUMBER = "irq", NAME = "name" } },
-  { "irq:irq_handler_exit|irq_vectors:*_exit", WEFT_FACT_IRQ_EXIT },
-  { "irq:softirq_entry", WEFT_FACT_SOFTIRQ_ENTRY, { NUMBER = "vec" } },
-  { "irq:softirq_exit", WEFT_FACT_SOFTIRQ_EXIT },
+  { "timer_hrtimer_expire_entry|hrtimer_expire_entry", WEFT_FACT_TIMER_BEGIN },
+  { "timer_hrtimer_expire_exit|hrtimer_expire_exit", WEFT_FACT_TIMER_END },
+  { "block_rq_complete", WEFT_FACT_DISK_DONE },
+  { "net_dev_queue", WEFT_FACT_SEND, { NAME = "name" } },
+  { "net_if_receive_skb|netif_receive_skb", WEFT_FACT_RECEIVE, { NAME = "name" } },
   { NULL },
 };
 
 static const WeftMeaning zephyr_meanings[] = {
-  { "thread_switched_out", WEFT_FACT_SWITCH_OUT, { TID = "thread_id", COMM = "name" } },
-  { "thread_switched_in", WEFT_FACT_SWITCH_IN, { TID = "thread_id", COMM = "name" } },
+  { "thread_switched_out", WEFT_FACT_SWITCH_OUT,
+    { TID = "thread_id", COMM = "name|thread_name", PRIO = "prio" } },
+  { "thread_switched_in", WEFT_FACT_SWITCH_IN,
+    { TID = "thread_id", COMM = "name|thread_name", PRIO = "prio" } },
   { "thread_ready|thread_sched_ready", WEFT_FACT_WAKE, { TID = "thread_id", COMM = "name" } },
   { "thread_pending|thread_suspend|thread_sched_pend|thread_sched_suspend", WEFT_FACT_SLEEP,
     { TID = "thread_id", COMM = "name" } },
-  { "k_sleep_enter|thread_sleep_enter|*_blocking", WEFT_FACT_SLEEP },
+  /* Other events end in "blocking" too, but fire in a thread that has found a waiter to wake. */
+  { "k_sleep_enter|thread_sleep_enter|semaphore_take_blocking|mutex_lock_blocking|"
+    "timer_status_sync_blocking|thread_join_blocking", WEFT_FACT_SLEEP },
   { "thread_create", WEFT_FACT_FORK, { TID2 = "thread_id", COMM2 = "name" } },
-  { "thread_abort", WEFT_FACT_FREE, { TID = "thread_id", COMM = "name" } },
-  { "thread_name_set|thread_info|thread_priority_set", WEFT_FACT_DESCRIBE,
+  { "thread_abort|thread_sched_abort", WEFT_FACT_FREE, { TID = "thread_id", COMM = "name" } },
+  { "thread_name_set|thread_info|thread_priority_set|thread_sched_priority_set", WEFT_FACT_DESCRIBE,
     { TID = "thread_id", COMM = "name", PRIO = "prio" } },
   { "isr_enter", WEFT_FACT_IRQ_ENTRY },
   { "isr_exit|isr_exit_to_scheduler", WEFT_FACT_IRQ_EXIT },
+  { "idle|idle_enter", WEFT_FACT_IDLE },
   { NULL },
 };
 
@@ -134,40 +142,72 @@ env_is (const WeftSchema *schema, const char *key, const char *value)
   return g_strcmp0 (weft_schema_get_env (schema, key), value) == 0;
 }
 
-static gboolean
-declares (const WeftSchema *schema, const char *event)
+const char *
+weft_tracer_strip_subsystem (const char *event)
 {
+  static const char *const subsystems[] = { "sched:",       "syscalls:", "raw_syscalls:", "irq:",
+                                            "irq_vectors:", "timer:",    "block:",        "net:",
+                                            "exceptions:",  "workqueue:" };
+
+  for (guint i = 0; strchr (event, ':') != NULL && i < G_N_ELEMENTS (subsystems); i++)
+    if (g_str_has_prefix (event, subsystems[i]))
+      return event + strlen (subsystems[i]);
+  return event;
+}
+
+/* `field` may be NULL. */
+static gboolean
+declares (const WeftSchema *schema, const char *pattern, const char *field)
+{
+  g_autoptr (GPatternSpec) spec = g_pattern_spec_new (pattern);
+
   for (guint i = 0; i < schema->event_classes->len; i++)
-    if (g_str_equal (((const WeftEventClass *) g_ptr_array_index (schema->event_classes, i))->name,
-                     event))
-      return TRUE;
+    {
+      const WeftEventClass *class = g_ptr_array_index (schema->event_classes, i);
+
+      if (g_pattern_spec_match_string (spec, weft_tracer_strip_subsystem (class->name))
+          && (field == NULL || weft_type_find_member (class->payload, field) >= 0))
+        return TRUE;
+    }
   return FALSE;
 }
 
+/* Converters of firmware traces write LTTng's switch so that viewers draw it, with a state that
+ * they make up. They add fields of their own, or name no release of Linux; the oldest for RTEMS
+ * shows only in its host name. */
 static gboolean
-perf_wrote (const WeftSchema *schema)
+poser_wrote (const WeftSchema *schema)
 {
-  return env_is (schema, "tracer_name", "perf") || declares (schema, "sched:sched_switch");
+  const char *release = weft_schema_get_env (schema, "kernel_release");
+  const char *system = weft_schema_get_env (schema, "sysname");
+
+  return declares (schema, "sched_switch", "prev_tid")
+         && (declares (schema, "sched_switch", "src_event_type")
+             || (system != NULL && !g_str_equal (system, "Linux"))
+             || (release != NULL && !g_pattern_match_simple ("?*.?*", release))
+             || env_is (schema, "hostname", "Record_Item")
+             || env_is (schema, "hostname", "RecordItem") || env_is (schema, "hostname", "RTEMS"));
 }
 
-/* The RTEMS converter poses as LTTng, and gives itself away only by the host name that it makes up.
- */
+/* perf and ftrace, which keep the kernel's own fields. */
 static gboolean
-rtems_wrote (const WeftSchema *schema)
+kernel_wrote (const WeftSchema *schema)
 {
-  return env_is (schema, "hostname", "Record_Item") || env_is (schema, "hostname", "RecordItem");
+  return declares (schema, "sched_switch", "prev_pid") || declares (schema, "sched_wak*", "pid")
+         || env_is (schema, "tracer_name", "perf") || env_is (schema, "tracer_name", "ftrace");
 }
 
 static gboolean
 lttng_wrote (const WeftSchema *schema)
 {
-  return env_is (schema, "domain", "kernel") || declares (schema, "sched_switch");
+  return declares (schema, "sched_switch", "prev_tid") || declares (schema, "syscall_entry_*", NULL)
+         || env_is (schema, "domain", "kernel");
 }
 
 static gboolean
 zephyr_wrote (const WeftSchema *schema)
 {
-  return declares (schema, "thread_switched_in");
+  return declares (schema, "thread_switched_*", "thread_id");
 }
 
 static gboolean
@@ -185,10 +225,11 @@ ltt2003_wrote (const WeftSchema *schema)
 static const WeftTracer tracers[] = {
   { lttng0_wrote, lttng0_meanings },
   { ltt2003_wrote, ltt2003_meanings },
-  { perf_wrote, perf_meanings },
-  { rtems_wrote, lttng_meanings, .state_coding = WEFT_STATES_NONE },
-  { zephyr_wrote, zephyr_meanings, WEFT_FACT_FIRMWARE, .one_cpu_by_default = TRUE },
-  { lttng_wrote, lttng_meanings, .one_cpu_by_default = TRUE, .streams_start_together = TRUE },
+  { zephyr_wrote, zephyr_meanings, WEFT_FACT_FIRMWARE | WEFT_FACT_REAL_TIME,
+    .one_cpu_by_default = TRUE },
+  { poser_wrote, linux_meanings, WEFT_FACT_FIRMWARE, .one_cpu_by_default = TRUE },
+  { kernel_wrote, linux_meanings, .priority_offset = -100 },
+  { lttng_wrote, linux_meanings, .one_cpu_by_default = TRUE, .streams_start_together = TRUE },
 };
 
 const WeftTracer *

@@ -19,6 +19,9 @@ typedef enum
   WEFT_SLOT_NUMBER, /* of a system call or an interrupt */
   WEFT_SLOT_NAME,   /* likewise; or the path that is executed */
   WEFT_SLOT_SUBTYPE,
+  WEFT_SLOT_SPACE, /* a PID namespace */
+  WEFT_SLOT_VTID,  /* an id within that, or an array that ends with it */
+  WEFT_SLOT_PROOF, /* only tells the event from another of the same name */
   WEFT_N_SLOTS
 } WeftSlot;
 
@@ -28,26 +31,24 @@ typedef struct
    * field does. `|` separates alternatives. */
   const char *events;
   WeftFactKind kind;
-  /* A field's name. An event that lacks a thread id named here is not meant. */
+  /* A field's name, or several with `|`. An event that lacks a thread id or a proof is not meant.
+   */
   const char *fields[WEFT_N_SLOTS];
   gint64 subtype; /* the value that WEFT_SLOT_SUBTYPE must have, if it is named */
 } WeftMeaning;
-
-typedef enum
-{
-  WEFT_STATES_LINUX,
-  WEFT_STATES_NONE, /* the field is there, but says nothing */
-} WeftStateCoding;
 
 typedef struct
 {
   gboolean (*wrote) (const WeftSchema *schema);
   const WeftMeaning *meanings; /* ends with NULL `events`; the first that fits applies */
-  WeftFactFlags flags;
-  WeftStateCoding state_coding;
+  WeftFactFlags flags;         /* with WEFT_FACT_FIRMWARE, a switch's state says nothing */
+  int priority_offset;         /* makes Linux's normal priority 20 */
   gboolean one_cpu_by_default;
   gboolean streams_start_together; /* and not each at its first event */
 } WeftTracer;
+
+/* The name without the subsystem that perf puts before those of the kernel's events. */
+const char *weft_tracer_strip_subsystem (const char *event);
 
 /* NULL if the schema has no events that states could be made of. Any thread may call. */
 const WeftTracer *weft_tracer_detect (const WeftSchema *schema);

@@ -122,7 +122,8 @@ emit (Walk *walk, WeftInstance instance, WeftTime end, gboolean cut_short)
   const WeftLatencyQuery *query = walk->search->query;
 
   instance.duration_ns = end - instance.start;
-  if (instance.start < query->scope.range.begin || instance.start > query->scope.range.end
+  if ((cut_short && end == instance.start) || instance.start < query->scope.range.begin
+      || instance.start > query->scope.range.end
       || !weft_scope_has_cpu (&query->scope, instance.thread.machine, instance.cpu)
       || instance.duration_ns < query->min_ns
       || (query->below_ns > 0 && instance.duration_ns >= query->below_ns)
@@ -153,6 +154,29 @@ reading_range (const Walk *walk)
   return (WeftRange){ walk->search->query->scope.range.begin - 1, WEFT_TIME_MAX };
 }
 
+/* The execve() of a thread that is not the leader returns in the leader's name. */
+static void
+follow_heir (Walk *walk, WeftInstance instance, WeftThreadId heir)
+{
+  const WeftCatalog *catalog = walk->search->catalog;
+  g_autoptr (WeftIntervals) intervals = NULL;
+  WeftInterval interval;
+  WeftLaneKey lane;
+
+  if (heir >= catalog->threads->len)
+    return;
+  lane = weft_lane_key_for_thread (weft_catalog_thread (catalog, heir));
+  intervals =
+      weft_intervals_new (walk->search->index, &lane, (WeftRange){ lane.birth - 1, WEFT_TIME_MAX });
+  while (weft_intervals_next (intervals, &interval) && !interval.entered)
+    if (interval.detail == NULL)
+      {
+        if (interval.exited)
+          emit (walk, instance, interval.begin, FALSE);
+        return;
+      }
+}
+
 static void
 walk_thread (Walk *walk, const WeftThread *thread)
 {
@@ -166,7 +190,7 @@ walk_thread (Walk *walk, const WeftThread *thread)
 
   while (weft_intervals_next (intervals, &interval) && goes_on (walk, interval.begin, is_open))
     {
-      gboolean lost = interval.state == WEFT_STATE_UNKNOWN;
+      gboolean lost = interval.state == WEFT_STATE_UNKNOWN && !interval.entered;
 
       if (wakeups && is_open && interval.state != WEFT_STATE_WOKEN)
         {
@@ -175,6 +199,8 @@ walk_thread (Walk *walk, const WeftThread *thread)
           emit (walk, instance, interval.begin, !weft_state_is_running (interval.state));
           is_open = FALSE;
         }
+      else if (!wakeups && is_open && interval.state == WEFT_STATE_ABSENT)
+        follow_heir (walk, instance, thread->heir);
       else if (!wakeups && is_open && (interval.exited || lost))
         {
           emit (walk, instance, interval.begin, !interval.exited);
@@ -195,6 +221,35 @@ walk_thread (Walk *walk, const WeftThread *thread)
     }
 }
 
+/* Where a softirq that was preempted ends: its thread takes it along, to whichever CPU. */
+static WeftTime
+find_paused_end (Walk *walk, WeftThreadId carrier, WeftTime paused_at)
+{
+  const WeftCatalog *catalog = walk->search->catalog;
+  WeftLaneKey lane = weft_lane_key_for_thread (weft_catalog_thread (catalog, carrier));
+  g_autoptr (WeftIntervals) states =
+      weft_intervals_new (walk->search->index, &lane, (WeftRange){ paused_at, WEFT_TIME_MAX });
+  WeftInterval state, level = { 0 };
+
+  while (weft_intervals_next (states, &state) && state.state != WEFT_STATE_UNKNOWN)
+    {
+      WeftLaneKey cpu = { WEFT_LANE_IRQ, lane.machine, state.cpu };
+      g_autoptr (WeftIntervals) levels = NULL;
+
+      if (!state.switched_in)
+        continue;
+      levels =
+          weft_intervals_new (walk->search->index, &cpu, (WeftRange){ state.begin, WEFT_TIME_MAX });
+      while (weft_intervals_next (levels, &level) && level.state != WEFT_STATE_ABSENT)
+        continue;
+      if (level.state != WEFT_STATE_ABSENT || !level.paused)
+        return level.state == WEFT_STATE_ABSENT && level.exited && level.begin >= state.begin
+                   ? level.begin
+                   : WEFT_TIME_NONE;
+    }
+  return WEFT_TIME_NONE;
+}
+
 static void
 walk_interrupts (Walk *walk, const WeftCpu *cpu)
 {
@@ -208,7 +263,13 @@ walk_interrupts (Walk *walk, const WeftCpu *cpu)
 
   while (weft_intervals_next (intervals, &interval) && goes_on (walk, interval.begin, depth > 0))
     {
-      if (interval.exited && depth > 0)
+      WeftTime end =
+          interval.paused && depth > 0 && interval.thread < walk->search->catalog->threads->len
+              ? find_paused_end (walk, interval.thread, interval.begin)
+          : interval.exited ? interval.begin
+                            : WEFT_TIME_NONE;
+
+      if (end != WEFT_TIME_NONE && depth > 0)
         {
           const WeftInterval *entry = &stack[--depth];
           WeftInstance instance = { .start = entry->begin,
@@ -218,7 +279,7 @@ walk_interrupts (Walk *walk, const WeftCpu *cpu)
                                     .cpu = cpu->number };
 
           if (entry->state == wanted)
-            emit (walk, instance, interval.begin, FALSE);
+            emit (walk, instance, end, FALSE);
         }
       if (interval.entered && depth < MAX_NESTED_INTERRUPTS)
         stack[depth++] = interval;

@@ -1,0 +1,231 @@
+#include "core/state/weft-switches.h"
+
+#include "core/state/weft-interrupts.h"
+#include "core/state/weft-waits.h"
+
+/* Takes a thread off the CPU that it was thought to run on. If it was woken meanwhile, it had left
+ * long ago; if not, the clocks of the two CPUs may merely differ a little. */
+static void
+take_from_other_cpu (const WeftMoment *now, WeftModelThread *thread)
+{
+  WeftModelCpu *other = weft_moment_find_cpu (now, thread->cpu);
+  WeftName syscall = thread->syscall;
+  gboolean had_left = thread->woken_early || thread->is_inferred;
+
+  if (other == NULL || other->current != thread)
+    return;
+  weft_moment_doubt_cpu (now, other, had_left ? WEFT_TIME_MIN : now->time);
+  other->since = MAX (other->since, now->time);
+  other->is_in_gap = had_left;
+  thread->syscall = had_left ? 0 : syscall;
+}
+
+/* A switch is from another thread than the last one was to. FALSE if it tells nothing more. */
+static gboolean
+reconcile (const WeftMoment *now, const WeftFact *fact, WeftModelThread *thread)
+{
+  WeftModelCpu *cpu = now->cpu;
+  gboolean runs_elsewhere = thread != NULL && weft_state_is_running (thread->state);
+
+  /* A first switch tells who ran before it, as does each where threads are only switched out. */
+  if ((!cpu->is_known && !cpu->is_in_gap) || cpu->is_vacant)
+    {
+      WeftTime since = MAX (cpu->since, now->machine->recorded_since);
+
+      if (fact->thread.tid != WEFT_NO_TID && !runs_elsewhere)
+        weft_moment_occupy_cpu (
+            now, thread != NULL && cpu->is_vacant ? MAX (since, thread->since) : since, thread,
+            FALSE);
+      return !runs_elsewhere;
+    }
+
+  /* Switches are missing, at times that nothing tells. */
+  weft_moment_doubt_cpu (now, cpu, WEFT_TIME_MIN);
+  if (runs_elsewhere)
+    {
+      thread->woken_early = TRUE;
+      take_from_other_cpu (now, thread);
+    }
+  else if (thread != NULL && thread->info.has_states && thread->state != WEFT_STATE_UNKNOWN)
+    weft_moment_revise_state (now, thread, WEFT_STATE_UNKNOWN);
+  return TRUE;
+}
+
+static void
+switch_out (const WeftMoment *now, const WeftFact *fact)
+{
+  WeftModelCpu *cpu = now->cpu;
+  WeftModelThread *thread = weft_moment_meet_thread (now, &fact->thread);
+  WeftState state = fact->state;
+
+  if (G_UNLIKELY (thread != cpu->current || !cpu->is_known || cpu->is_vacant)
+      && !reconcile (now, fact, thread))
+    thread = NULL;
+  if (G_UNLIKELY (cpu->irq_depth > 0))
+    weft_interrupts_pause (now, thread);
+  cpu->levels[0].work = WEFT_INTERRUPT_OTHER;
+  cpu->current = NULL;
+  if (thread == NULL)
+    return;
+
+  thread->cpu = cpu->info.number;
+  if (state == WEFT_STATE_ABSENT
+      || (thread->is_exiting && (fact->dead_if_exiting || (now->flags & WEFT_FACT_FIRMWARE))))
+    {
+      weft_moment_end_thread (now, thread);
+      thread->may_live = state != WEFT_STATE_ABSENT && fact->dead_if_exiting;
+    }
+  else
+    weft_moment_set_state (now, thread,
+                           state == WEFT_STATE_OFF_CPU && thread->will_sleep ? WEFT_STATE_BLOCKED
+                                                                             : state);
+  thread->will_sleep = FALSE;
+}
+
+static void
+switch_in (const WeftMoment *now, const WeftFactThread *said)
+{
+  WeftModelThread *thread = weft_moment_meet_thread (now, said), *displaced = now->cpu->current;
+
+  if (thread != NULL && thread == displaced)
+    return;
+  if (displaced != NULL)
+    {
+      weft_moment_doubt_cpu (now, now->cpu, now->time);
+      displaced->is_displaced = TRUE;
+    }
+  if (thread != NULL && G_UNLIKELY (weft_state_is_running (thread->state)))
+    take_from_other_cpu (now, thread);
+  if (thread != NULL)
+    weft_waits_end (now, thread);
+  weft_moment_occupy_cpu (now, now->time, thread, TRUE);
+  if (thread != NULL && G_UNLIKELY (thread->softirq != 0))
+    weft_interrupts_resume (now, thread);
+}
+
+static WeftModelCpu *
+find_vacant_cpu (const WeftMoment *now)
+{
+  WeftModelCpu *latest = NULL;
+
+  for (guint i = 0; i < now->machine->cpus->len; i++)
+    {
+      WeftModelCpu *cpu = now->machine->cpus->pdata[i];
+
+      if (cpu != NULL && cpu->current == NULL && (latest == NULL || cpu->since > latest->since))
+        latest = cpu;
+    }
+  return latest;
+}
+
+/* Several cores may write one stream without their numbers. That shows when a thread is switched
+ * out after another has come in: it has run on, so it gets a CPU of its own. */
+static void
+choose_unnumbered_cpu (WeftMoment *now, const WeftFact *fact)
+{
+  WeftModelMachine *machine = now->machine;
+  WeftModelThread *thread = weft_moment_find_thread (now, fact->thread.tid);
+
+  if (fact->head.kind == WEFT_FACT_SWITCH_OUT && thread != NULL && thread->is_displaced
+      && thread->state == WEFT_STATE_UNKNOWN && machine->cpus->len < WEFT_FACT_NO_CPU)
+    {
+      machine->has_unnumbered_cpus = TRUE;
+      now->cpu =
+          find_vacant_cpu (now) ?: weft_model_get_cpu (now->model, machine, machine->cpus->len);
+      weft_moment_occupy_cpu (now, thread->since, thread, FALSE);
+    }
+  else if (machine->has_unnumbered_cpus)
+    now->cpu = (thread != NULL && weft_state_is_running (thread->state)
+                    ? weft_moment_find_cpu (now, thread->cpu)
+                    : find_vacant_cpu (now))
+                   ?: weft_model_get_cpu (now->model, machine, 0);
+}
+
+void
+weft_switches_apply (WeftMoment *now, const WeftFact *fact)
+{
+  if (G_UNLIKELY (now->flags & WEFT_FACT_NO_CPUS) && fact->head.kind != WEFT_FACT_SWITCH)
+    choose_unnumbered_cpu (now, fact);
+  if (now->cpu == NULL)
+    return;
+
+  now->cpu->has_no_switch = FALSE;
+  if (fact->head.kind != WEFT_FACT_SWITCH_IN)
+    switch_out (now, fact);
+  if (fact->head.kind != WEFT_FACT_SWITCH_OUT)
+    switch_in (now, fact->head.kind == WEFT_FACT_SWITCH ? &fact->other : &fact->thread);
+  else /* The kernel itself runs until the next thread comes in. */
+    weft_moment_append_cpu (now, now->cpu, now->time, WEFT_STATE_RUNNING, NULL);
+}
+
+void
+weft_switches_resume (const WeftMoment *now, const WeftFact *fact)
+{
+  WeftModelCpu *cpu = now->cpu;
+  WeftModelThread *thread;
+
+  cpu->is_in_gap = FALSE;
+  if (cpu->is_known)
+    return;
+
+  cpu->since = MAX (cpu->since, now->time);
+  cpu->has_no_switch = fact->thread.tid == WEFT_NO_TID;
+  /* One that is known to wait or run elsewhere comes here later, by a switch that is missing. */
+  thread = weft_moment_meet_thread (now, &fact->thread);
+  if (fact->thread.tid == 0 || (thread != NULL && thread->state == WEFT_STATE_UNKNOWN))
+    weft_moment_occupy_cpu (now, now->time, thread, FALSE);
+}
+
+void
+weft_switches_idle (const WeftMoment *now)
+{
+  WeftModelThread *thread = now->cpu->current;
+  const char *name = thread != NULL ? weft_names_get (now->model->names, thread->name) : NULL;
+
+  /* Any thread may idle the CPU for a while, so a name that says otherwise counts. */
+  if (thread == NULL || thread->is_idle || (name != NULL && !g_str_equal (name, "unknown")))
+    return;
+  thread->is_idle = TRUE;
+  weft_moment_append_cpu (now, now->cpu, now->cpu->since, WEFT_STATE_IDLE, thread);
+}
+
+/* Any thread that does not run elsewhere may have been woken or run among the missing events. */
+void
+weft_switches_forget (const WeftMoment *now, WeftFactKind kind)
+{
+  GPtrArray *known = now->machine->known;
+  gboolean were_missing = kind == WEFT_FACT_GAP_END;
+  guint kept = 0;
+
+  for (guint i = 0; i < now->machine->cpus->len; i++)
+    {
+      WeftModelCpu *cpu = now->machine->cpus->pdata[i];
+
+      were_missing |= cpu != NULL && cpu->is_in_gap;
+      if (cpu == NULL || (now->cpu != NULL && now->cpu != cpu))
+        continue;
+      weft_moment_doubt_cpu (now, cpu, now->time);
+      weft_interrupts_drop (now, cpu);
+      cpu->since = MAX (cpu->since, now->time);
+      cpu->is_in_gap = kind == WEFT_FACT_GAP;
+      cpu->logger = cpu->sender = NULL;
+    }
+
+  for (guint i = 0; i < known->len; i++)
+    {
+      WeftModelThread *thread = g_ptr_array_index (known, i);
+
+      if (weft_state_is_running (thread->state))
+        known->pdata[kept++] = thread;
+      else
+        {
+          thread->is_listed = FALSE;
+          if (!thread->is_dead && (thread->state != WEFT_STATE_UNKNOWN || thread->syscall != 0))
+            weft_moment_append_state (
+                now, thread,
+                were_missing && thread->state != WEFT_STATE_UNKNOWN ? thread->since : now->time,
+                WEFT_STATE_UNKNOWN, 0);
+        }
+    }
+  g_ptr_array_set_size (known, (int) kept);
+}

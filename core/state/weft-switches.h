@@ -1,0 +1,12 @@
+/* Who runs on a CPU, and when that is unknown. Private to the model. */
+#pragma once
+
+#include "core/state/weft-moment.h"
+
+/* For the three kinds of switches. */
+void weft_switches_apply (WeftMoment *now, const WeftFact *fact);
+/* These two need a moment with a CPU. */
+void weft_switches_resume (const WeftMoment *now, const WeftFact *fact);
+void weft_switches_idle (const WeftMoment *now);
+/* For WEFT_FACT_GAP, WEFT_FACT_GAP_END and WEFT_FACT_END. Without a CPU, they are about all. */
+void weft_switches_forget (const WeftMoment *now, WeftFactKind kind);
