@@ -138,7 +138,8 @@ test_reused_id (void)
 
   g_assert_cmpuint (catalog->threads->len, ==, 3);
   assert_lane (index, WEFT_LANE_THREAD, 9, 10, "10 blocked, 12 woken by 5, 20 running, 30 absent");
-  assert_lane (index, WEFT_LANE_THREAD, 9, 40, "40 blocked, 50 running");
+  /* Its wake-up is missing, so it may have been asleep or ready. */
+  assert_lane (index, WEFT_LANE_THREAD, 9, 40, "40 off-cpu, 50 running");
   g_assert_cmpstr (second->name, ==, "a-very-long-pro");
   g_assert_cmpint (second->pid, ==, 5);
   g_assert_cmpint (second->birth, ==, 40);
@@ -189,7 +190,8 @@ test_wake_into_loss (void)
                                                               EVENT (60, 1, SAMPLE),
                                                               { 0 } });
 
-  assert_lane (index, WEFT_LANE_THREAD, 4, 0, "10 running, 22 blocked, 25 unknown, 50 running");
+  /* The wake-up says that it ran last on CPU 0, which it can only have done unseen. */
+  assert_lane (index, WEFT_LANE_THREAD, 4, 0, "10 running, 22 unknown, 25 unknown, 50 running");
 }
 
 static void
@@ -218,7 +220,8 @@ test_switch_from_stranger (void)
                                     EVENT (40, 1, SAMPLE),
                                     { 0 } });
 
-  assert_lane (index, WEFT_LANE_THREAD, 5, 0, "10 running, 20 unknown");
+  /* Nothing tells when 6 took over from 5. */
+  assert_lane (index, WEFT_LANE_THREAD, 5, 0, "10 unknown");
   assert_lane (index, WEFT_LANE_THREAD, 6, 0, "10 unknown, 20 blocked");
   assert_lane (index, WEFT_LANE_THREAD, 7, 0, "10 unknown, 20 running, 30 running");
 }
