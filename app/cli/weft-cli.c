@@ -2,11 +2,11 @@
 
 #include <glib/gi18n.h>
 
-#include "core/analysis/tracks/weft-symbols.h"
 #include "core/base/weft-error.h"
 #include "core/base/weft-limits.h"
 #include "core/base/weft-text.h"
 #include "core/filter/weft-filter-text.h"
+#include "core/symbols/weft-symbols.h"
 #include "weft-cli-gate.h"
 #include "weft-console.h"
 #include "weft-signals.h"

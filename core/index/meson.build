@@ -1,5 +1,6 @@
 core_sources += files(
   'weft-chunks.c',
+  'weft-code-map.c',
   'weft-extractor.c',
   'weft-index-catalog.c',
   'weft-index-preview.c',

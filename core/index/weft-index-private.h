@@ -14,6 +14,8 @@ struct _WeftIndex
   gboolean owns_names;
   WeftRowsProducer *rows;
   WeftStatesProducer *states;
+  struct _WeftCodeMap *code_map; /* or NULL */
+  struct _WeftSymbols *symbols;
   char *trace_digest; /* once it is needed */
 
   GMutex mutex; /* held only briefly */

@@ -6,6 +6,7 @@
 #include "core/base/weft-counted.h"
 #include "core/base/weft-error.h"
 #include "core/base/weft-parallel.h"
+#include "core/index/weft-code-map.h"
 #include "core/index/weft-pass.h"
 
 static void
@@ -43,6 +44,7 @@ weft_index_new (WeftTrace *trace, const WeftIndexOptions *options)
   self->symbol_paths = g_ptr_array_new_null_terminated (1, g_free, TRUE);
   for (const char *const *path = self->options.symbol_paths; path != NULL && *path != NULL; path++)
     g_ptr_array_add (self->symbol_paths, g_strdup (*path));
+  self->symbols = weft_symbols_new (trace, self->options.symbol_paths);
   self->options.symbol_paths = NULL;
 
   self->producers = g_ptr_array_new_with_free_func (free_producer);
@@ -50,6 +52,8 @@ weft_index_new (WeftTrace *trace, const WeftIndexOptions *options)
   g_ptr_array_add (self->passes, weft_pass_new (self));
   self->rows = weft_index_add_producer (self, weft_rows_producer_new ());
   self->states = weft_states_producer_add (self);
+  if (weft_code_map_applies (trace))
+    self->code_map = weft_index_add_producer (self, weft_code_map_new ());
   return self;
 }
 
@@ -63,6 +67,7 @@ index_clear (gpointer data)
   g_ptr_array_unref (self->passes);
   g_ptr_array_unref (self->producers);
   g_ptr_array_unref (self->symbol_paths);
+  weft_symbols_free (self->symbols);
   g_hash_table_unref (self->dialects);
   if (self->owns_names)
     weft_names_free (self->names);
@@ -137,6 +142,23 @@ weft_index_add_symbol_path (WeftIndex *self, const char *path)
   g_autoptr (GMutexLocker) locker = lock (self);
 
   g_ptr_array_insert (self->symbol_paths, 0, g_strdup (path));
+  weft_symbols_add_path (self->symbols, path);
+}
+
+WeftSymbols *
+weft_index_get_symbols (WeftIndex *self)
+{
+  g_return_val_if_fail (self != NULL, NULL);
+
+  return self->symbols;
+}
+
+WeftCodeMap *
+weft_index_get_code_map (WeftIndex *self)
+{
+  g_return_val_if_fail (self != NULL, NULL);
+
+  return self->code_map;
 }
 
 double

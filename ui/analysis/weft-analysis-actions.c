@@ -4,8 +4,8 @@
 
 #include "core/analysis/causes/weft-wakeups.h"
 #include "core/analysis/tracks/weft-span-lookup.h"
-#include "core/analysis/tracks/weft-symbols.h"
 #include "core/base/weft-text.h"
+#include "core/symbols/weft-symbols.h"
 #include "ui/analysis/weft-analyses.h"
 #include "ui/analysis/weft-counter-lane.h"
 #include "ui/analysis/weft-span-dialog.h"

@@ -13,7 +13,6 @@ core_sources += files(
   'weft-span-pairs.c',
   'weft-span-probes.c',
   'weft-spans.c',
-  'weft-symbols.c',
   'weft-track-reports.c',
   'weft-tracks.c',
 )

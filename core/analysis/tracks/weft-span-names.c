@@ -3,6 +3,7 @@
 #include "core/analysis/tracks/weft-span-names.h"
 
 #include "core/base/weft-time-text.h"
+#include "core/index/weft-code-map.h"
 
 #define MAX_OWNERS 4
 
@@ -33,8 +34,8 @@ typedef struct
 struct _WeftSpanNames
 {
   WeftNaming naming;
-  GStrv symbol_paths;
-  WeftSymbols *symbols;
+  guint n_symbol_paths;
+  const char *hint; /* atomic; why a function has no name, or NULL */
   GHashTable *processes;
   GPtrArray *mappings;
   GPtrArray *objects;
@@ -79,8 +80,6 @@ weft_span_names_new (WeftNaming naming)
 void
 weft_span_names_free (WeftSpanNames *self)
 {
-  g_clear_pointer (&self->symbols, weft_symbols_free);
-  g_strfreev (self->symbol_paths);
   g_hash_table_unref (self->processes);
   g_ptr_array_unref (self->mappings);
   g_ptr_array_unref (self->objects);
@@ -304,44 +303,66 @@ get_mapping (const Object *object)
              : find_mapping (object->process, object->key);
 }
 
-/* Returns whether the paths are new. */
 static gboolean
-open_symbols (WeftSpanNames *self, WeftIndex *index)
+uses_symbols (const WeftSpanNames *self)
 {
-  g_auto (GStrv) paths = weft_index_dup_symbol_paths (index);
-  g_autoptr (WeftTrace) trace = weft_index_dup_trace (index);
+  return self->naming == WEFT_NAMING_FUNCTION || self->naming == WEFT_NAMING_VARIABLE;
+}
 
-  if (self->symbols != NULL
-      && g_strv_equal ((const char *const *) paths, (const char *const *) self->symbol_paths))
-    return FALSE;
-  g_clear_pointer (&self->symbols, weft_symbols_free);
-  g_strfreev (self->symbol_paths);
-  self->symbol_paths = g_steal_pointer (&paths);
-  self->symbols = weft_symbols_new (trace, (const char *const *) self->symbol_paths);
-  return TRUE;
+/* Or NULL. */
+static char *
+dup_symbol (WeftSpanNames *self, WeftSymbols *symbols, const Object *object)
+{
+  const WeftMapping *mapping = get_mapping (object);
+  const char *function;
+
+  if (self->naming == WEFT_NAMING_VARIABLE)
+    return weft_symbols_dup_variable (symbols, mapping, object->program, object->key);
+  if (self->naming != WEFT_NAMING_FUNCTION)
+    return g_strdup (object->symbol);
+
+  function = weft_symbols_find (symbols, mapping, object->program, object->key);
+  if (function == NULL && self->hint == NULL)
+    g_atomic_pointer_set (&self->hint,
+                          weft_symbols_explain (symbols, mapping, object->program, object->key));
+  return g_strdup (function);
+}
+
+void
+weft_span_names_add_notes (WeftSpanNames *self, WeftTracks *tracks, WeftReport *report)
+{
+  const char *hint = g_atomic_pointer_get (&self->hint);
+  g_auto (GStrv) passed_over =
+      uses_symbols (self) && self->named->len > 0
+          ? weft_symbols_list_passed_over (weft_index_get_symbols (tracks->producer.index))
+          : NULL;
+
+  for (guint i = 0; passed_over != NULL && passed_over[i] != NULL; i++)
+    weft_report_note (report, "%s", passed_over[i]);
+  if (hint != NULL)
+    weft_report_note (report, "%s", hint);
 }
 
 void
 weft_span_names_resolve (WeftSpanNames *self, WeftTracks *tracks)
 {
-  gboolean by_symbols =
-      self->naming == WEFT_NAMING_FUNCTION || self->naming == WEFT_NAMING_VARIABLE;
-  gboolean afresh = by_symbols && open_symbols (self, tracks->producer.index);
+  g_auto (GStrv) paths = weft_index_dup_symbol_paths (tracks->producer.index);
+  gboolean afresh = uses_symbols (self) && g_strv_length (paths) != self->n_symbol_paths;
 
+  self->n_symbol_paths = g_strv_length (paths);
+  if (afresh)
+    g_atomic_pointer_set (&self->hint, NULL);
   for (guint i = 0; i < self->named->len; i++)
     {
       Object *object = g_ptr_array_index (self->named, i);
-      const char *symbol = object->symbol;
+      g_autofree char *symbol = NULL;
       g_autofree char *label = NULL;
       g_autofree char *name = NULL;
 
       if (object->is_resolved && !afresh)
         continue;
       label = dup_label (object);
-      if (self->naming == WEFT_NAMING_FUNCTION)
-
-        symbol =
-            weft_symbols_find (self->symbols, get_mapping (object), object->program, object->key);
+      symbol = dup_symbol (self, weft_index_get_symbols (tracks->producer.index), object);
       if (symbol == NULL && label == NULL)
         continue;
       name = label != NULL && symbol != NULL ? g_strconcat (label, ": ", symbol, NULL)

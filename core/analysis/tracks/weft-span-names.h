@@ -2,13 +2,12 @@
  * after the first span. Private to the spans. */
 #pragma once
 
+#include "core/analysis/report/weft-report.h"
 #include "core/analysis/tracks/weft-span-probes.h"
-#include "core/analysis/tracks/weft-symbols.h"
 #include "core/analysis/tracks/weft-tracks.h"
 
 typedef struct _WeftSpanNames WeftSpanNames;
 
-/* Symbols are looked up in the index's symbol paths. */
 WeftSpanNames *weft_span_names_new (WeftNaming naming);
 void weft_span_names_free (WeftSpanNames *self);
 
@@ -21,6 +20,8 @@ const char *weft_span_names_find_label (WeftSpanNames *self, const WeftMark *mar
 gboolean weft_span_names_is_timer (WeftSpanNames *self, const WeftMark *mark);
 /* Gives the names their text, as far as it is known now. */
 void weft_span_names_resolve (WeftSpanNames *self, WeftTracks *tracks);
+/* Notes why symbols gave some of them none. The store must be locked. */
+void weft_span_names_add_notes (WeftSpanNames *self, WeftTracks *tracks, WeftReport *report);
 
 /* What the trace says about each name. Symbols are left out, as their files may change. */
 void weft_span_names_pack (WeftSpanNames *self, GByteArray *out);

@@ -581,5 +581,6 @@ weft_spans_add_notes (WeftSpans *self, WeftReport *report)
   weft_store_lock (self->tracks.producer.store);
   weft_span_notes_add (report, self->tallies, self->parts[WEFT_SPAN_KEY],
                        self->parts[get_end_key (self)]);
+  weft_span_names_add_notes (self->names, &self->tracks, report);
   weft_store_unlock (self->tracks.producer.store);
 }

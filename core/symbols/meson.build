@@ -1,0 +1,5 @@
+core_sources += files(
+  'weft-short-name.c',
+  'weft-symbol-file.c',
+  'weft-symbols.c',
+)

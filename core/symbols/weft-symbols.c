@@ -1,0 +1,588 @@
+#include "core/symbols/weft-symbols.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "core/base/weft-error.h"
+#include "core/symbols/weft-symbol-file.h"
+#include "core/trace/weft-info.h"
+
+#define MAX_OPEN_FILES 32
+#define KERNEL_PATH "[kernel.kallsyms]"
+
+/* A file or a folder to look in. */
+typedef struct
+{
+  char *path;
+  gboolean is_folder;
+  gboolean is_from_user;
+  gboolean has_served;
+  const char *refusal; /* why it has not; or NULL */
+} Place;
+
+/* What names the addresses of one program. */
+typedef struct
+{
+  WeftMapping mapping;  /* only its path, its build id and who saw it count */
+  WeftSymbolFile *file; /* or NULL */
+  Place *place;         /* of the file; or NULL */
+  const char *refusal;  /* of the first file that nearly fitted; or NULL */
+} Choice;
+
+typedef struct
+{
+  WeftSymbolFile *file;
+  guint64 address;
+} Origin;
+
+struct _WeftSymbols
+{
+  GAsyncQueue *added; /* places that the lock has not seen yet */
+  gboolean is_from_this_host;
+  gboolean is_from_lttng_ust;
+
+  GMutex mutex;
+  WeftTrace *trace; /* until its folders are among the places */
+  GPtrArray *places;
+  GHashTable *files; /* by path */
+  GHashTable *choices;
+  GHashTable *origins; /* for each name that was found, a set of Origin */
+  GQueue open;         /* files that lines were read from, the latest first */
+  GStringChunk *sentences;
+};
+
+gboolean
+weft_symbols_check_path (const char *path, GError **error)
+{
+  g_return_val_if_fail (path != NULL, FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
+
+  g_autofree char *name = g_filename_display_name (path);
+  g_autoptr (WeftSymbolFile) file = weft_symbol_file_new (path, TRUE);
+
+  if (file->has_functions || g_file_test (path, G_FILE_TEST_IS_DIR))
+    return TRUE;
+  g_set_error (error, WEFT_ERROR, WEFT_ERROR_USAGE,
+               g_file_test (path, G_FILE_TEST_EXISTS)
+                   ? _ ("%s is neither a program with symbols nor a listing from nm")
+                   : _ ("%s does not exist"),
+               name);
+  return FALSE;
+}
+
+static void
+free_place (gpointer data)
+{
+  g_free (((Place *) data)->path);
+  g_free (data);
+}
+
+static guint
+hash_choice (gconstpointer data)
+{
+  return g_str_hash (((const WeftMapping *) data)->path);
+}
+
+static gboolean
+choices_equal (gconstpointer a, gconstpointer b)
+{
+  const WeftMapping *x = a, *y = b;
+
+  return g_str_equal (x->path, y->path) && x->is_seen_by_kernel == y->is_seen_by_kernel
+         && (x->build_id != NULL && y->build_id != NULL ? g_bytes_equal (x->build_id, y->build_id)
+                                                        : x->build_id == y->build_id);
+}
+
+static void
+free_choice (gpointer data)
+{
+  Choice *choice = data;
+
+  g_clear_pointer (&choice->mapping.build_id, g_bytes_unref);
+  g_free (choice->mapping.path);
+  g_free (choice);
+}
+
+static Place *
+new_place (const char *path, gboolean is_from_user)
+{
+  return g_memdup2 (&(Place){ g_strdup (path), !is_from_user, is_from_user }, sizeof (Place));
+}
+
+WeftSymbols *
+weft_symbols_new (WeftTrace *trace, const char *const *paths)
+{
+  g_return_val_if_fail (trace != NULL, NULL);
+
+  WeftSymbols *self = g_new0 (WeftSymbols, 1);
+
+  self->trace = weft_trace_ref (trace);
+  self->added = g_async_queue_new_full (free_place);
+  self->is_from_this_host =
+      trace->machines->len == 1 && g_str_equal (trace->machines->pdata[0], g_get_host_name ());
+  g_mutex_init (&self->mutex);
+  self->places = g_ptr_array_new_with_free_func (free_place);
+  self->files =
+      g_hash_table_new_full (g_str_hash, g_str_equal, NULL, (GDestroyNotify) weft_symbol_file_free);
+  self->choices = g_hash_table_new_full (hash_choice, choices_equal, free_choice, NULL);
+  self->origins =
+      g_hash_table_new_full (g_str_hash, g_str_equal, NULL, (GDestroyNotify) g_array_unref);
+  self->sentences = g_string_chunk_new (1024);
+  for (guint i = 0; i < trace->sources->len; i++)
+    self->is_from_lttng_ust |=
+        g_strcmp0 (weft_schema_get_env (weft_trace_source (trace, i)->schema, "tracer_name"),
+                   "lttng-ust")
+        == 0;
+  for (guint i = paths != NULL ? g_strv_length ((char **) paths) : 0; i-- > 0;)
+    weft_symbols_add_path (self, paths[i]);
+  return self;
+}
+
+void
+weft_symbols_free (WeftSymbols *self)
+{
+  g_clear_pointer (&self->trace, weft_trace_unref);
+  g_async_queue_unref (self->added);
+  g_mutex_clear (&self->mutex);
+  g_ptr_array_unref (self->places);
+  g_hash_table_unref (self->choices);
+  g_hash_table_unref (self->origins);
+  g_hash_table_unref (self->files);
+  g_queue_clear (&self->open);
+  g_string_chunk_free (self->sentences);
+  g_free (self);
+}
+
+void
+weft_symbols_add_path (WeftSymbols *self, const char *path)
+{
+  g_return_if_fail (self != NULL);
+  g_return_if_fail (path != NULL);
+
+  g_async_queue_push (self->added, new_place (path, TRUE));
+}
+
+static GMutexLocker *
+lock (WeftSymbols *self)
+{
+  GMutexLocker *locker = g_mutex_locker_new (&self->mutex);
+  g_autoptr (WeftTrace) trace = g_steal_pointer (&self->trace);
+  g_auto (GStrv) folders = trace != NULL ? weft_info_list_paths (trace, "symbols") : NULL;
+  Place *place;
+
+  for (guint i = 0; folders != NULL && folders[i] != NULL; i++)
+    g_ptr_array_add (self->places, new_place (folders[i], FALSE));
+  while ((place = g_async_queue_try_pop (self->added)) != NULL)
+    {
+      place->is_folder |= g_file_test (place->path, G_FILE_TEST_IS_DIR);
+      g_ptr_array_insert (self->places, 0, place);
+      g_hash_table_remove_all (self->choices);
+      g_hash_table_remove_all (self->origins);
+    }
+  return locker;
+}
+
+G_GNUC_PRINTF (2, 3)
+static const char *
+say (WeftSymbols *self, const char *format, ...)
+{
+  g_autofree char *text = NULL;
+  g_autofree char *valid = NULL;
+  va_list arguments;
+
+  va_start (arguments, format);
+  text = g_strdup_vprintf (format, arguments);
+  va_end (arguments);
+  valid = g_utf8_make_valid (text, -1);
+  return g_string_chunk_insert_const (self->sentences, valid);
+}
+
+static WeftSymbolFile *
+load (WeftSymbols *self, const char *path, gboolean may_be_listing)
+{
+  WeftSymbolFile *file = g_hash_table_lookup (self->files, path);
+
+  if (file == NULL)
+    {
+      file = weft_symbol_file_new (path, may_be_listing);
+      g_hash_table_insert (self->files, file->path, file);
+    }
+  return file;
+}
+
+static gboolean
+is_kernel (const WeftMapping *mapping)
+{
+  return g_str_has_prefix (mapping->path, KERNEL_PATH);
+}
+
+/* Takes a file that is meant for the program, unless it would give wrong names. */
+static gboolean
+offer (WeftSymbols *self, Choice *choice, Place *place, WeftSymbolFile *file)
+{
+  const WeftMapping *mapping = &choice->mapping;
+  const char *refusal;
+
+  if (!file->has_functions)
+    return FALSE;
+  if (file->is_blanked)
+    refusal = say (self, _ ("%s was passed over, as all its addresses are 0. Copy it as root."),
+                   file->path);
+  else if (file->build_id != NULL && mapping->build_id != NULL
+           && !g_bytes_equal (file->build_id, mapping->build_id))
+    refusal = say (self,
+                   _ ("%s was passed over, as it is another build than the one that was traced. "
+                      "Supply that one."),
+                   file->path);
+  else
+    {
+      choice->file = file;
+      choice->place = place;
+      return TRUE;
+    }
+  if (choice->refusal == NULL)
+    choice->refusal = refusal;
+  if (place != NULL)
+    place->refusal = refusal;
+  return FALSE;
+}
+
+static guint
+count_programs (WeftSymbols *self)
+{
+  guint count = 0;
+
+  for (guint i = 0; i < self->places->len; i++)
+    {
+      const Place *place = g_ptr_array_index (self->places, i);
+
+      count += !place->is_folder && !load (self, place->path, TRUE)->is_kernel;
+    }
+  return count;
+}
+
+static gboolean
+is_meant_for (WeftSymbols *self, const WeftSymbolFile *file, const WeftMapping *mapping)
+{
+  g_autofree char *program = g_path_get_basename (mapping->path);
+  g_autofree char *listing = g_strconcat (program, ".nm", NULL);
+  g_autofree char *name = g_path_get_basename (file->path);
+
+  if (is_kernel (mapping))
+    return file->is_kernel;
+  if (g_str_equal (name, program) || g_str_equal (name, listing)
+      || (file->build_id != NULL && mapping->build_id != NULL
+          && g_bytes_equal (file->build_id, mapping->build_id)))
+    return TRUE;
+  /* The user's only file is for the only program that was traced, whatever its name. */
+  return !file->is_kernel && !mapping->is_seen_by_kernel && count_programs (self) == 1
+         && strstr (program, ".so") == NULL && strstr (name, ".so") == NULL;
+}
+
+static gboolean
+offer_folder (WeftSymbols *self, Choice *choice, Place *place)
+{
+  static const char *const for_kernel[] = { "kallsyms",    "kallsyms.txt",
+                                            "kallsyms.gz", "kallsyms.bz2",
+                                            "kallsyms.xz", "kallsyms.zst",
+                                            "vmlinux",     NULL };
+  g_autofree char *program = g_path_get_basename (choice->mapping.path);
+  g_autofree char *listing = g_strconcat (program, ".nm", NULL);
+  const char *const for_program[] = { listing, program, choice->mapping.path, NULL };
+  const char *const *names = is_kernel (&choice->mapping) ? for_kernel : for_program;
+
+  for (guint i = 0; names[i] != NULL; i++)
+    {
+      g_autofree char *path = g_build_filename (place->path, names[i], NULL);
+
+      if (offer (self, choice, place, load (self, path, names[i] != choice->mapping.path)))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+static void
+make_choice (WeftSymbols *self, Choice *choice)
+{
+  const WeftMapping *mapping = &choice->mapping;
+
+  for (guint i = 0; i < self->places->len; i++)
+    {
+      Place *place = g_ptr_array_index (self->places, i);
+      WeftSymbolFile *file = place->is_folder ? NULL : load (self, place->path, TRUE);
+
+      if (file != NULL && is_meant_for (self, file, mapping) && offer (self, choice, place, file))
+        return;
+    }
+  for (guint i = 0; i < self->places->len; i++)
+    if (((Place *) self->places->pdata[i])->is_folder
+        && offer_folder (self, choice, self->places->pdata[i]))
+      return;
+  /* Another machine has other libraries under the same paths. */
+  if (g_path_is_absolute (mapping->path)
+      && (mapping->build_id != NULL || !mapping->is_seen_by_kernel || self->is_from_this_host))
+    offer (self, choice, NULL, load (self, mapping->path, FALSE));
+}
+
+static const Choice *
+choose (WeftSymbols *self, const WeftMapping *mapping)
+{
+  Choice *choice = g_hash_table_lookup (self->choices, mapping);
+
+  if (choice == NULL)
+    {
+      choice = g_new (Choice, 1);
+      *choice = (Choice){ *mapping };
+      choice->mapping.path = g_strdup (mapping->path);
+      choice->mapping.build_id = mapping->build_id != NULL ? g_bytes_ref (mapping->build_id) : NULL;
+      g_hash_table_add (self->choices, choice);
+      make_choice (self, choice);
+    }
+  return choice;
+}
+
+static gboolean
+is_placed (const WeftMapping *mapping)
+{
+  return mapping != NULL && (mapping->size > 0 || mapping->base > 0);
+}
+
+/* Each boot moves the kernel as a whole, and its modules one by one. */
+static guint64
+place_in_kernel (const WeftSymbolFile *file, const WeftMapping *kernel, guint64 address)
+{
+  if (file->kernel_start == 0 || file->kernel_start == kernel->base
+      || !g_str_has_suffix (kernel->path, "]_text"))
+    return address;
+  return address - kernel->base < kernel->size ? address - kernel->base + file->kernel_start : 0;
+}
+
+/* Turns `address` into the one that it has in the chosen file, if there is one. */
+static const Choice *
+locate (WeftSymbols *self, const WeftMapping *mapping, const char *program, guint64 *address)
+{
+  static const WeftMapping kernel = { KERNEL_PATH };
+  WeftMapping fixed = { (char *) (program != NULL && program[0] != '\0' ? program : "a.out") };
+  const Choice *choice;
+
+  if (!is_placed (mapping))
+    {
+      /* Only its listing tells where a kernel of 32 bits begins. */
+      if (*address > G_MAXINT64
+          || (*address > G_MAXINT32 && *address <= G_MAXUINT32
+              && (choice = choose (self, &kernel))->file != NULL
+              && weft_symbol_file_find_function (choice->file, *address) != NULL))
+        return choose (self, &kernel);
+      choice = choose (self, mapping != NULL ? mapping : &fixed);
+      /* Such a program is never where it was linked, so that a match would be by chance. */
+      if (choice->file != NULL && choice->file->is_pic)
+        *address = G_MAXINT64;
+      return choice;
+    }
+
+  choice = choose (self, mapping);
+  if (choice->file == NULL)
+    return choice;
+  if (is_kernel (mapping))
+    *address = place_in_kernel (choice->file, mapping, *address);
+  else if (mapping->is_seen_by_kernel)
+    *address = weft_symbol_file_place_offset (choice->file,
+                                              *address - mapping->base + mapping->offset, *address);
+  else if (mapping->is_pic)
+    *address -= mapping->base;
+  return choice;
+}
+
+static void
+remember (WeftSymbols *self, WeftSymbolFile *file, const WeftSymbol *symbol)
+{
+  GArray *origins = g_hash_table_lookup (self->origins, symbol->name);
+  Origin origin = { file, symbol->address };
+
+  if (origins == NULL)
+    g_hash_table_insert (self->origins, (char *) symbol->name,
+                         origins = g_array_new (FALSE, FALSE, sizeof origin));
+  for (guint i = 0; i < origins->len; i++)
+    if (g_array_index (origins, Origin, i).file == file
+        && g_array_index (origins, Origin, i).address == symbol->address)
+      return;
+  g_array_append_val (origins, origin);
+}
+
+static const char *explain (WeftSymbols *self, const Choice *choice, const WeftMapping *mapping);
+
+/* Keeps what weft_symbols_list_passed_over() needs. */
+static void
+give_credit (WeftSymbols *self, const Choice *choice, const WeftMapping *mapping, gboolean served)
+{
+  if (choice->place != NULL && served)
+    choice->place->has_served = TRUE;
+  else if (choice->place != NULL && choice->place->refusal == NULL)
+    choice->place->refusal = explain (self, choice, mapping);
+}
+
+const char *
+weft_symbols_find (WeftSymbols *self,
+                   const WeftMapping *mapping,
+                   const char *program,
+                   guint64 address)
+{
+  g_return_val_if_fail (self != NULL, NULL);
+
+  g_autoptr (GMutexLocker) locker = lock (self);
+  const Choice *choice = locate (self, mapping, program, &address);
+  const WeftSymbol *symbol =
+      choice->file != NULL ? weft_symbol_file_find_function (choice->file, address) : NULL;
+
+  give_credit (self, choice, mapping, symbol != NULL);
+  if (symbol == NULL)
+    return NULL;
+  remember (self, choice->file, symbol);
+  return symbol->name;
+}
+
+char *
+weft_symbols_dup_variable (WeftSymbols *self,
+                           const WeftMapping *mapping,
+                           const char *program,
+                           guint64 address)
+{
+  g_return_val_if_fail (self != NULL, NULL);
+
+  g_autoptr (GMutexLocker) locker = lock (self);
+  const Choice *choice = locate (self, mapping, program, &address);
+  const WeftSymbol *symbol =
+      choice->file != NULL ? weft_symbol_file_find_variable (choice->file, address) : NULL;
+
+  if (symbol == NULL)
+    return NULL;
+  give_credit (self, choice, mapping, TRUE);
+  return address == symbol->address ? g_strdup (symbol->name)
+                                    : g_strdup_printf ("%s+0x%" G_GINT64_MODIFIER "x", symbol->name,
+                                                       address - symbol->address);
+}
+
+static char *
+read_line (WeftSymbols *self, WeftSymbolFile *file, guint64 address)
+{
+  g_queue_remove (&self->open, file);
+  g_queue_push_head (&self->open, file);
+  if (self->open.length > MAX_OPEN_FILES)
+    weft_symbol_file_close (g_queue_pop_tail (&self->open));
+  return weft_symbol_file_dup_line (file, address);
+}
+
+char *
+weft_symbols_dup_line (WeftSymbols *self,
+                       const WeftMapping *mapping,
+                       const char *program,
+                       guint64 address)
+{
+  g_return_val_if_fail (self != NULL, NULL);
+
+  g_autoptr (GMutexLocker) locker = lock (self);
+  const Choice *choice = locate (self, mapping, program, &address);
+
+  return choice->file != NULL ? read_line (self, choice->file, address) : NULL;
+}
+
+char *
+weft_symbols_dup_source (WeftSymbols *self, const char *function)
+{
+  g_return_val_if_fail (self != NULL, NULL);
+  g_return_val_if_fail (function != NULL, NULL);
+
+  g_autoptr (GMutexLocker) locker = lock (self);
+  const GArray *origins = g_hash_table_lookup (self->origins, function);
+  g_autofree char *source = NULL;
+
+  for (guint i = 0; origins != NULL && i < origins->len; i++)
+    {
+      const Origin *origin = &g_array_index (origins, Origin, i);
+      g_autofree char *line = read_line (self, origin->file, origin->address);
+
+      if (i == 0)
+        source = g_steal_pointer (&line);
+      else if (g_strcmp0 (source, line) != 0)
+        return NULL;
+    }
+  return g_steal_pointer (&source);
+}
+
+static const char *
+explain (WeftSymbols *self, const Choice *choice, const WeftMapping *mapping)
+{
+  g_autofree char *program = g_path_get_basename (choice->mapping.path);
+
+  if (choice->file == NULL && choice->refusal != NULL)
+    return choice->refusal;
+  if (is_kernel (&choice->mapping))
+    return choice->file == NULL
+               ? _ ("To name the kernel’s functions, supply as symbols a copy of /proc/kallsyms, "
+                    "made by root before the traced machine restarts.")
+               : say (self,
+                      _ ("%s lacks some of the kernel’s addresses. It must be from the same boot, "
+                         "with the same modules."),
+                      choice->file->path);
+  /* Such as [vdso], or code that a JIT made. */
+  if (is_placed (mapping) && (mapping->path[0] == '[' || g_str_has_prefix (mapping->path, "//")))
+    return NULL;
+  if (is_placed (mapping))
+    return choice->file == NULL
+               ? say (self, _ ("To name the functions of %s, supply it as symbols."), program)
+               : say (self,
+                      _ ("%s lacks some of the functions. Supply the same build, not stripped."),
+                      choice->file->path);
+  if (choice->mapping.is_seen_by_kernel)
+    return _ ("The trace does not say where some programs were loaded, so that only those linked "
+              "with -no-pie can be named from their symbols.");
+  if (!self->is_from_lttng_ust)
+    return choice->file == NULL
+               ? _ ("To name the functions, supply the program as symbols.")
+               : say (self,
+                      _ ("%s lacks some of the functions. Supply the same build, not stripped."),
+                      choice->file->path);
+  if (choice->file != NULL)
+    return say (self,
+                _ ("%s does not have some addresses, and the trace does not say where the program "
+                   "was loaded. Record with: lttng enable-event -u 'lttng_ust_statedump:*'"),
+                choice->file->path);
+  return _ ("To name the functions, supply the program as symbols. Unless it is linked with "
+            "-no-pie, also record with: lttng enable-event -u 'lttng_ust_statedump:*'");
+}
+
+const char *
+weft_symbols_explain (WeftSymbols *self,
+                      const WeftMapping *mapping,
+                      const char *program,
+                      guint64 address)
+{
+  g_return_val_if_fail (self != NULL, NULL);
+
+  g_autoptr (GMutexLocker) locker = lock (self);
+
+  return explain (self, locate (self, mapping, program, &address), mapping);
+}
+
+GStrv
+weft_symbols_list_passed_over (WeftSymbols *self)
+{
+  g_return_val_if_fail (self != NULL, NULL);
+
+  g_autoptr (GMutexLocker) locker = lock (self);
+  g_autoptr (GStrvBuilder) list = g_strv_builder_new ();
+
+  for (guint i = 0; i < self->places->len; i++)
+    {
+      const Place *place = g_ptr_array_index (self->places, i);
+
+      if (place->is_from_user && !place->has_served)
+        g_strv_builder_add (
+            list, place->refusal != NULL
+                      ? place->refusal
+                      : say (self,
+                             _ ("%s was passed over, as it is for none of these addresses. A file "
+                                "is matched by its build id, or by the program’s name."),
+                             place->path));
+    }
+  return g_strv_builder_end (list);
+}
