@@ -57,9 +57,10 @@ typedef WeftTime (*WeftCycleConverter) (const struct _WeftStream *stream, guint6
 struct _WeftStreamClass
 {
   guint64 id;
-  guint index;              /* in the schema's stream_classes */
-  const WeftClock *clock;   /* NULL if events have no time */
-  WeftType *packet_context; /* each is a struct, or NULL */
+  guint index;                  /* in the schema's stream_classes */
+  const WeftClock *clock;       /* NULL if events have no time */
+  gboolean is_timed_by_payload; /* an event's time is the clock after it, not after its header */
+  WeftType *packet_context;     /* each is a struct, or NULL */
   WeftType *event_header;
   WeftType *event_context;
   WeftHeaderReader read_header;      /* replaces `event_header` if set */

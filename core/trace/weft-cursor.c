@@ -338,6 +338,8 @@ walk_event (WeftCursor *self, Candidate *candidate)
           event->marks[0] = body_start;
           status = weft_program_run (candidate->plan->program, &state);
           body_start = event->marks[0];
+          if (event->stream->class->is_timed_by_payload)
+            candidate->time = weft_cursor_clock_to_time (self, state.clock);
         }
       else if (body_bits < 0)
         status = WEFT_DECODE_UNKNOWN_ID;

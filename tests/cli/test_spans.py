@@ -1,5 +1,6 @@
 """How spans are paired, and when they are not."""
 
+import struct
 import unittest
 
 from recorder import event, record
@@ -80,6 +81,21 @@ class Pairing(SpanCase):
         record(self.trace, [event(10, "go", 1), event(30, "stop", 1)])
         self.define(name="lock")
         self.assertEqual(self.measure("lock"), [(10, 20, "lock")])
+
+    def test_zephyrs_instrumentation_has_its_time_in_the_payload(self):
+        fields = ("u32 callee; u32 caller; u64 timestamp; u8 mode; u32 thread_id; "
+                  "integer { size = 8; encoding = ASCII; } thread_name[8];")
+        append(self.trace / "metadata", "/* CTF 1.8 */\n" + "".join(
+            f"typealias integer {{ size = {n}; align = 8; }} := u{n};" for n in (8, 32, 64))
+            + "trace { major = 1; minor = 8; byte_order = le; };"
+            "stream { event.header := struct { u8 id; }; };" + "".join(
+                f"event {{ name = func_{name}_with_context; id = {number};"
+                f"fields := struct {{ {fields} }}; }};"
+                for number, name in enumerate(("entry", "exit"))))
+        append(self.trace / "data", b"".join(
+            struct.pack("<BIIQBI8s", kind, callee, 9, at, 0, 0x2000, b"main")
+            for kind, callee, at in ((0, 16, 500), (0, 32, 600), (1, 32, 630), (1, 16, 1400))))
+        self.assertEqual(self.measure("function"), [(500, 900, "0x10"), (600, 30, "0x20")])
 
 
 class Requests(SpanCase):

@@ -135,9 +135,10 @@ weft_span_pairs_set_trace (WeftSpanPairs *self, const WeftTrace *trace)
   self->trace = weft_trace_ref ((WeftTrace *) trace);
   for (guint i = self->is_shared->len; i < trace->sources->len; i++)
     {
-      const char *tracer =
-          weft_schema_get_env (weft_trace_source (trace, i)->schema, "tracer_name");
-      gboolean is_shared = tracer != NULL && g_str_has_prefix (tracer, "lttng");
+      const WeftSource *source = weft_trace_source (trace, i);
+      const char *tracer = weft_schema_get_env (source->schema, "tracer_name");
+      gboolean is_shared =
+          weft_source_is_linux (source) || (tracer != NULL && g_str_has_prefix (tracer, "lttng"));
 
       g_array_append_val (self->is_shared, is_shared);
     }

@@ -29,10 +29,27 @@ static const struct
   { "timestamp", WEFT_CTF_EVENT_HEADER, WEFT_ROLE_CLOCK },
 };
 
+/* Zephyr's instrumentation has no clock in its metadata, but nanoseconds in its payloads. A field
+ * of that name from any other tracer may have any unit, or be the time of something else. */
+static gboolean
+is_instrumentation_time (const WeftTsdlExpander *self, const char *name)
+{
+  const WeftType *payload = self->open[0].type;
+
+  return self->scope == WEFT_CTF_PAYLOAD && self->n_open == 1 && g_strcmp0 (name, "timestamp") == 0
+         && self->stream_class->packet_context == NULL
+         && (self->stream_class->event_header == NULL
+             || weft_type_find_member (self->stream_class->event_header, "timestamp") < 0)
+         && weft_type_find_member (payload, "callee") >= 0
+         && weft_type_find_member (payload, "caller") >= 0;
+}
+
 /* WEFT_N_ROLES if there is none. */
 static WeftRole
 find_role (const WeftTsdlExpander *self, const char *name)
 {
+  if (is_instrumentation_time (self, name))
+    return WEFT_ROLE_CLOCK;
   if (name == NULL || self->scope > WEFT_CTF_EVENT_HEADER
       || (self->scope != WEFT_CTF_EVENT_HEADER && self->n_open > 1))
     return WEFT_N_ROLES;
@@ -99,6 +116,7 @@ weft_tsdl_assign_role (WeftTsdlExpander *self, const char *name, WeftTsdlInstanc
       if (self->stream_class->clock != NULL && self->stream_class->clock != clock)
         return;
       self->stream_class->clock = clock;
+      self->stream_class->is_timed_by_payload |= is_instrumentation_time (self, name);
     }
   field.type->roles |= WEFT_ROLE_BIT (role);
 }
