@@ -140,12 +140,13 @@ class Bookmarks(Case):
     def test_add_list_remove(self):
         self.write(TICKS, ticks(0, [10, 90]))
         self.env["LC_ALL"] = "C"
-        hostile = {"name": "=é <b>&%n", "note": 'two\n"lines"', "start_ns": 20, "end_ns": 60,
-                   "cpu": 0}
+        unset = dict.fromkeys(("cpu", "tid", "color", "event"))
+        hostile = unset | {"name": "=é <b>&%n", "note": 'two\n"lines"', "start_ns": 20,
+                           "end_ns": 60, "cpu": 0}
         self.run_cli("bookmark", "add", "--name", hostile["name"], "--note", hostile["note"],
                      "--from", "+10ns", "--to", "+50ns", "--cpu", 0, self.trace)
         self.run_cli("bookmark", "add", "--name", "point", "--at", "+30ns", self.trace)
-        point = {"name": "point", "note": "", "start_ns": 40, "end_ns": 40, "cpu": None}
+        point = unset | {"name": "point", "note": "", "start_ns": 40, "end_ns": 40}
         self.assertEqual(self.rows("bookmark", "list", self.trace), [hostile, point])
         self.assertEqual(self.table("bookmark", "list", self.trace)[1][0], "'" + hostile["name"])
 
