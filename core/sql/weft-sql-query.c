@@ -164,6 +164,7 @@ begin_result (Result *self, gboolean has_row)
       for (guint n = 2; key->len == 0 || find_column (columns, i, key->str) >= 0; n++)
         g_string_printf (key, "%s:%u", name, n);
       columns[i].key = columns[i].title = g_intern_string (key->str);
+      columns[i].flags = WEFT_MEASURE_ASKED_FOR;
       columns[i].unit = choose_unit (self, i, name, has_row);
       self->forms[i] = g_strcmp0 (type, WEFT_SQL_HEX) == 0        ? WEFT_CELL_HEX
                        : g_strcmp0 (type, WEFT_SQL_UNSIGNED) == 0 ? WEFT_CELL_UNSIGNED

@@ -6,6 +6,7 @@ window_tests = [
   'navigation',
   'newcomer',
   'opening',
+  'query',
 ]
 
 foreach name : window_tests

@@ -46,7 +46,7 @@ class Investigation(WindowTest):
         weft.go_to("+1.8s..+2s")
         weft.find("200 ms from +1.8")
         weft.wait(lambda: weft.lookup("288.6 ms") is None, "the selection's table")
-        click_on(weft, "Export the Table as CSV")
+        click_on(weft, "Export the Table")
         weft.focus_window("Export Table")
         weft.key("ctrl+a")
         weft.type(f"{self.home}/table.csv\n")

@@ -40,6 +40,22 @@ format_number (WeftSession *session, WeftUnit unit, const WeftReportRow *row, gi
     }
 }
 
+char *
+weft_report_cell_format_value (WeftReportCell cell)
+{
+  GString *text = g_string_new (NULL);
+
+  if (cell.text != NULL)
+    weft_text_append (text, cell.text, -1, WEFT_ESCAPE_LINE);
+  else if (cell.form == WEFT_CELL_REAL)
+    weft_text_append_real (text, cell.real);
+  else if (cell.form == WEFT_CELL_UNSIGNED || cell.form == WEFT_CELL_HEX)
+    weft_text_append_in_base (text, cell.number, cell.form == WEFT_CELL_HEX ? 16 : 10);
+  else if (cell.form == WEFT_CELL_SIGNED || cell.number != WEFT_NO_NUMBER)
+    weft_text_append_signed (text, cell.number);
+  return g_string_free (text, FALSE);
+}
+
 static char *
 format_cell (WeftSession *session,
              const WeftReportColumn *column,
@@ -50,6 +66,8 @@ format_cell (WeftSession *session,
 
   if (column->unit == WEFT_UNIT_TEXT)
     return weft_text_line (cell.text != NULL ? cell.text : "", -1);
+  if (column->unit == WEFT_UNIT_VALUE || cell.text != NULL || cell.form > WEFT_CELL_SIGNED)
+    return weft_report_cell_format_value (cell);
   if (cell.number == WEFT_NO_NUMBER)
     return g_strdup ("");
   if (!(column->flags & WEFT_MEASURE_CHANGE) || cell.number == 0)
@@ -67,14 +85,15 @@ weft_report_cell_set (WeftReportCellView *self,
                       gint64 scale)
 {
   g_autofree char *text = format_cell (session, column, row, cell);
-  gboolean has_bar = scale > 0 && cell.number != WEFT_NO_NUMBER;
+  gboolean has_bar = scale > 0 && cell.number != WEFT_NO_NUMBER && cell.form <= WEFT_CELL_SIGNED;
 
   self->share = has_bar ? fabs ((double) cell.number) / (double) scale : 0;
   self->is_increase = has_bar && (column->flags & WEFT_MEASURE_CHANGE) && cell.number > 0;
   gtk_inscription_set_text (self->text, text);
   gtk_accessible_update_property (GTK_ACCESSIBLE (self->text), GTK_ACCESSIBLE_PROPERTY_LABEL, text,
                                   -1);
-  gtk_inscription_set_xalign (self->text, column->unit == WEFT_UNIT_TEXT ? 0 : 1);
+  gtk_inscription_set_xalign (self->text,
+                              column->unit == WEFT_UNIT_TEXT || cell.text != NULL ? 0 : 1);
   gtk_widget_set_tooltip_text (GTK_WIDGET (self),
                                strlen (text) > MAX_CHARS_WITHOUT_TOOLTIP ? text : NULL);
   gtk_widget_queue_draw (GTK_WIDGET (self));

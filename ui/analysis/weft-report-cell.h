@@ -15,3 +15,6 @@ void weft_report_cell_set (WeftReportCellView *self,
                            const WeftReportRow *row,
                            WeftReportCell cell,
                            gint64 scale);
+
+/* As it is, without regard to a unit. Any thread may call this. */
+char *weft_report_cell_format_value (WeftReportCell cell);

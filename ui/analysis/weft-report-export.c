@@ -10,6 +10,7 @@ typedef struct
 {
   WeftSession *session;
   WeftReport *report;
+  WeftTimeBase base;
   char *path;
 } Export;
 
@@ -27,13 +28,13 @@ free_export (gpointer data)
 static gboolean
 write_report (const Export *export, GError **error)
 {
-  WeftTableStyle style = { weft_table_format_for_path (export->path) == WEFT_TABLE_JSONL
-                               ? WEFT_TABLE_JSONL
-                               : WEFT_TABLE_CSV };
-  g_autoptr (WeftOutput) output = weft_table_format_for_path (export->path) != WEFT_TABLE_TEXT
-                                          || weft_extension_check (export->path, error)
-                                      ? weft_output_open (export->path, error)
-                                      : NULL;
+  WeftTableFormat format = weft_table_format_for_path (export->path);
+  WeftTableStyle style = { format != WEFT_TABLE_TEXT ? format : WEFT_TABLE_CSV,
+                           .base = export->base };
+  g_autoptr (WeftOutput) output =
+      format != WEFT_TABLE_TEXT || weft_extension_check (export->path, error)
+          ? weft_output_open (export->path, error)
+          : NULL;
   g_auto (WeftReportWriter) writer = { output, style };
 
   return output != NULL && weft_report_writer_finish (&writer, export->report, error)
@@ -79,10 +80,12 @@ on_path_chosen (gpointer view, const char *path)
 void
 weft_report_export (GtkWidget *view, WeftSession *session, WeftReport *report, const char *name)
 {
-  Export export = { g_object_ref (session), weft_report_ref (report) };
+  Export export = { g_object_ref (session), weft_report_ref (report),
+                    weft_trace_time_base (weft_session_get_trace (session)) };
   g_autofree char *file_name = g_strconcat (name, ".csv", NULL);
 
   g_object_set_data_full (G_OBJECT (view), "weft-report-export", g_memdup2 (&export, sizeof export),
                           free_export);
-  weft_choose_save_path (view, _ ("Export Table"), NULL, file_name, on_path_chosen);
+  weft_choose_save_path (view, _ ("Export Table as .csv, .xlsx or .jsonl"), NULL, file_name,
+                         on_path_chosen);
 }

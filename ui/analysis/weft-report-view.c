@@ -79,6 +79,12 @@ compare_items (gconstpointer a, gconstpointer b, gpointer data)
   return weft_unit_is_measure (report->columns[column->index].unit) ? -order : order;
 }
 
+static const char *
+get_title (const WeftReportColumn *column)
+{
+  return column->flags & WEFT_MEASURE_ASKED_FOR ? column->title : _ (column->title);
+}
+
 static int
 choose_width (const WeftReportColumn *column)
 {
@@ -89,7 +95,9 @@ choose_width (const WeftReportColumn *column)
   };
 
   return MAX (widths[column->unit] + (column->flags & WEFT_MEASURE_CHANGE ? 10 : 0),
-              22 + 6 * (int) g_utf8_strlen (_ (column->title), -1));
+              22
+                  + (column->flags & WEFT_MEASURE_ASKED_FOR ? 7 : 6)
+                        * (int) g_utf8_strlen (get_title (column), -1));
 }
 
 static void
@@ -97,7 +105,7 @@ add_column (WeftReportView *self, guint index)
 {
   const WeftReportColumn *described = &self->report->columns[index];
   g_autofree char *title =
-      g_strconcat (described->flags & WEFT_MEASURE_CHANGE ? "Δ " : "", _ (described->title), NULL);
+      g_strconcat (described->flags & WEFT_MEASURE_CHANGE ? "Δ " : "", get_title (described), NULL);
   Column *column = g_memdup2 (&(Column){ self, index }, sizeof (Column));
   g_autoptr (GtkCustomSorter) sorter = gtk_custom_sorter_new (compare_items, column, g_free);
   GtkListItemFactory *factory = gtk_signal_list_item_factory_new ();
@@ -106,7 +114,9 @@ add_column (WeftReportView *self, guint index)
   g_signal_connect (factory, "setup", G_CALLBACK (set_up_cell), NULL);
   g_signal_connect (factory, "bind", G_CALLBACK (bind_cell), column);
   g_object_set (shown, "sorter", sorter, "resizable", TRUE, "expand",
-                described->unit == WEFT_UNIT_TEXT || weft_unit_is_measure (described->unit), NULL);
+                weft_report_column_is_text (self->report, index)
+                    || weft_unit_is_measure (described->unit),
+                NULL);
   gtk_column_view_append_column (self->table, shown);
   if ((int) index == weft_report_get_telling_column (self->report))
     gtk_column_view_sort_by_column (self->table, shown, GTK_SORT_ASCENDING);
@@ -121,7 +131,7 @@ align_headings (WeftReportView *self)
 
   for (guint i = 0; i < self->report->n_columns && heading != NULL;
        i++, heading = gtk_widget_get_next_sibling (heading))
-    if (self->report->columns[i].unit != WEFT_UNIT_TEXT
+    if (!weft_report_column_is_text (self->report, i)
         && gtk_widget_get_first_child (heading) != NULL)
       gtk_widget_set_halign (gtk_widget_get_first_child (heading), GTK_ALIGN_END);
 }
@@ -151,7 +161,10 @@ count_digits (const WeftReportColumn *column, const WeftReportRow *row, gint64 n
 
   while ((number /= 10) != 0)
     digits++;
-  return digits + (column->unit == WEFT_UNIT_COUNT ? digits / 3 + 1 : row->hex_id ? 3 : 1);
+  return digits
+         + (column->unit == WEFT_UNIT_COUNT || column->unit == WEFT_UNIT_VALUE ? digits / 3 + 1
+            : row->hex_id                                                      ? 3
+                                                                               : 1);
 }
 
 /* The longest that a time of this trace can be. Digits are wider than the average character. */
@@ -170,7 +183,7 @@ measure_column (WeftReportView *self, guint index)
   g_autoptr (GtkColumnViewColumn) shown =
       g_list_model_get_item (gtk_column_view_get_columns (self->table), index);
   const WeftReportColumn *column = &self->report->columns[index];
-  gboolean has_content = (column->flags & WEFT_MEASURE_MAIN) != 0;
+  gboolean has_content = (column->flags & (WEFT_MEASURE_MAIN | WEFT_MEASURE_ASKED_FOR)) != 0;
   gsize n_chars = column->unit == WEFT_UNIT_TIME ? count_time_characters (self->session) : 0;
 
   for (guint i = 0; i < self->report->rows->len; i++)
@@ -178,14 +191,17 @@ measure_column (WeftReportView *self, guint index)
       const WeftReportRow *row = weft_report_row (self->report, i);
       WeftReportCell cell = row->cells[index];
 
-      if (column->unit == WEFT_UNIT_TEXT ? cell.text == NULL : cell.number == WEFT_NO_NUMBER)
+      if (cell.text == NULL && (column->unit == WEFT_UNIT_TEXT || cell.number == WEFT_NO_NUMBER))
         continue;
       has_content |= column->unit <= WEFT_UNIT_TIME || cell.number != 0;
-      if (column->unit == WEFT_UNIT_TEXT)
+      if (cell.text != NULL)
         n_chars = MAX (n_chars, strnlen (cell.text, MAX_COLUMN_CHARS));
-      else if (column->unit == WEFT_UNIT_ID || column->unit == WEFT_UNIT_COUNT)
+      else if (cell.form > WEFT_CELL_SIGNED)
+        n_chars = MAX (n_chars, MAX_COLUMN_CHARS);
+      else if (column->unit == WEFT_UNIT_ID || column->unit == WEFT_UNIT_COUNT
+               || column->unit == WEFT_UNIT_VALUE)
         n_chars = MAX (n_chars, count_digits (column, row, cell.number));
-      if (weft_unit_is_measure (column->unit))
+      if (weft_unit_is_measure (column->unit) && cell.text == NULL && cell.form <= WEFT_CELL_SIGNED)
         self->scales[index] = MAX (self->scales[index], ABS (cell.number));
     }
   has_content &= !(column->flags & WEFT_MEASURE_BASELINE);
@@ -201,7 +217,8 @@ have_same_columns (const WeftReport *a, const WeftReport *b)
   gboolean same = a != NULL && a->n_columns == b->n_columns;
 
   for (guint i = 0; same && i < a->n_columns; i++)
-    same = a->columns[i].key == b->columns[i].key;
+    same =
+        a->columns[i].key == b->columns[i].key && !(b->columns[i].flags & WEFT_MEASURE_ASKED_FOR);
   return same;
 }
 

@@ -3,11 +3,11 @@
 #include <glib/gi18n.h>
 
 #include "core/base/weft-text.h"
+#include "core/sql/weft-sql.h"
 #include "ui/session/weft-bookmark-model.h"
 #include "ui/session/weft-describe.h"
 #include "ui/widgets/weft-file-chooser.h"
 
-#define N_FORMATS 3
 #define MAX_OFFERED_BOOKMARKS 200
 
 typedef struct
@@ -17,14 +17,17 @@ typedef struct
   WeftTableFormat format;
 } Format;
 
-static const Format table_formats[N_FORMATS] = {
-  { "CSV", ".csv", WEFT_TABLE_CSV },
-  { "JSON Lines", ".jsonl", WEFT_TABLE_JSONL },
-  { N_ ("Text"), ".txt", WEFT_TABLE_TEXT },
+static const Format table_formats[] = {
+  { "CSV", ".csv", WEFT_TABLE_CSV },        { "JSON Lines", ".jsonl", WEFT_TABLE_JSONL },
+  { N_ ("Text"), ".txt", WEFT_TABLE_TEXT }, { N_ ("Spreadsheet"), ".xlsx", WEFT_TABLE_XLSX },
+  { N_ ("SQLite Database"), ".sqlite" },    { NULL },
 };
-static const Format picture_formats[N_FORMATS] = { { "PNG", ".png" },
-                                                   { "SVG", ".svg" },
-                                                   { "PDF", ".pdf" } };
+static const Format picture_formats[] = {
+  { "PNG", ".png" },
+  { "SVG", ".svg" },
+  { "PDF", ".pdf" },
+  { NULL },
+};
 
 static char *last_folder;
 
@@ -66,7 +69,7 @@ find_format (const Format *formats, const char *name)
 {
   const char *extension = strrchr (name, '.');
 
-  for (int i = 0; extension != NULL && i < N_FORMATS; i++)
+  for (int i = 0; extension != NULL && formats[i].label != NULL; i++)
     if (g_ascii_strcasecmp (extension, formats[i].extension) == 0)
       return i;
   return -1;
@@ -75,7 +78,15 @@ find_format (const Format *formats, const char *name)
 static const Format *
 get_format (WeftExportForm *self)
 {
-  return &self->formats[MIN (adw_combo_row_get_selected (self->format_row), N_FORMATS - 1)];
+  guint chosen = adw_combo_row_get_selected (self->format_row);
+
+  return &self->formats[chosen != GTK_INVALID_LIST_POSITION ? chosen : 0];
+}
+
+static gboolean
+is_database (WeftExportForm *self)
+{
+  return weft_sql_is_database_path (get_format (self)->extension);
 }
 
 static char *
@@ -125,7 +136,7 @@ changed (WeftExportForm *self)
                                      != NULL);
   gtk_widget_set_visible (self->thread_row,
                           content == WEFT_EXPORT_STATES && get_chosen_thread (self) != NULL);
-  gtk_widget_set_visible (self->columns_row, content == WEFT_EXPORT_EVENTS);
+  gtk_widget_set_visible (self->columns_row, content == WEFT_EXPORT_EVENTS && !is_database (self));
   gtk_widget_set_visible (GTK_WIDGET (self->range_row), content != WEFT_EXPORT_PICTURE);
   g_signal_emit (self, signals[CHANGED], 0);
 }
@@ -133,15 +144,15 @@ changed (WeftExportForm *self)
 static void
 offer_formats (WeftExportForm *self, const Format *formats)
 {
-  const char *labels[N_FORMATS + 1] = { NULL };
+  GListModel *model = adw_combo_row_get_model (self->format_row);
+  const char *labels[G_N_ELEMENTS (table_formats)] = { NULL };
 
   if (self->formats == formats)
     return;
 
-  for (guint i = 0; i < N_FORMATS; i++)
+  for (guint i = 0; formats[i].label != NULL; i++)
     labels[i] = _ (formats[i].label);
-  gtk_string_list_splice (GTK_STRING_LIST (adw_combo_row_get_model (self->format_row)), 0,
-                          self->formats != NULL ? N_FORMATS : 0, labels);
+  gtk_string_list_splice (GTK_STRING_LIST (model), 0, g_list_model_get_n_items (model), labels);
   self->formats = formats;
 }
 
@@ -398,6 +409,7 @@ weft_export_form_dup_request (WeftExportForm *self)
 
   request->content = adw_combo_row_get_selected (self->content_row);
   request->format = get_format (self)->format;
+  request->is_database = is_database (self);
   request->extent =
       g_array_index (self->extents, WeftExportExtent, adw_combo_row_get_selected (self->range_row));
   request->columns = request->content == WEFT_EXPORT_EVENTS ? dup_columns (self) : NULL;

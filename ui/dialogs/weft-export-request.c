@@ -1,6 +1,7 @@
 #include "ui/dialogs/weft-export-request.h"
 
 #include "core/base/weft-counted.h"
+#include "core/sql/weft-sql.h"
 
 WeftExportRequest *
 weft_export_request_new (void)
@@ -45,7 +46,7 @@ weft_export_request_needs_index (const WeftExportRequest *self)
 {
   WeftExportOptions options = get_options (self);
 
-  return self->content == WEFT_EXPORT_STATES
+  return self->is_database || self->content == WEFT_EXPORT_STATES
          || (self->content == WEFT_EXPORT_EVENTS
              && weft_export_needs_index (weft_row_list_get_index (self->rows), &options));
 }
@@ -99,6 +100,25 @@ write_states (WeftExportRequest *self,
   return weft_export_states (index, threads, options, output, n_rows, cancellable, error);
 }
 
+static gboolean
+write_database (WeftExportRequest *self,
+                WeftOutput *output,
+                guint64 *n_rows,
+                GCancellable *cancellable,
+                GError **error)
+{
+  g_autoptr (WeftQuestion) question =
+      weft_question_new (weft_row_list_get_index (self->rows), NULL, NULL);
+  WeftFilter *filter = weft_row_list_get_filter (self->rows);
+
+  question->scope.range = self->extent.range;
+  if (self->content == WEFT_EXPORT_EVENTS && filter != NULL)
+    question->scope.filter = weft_filter_ref (filter);
+  if (self->content == WEFT_EXPORT_STATES && self->has_thread)
+    weft_question_add_lane (question, self->thread);
+  return weft_sql_export (question, output, n_rows, &(WeftProgress){ cancellable }, error);
+}
+
 gpointer
 weft_export_request_write (gpointer data, GCancellable *cancellable, GError **error)
 {
@@ -113,7 +133,10 @@ weft_export_request_write (gpointer data, GCancellable *cancellable, GError **er
 
   options.progress = note_progress;
   options.progress_data = self;
-  if (self->content == WEFT_EXPORT_STATES)
+
+  if (self->is_database)
+    written = write_database (self, output, &n_rows, cancellable, error);
+  else if (self->content == WEFT_EXPORT_STATES)
     written = write_states (self, &options, output, &n_rows, cancellable, error);
   else
     written = weft_export_events (weft_row_list_get_index (self->rows), &options, output, &n_rows,

@@ -26,6 +26,7 @@ typedef struct
 {
   WeftExportContent content;
   WeftTableFormat format;
+  gboolean is_database; /* of all tables, whatever the content and the format */
   WeftExportExtent extent;
   WeftRowList *rows; /* has the index and the filter */
   GStrv columns;     /* NULL for the usual ones */

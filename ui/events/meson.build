@@ -9,7 +9,7 @@ ui_sources += files(
   'weft-event-pager.c',
   'weft-event-view.c',
   'weft-filter-bar.c',
-  'weft-filter-history.c',
+  'weft-history.c',
   'weft-row-scroll.c',
   'weft-suggestions.c',
 )

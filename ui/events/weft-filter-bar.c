@@ -5,7 +5,6 @@
 #include "core/base/weft-text.h"
 #include "core/filter/weft-filter-text.h"
 #include "ui/events/weft-event-lines.h"
-#include "ui/events/weft-filter-history.h"
 #include "ui/events/weft-suggestions.h"
 #include "ui/session/weft-commands.h"
 #include "ui/session/weft-describe.h"
@@ -172,7 +171,7 @@ check_typed_text (WeftFilterBar *self)
   if (filter == NULL)
     show_error (self, error, column);
   else
-    weft_filter_history_add (typed_text (self));
+    weft_history_add (WEFT_HISTORY_FILTERS, typed_text (self));
   return filter != NULL;
 }
 
@@ -521,7 +520,7 @@ weft_filter_bar_new (WeftSession *session)
   self->session = g_object_ref (session);
   self->filter = weft_session_get_filter (session);
   self->search = weft_session_get_search (session);
-  self->suggestions = weft_suggestions_new (session, self->entry);
+  self->suggestions = weft_suggestions_new (session, self->entry, WEFT_HISTORY_FILTERS);
 
   weft_watch (self->filter, "changed", on_filter_changed, self);
   weft_watch (self->filter, "counted", update_status, self);

@@ -3,8 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "core/base/weft-text.h"
-#include "core/filter/weft-filter-text.h"
-#include "ui/events/weft-filter-history.h"
+#include "core/sql/weft-sql-text.h"
 
 #define MAX_ROWS 10
 
@@ -14,6 +13,7 @@ struct _WeftSuggestions
   WeftSession *session;
   GtkEditable *entry;
   GtkListBox *list;
+  WeftHistoryKind kind;
   int n_rows;
 };
 
@@ -92,9 +92,12 @@ weft_suggestions_show_completions (WeftSuggestions *self)
     [WEFT_COMPLETION_EVENT] = _ ("event"),
     [WEFT_COMPLETION_VALUE] = _ ("value"),
   };
-  g_autoptr (GArray) completions = weft_filter_complete (
-      weft_session_get_trace (self->session), gtk_editable_get_text (self->entry),
-      gtk_editable_get_position (self->entry), MAX_ROWS);
+  const char *text = gtk_editable_get_text (self->entry);
+  int cursor = gtk_editable_get_position (self->entry);
+  g_autoptr (GArray) completions =
+      self->kind == WEFT_HISTORY_QUERIES
+          ? weft_sql_complete (weft_session_get_index (self->session), text, cursor, MAX_ROWS)
+          : weft_filter_complete (weft_session_get_trace (self->session), text, cursor, MAX_ROWS);
   int start = 0;
 
   clear (self);
@@ -112,7 +115,7 @@ weft_suggestions_show_completions (WeftSuggestions *self)
 void
 weft_suggestions_show_history (WeftSuggestions *self)
 {
-  const GPtrArray *history = weft_filter_history_get ();
+  const GPtrArray *history = weft_history_get (self->kind);
 
   clear (self);
   for (guint i = 0; i < MIN (history->len, MAX_ROWS); i++)
@@ -191,17 +194,18 @@ weft_suggestions_init (WeftSuggestions *self)
   g_signal_connect_swapped (self->list, "row-activated", G_CALLBACK (accept), self);
   gtk_popover_set_child (GTK_POPOVER (self), GTK_WIDGET (self->list));
   gtk_widget_add_css_class (GTK_WIDGET (self), "suggestions");
-  weft_filter_history_get ();
 }
 
 WeftSuggestions *
-weft_suggestions_new (WeftSession *session, GtkEntry *entry)
+weft_suggestions_new (WeftSession *session, GtkEntry *entry, WeftHistoryKind kind)
 {
   WeftSuggestions *self = g_object_new (WEFT_TYPE_SUGGESTIONS, "autohide", FALSE, "has-arrow",
                                         FALSE, "can-focus", FALSE, "halign", GTK_ALIGN_START, NULL);
 
   self->session = g_object_ref (session);
   self->entry = GTK_EDITABLE (entry);
+  self->kind = kind;
+  weft_history_get (kind);
   gtk_widget_set_parent (GTK_WIDGET (self), GTK_WIDGET (entry));
   return self;
 }

@@ -4,6 +4,7 @@
 
 #include "ui/analysis/weft-analysis-actions.h"
 #include "ui/analysis/weft-latency-page.h"
+#include "ui/analysis/weft-query-page.h"
 #include "ui/analysis/weft-statistics-page.h"
 #include "ui/dialogs/weft-export-dialog.h"
 #include "ui/events/weft-event-view.h"
@@ -113,6 +114,7 @@ weft_trace_page_new (WeftSession *session, WeftShape shape)
   gtk_stack_add_titled (self->tables, weft_statistics_page_new (session), "statistics",
                         _ ("Statistics"));
   gtk_stack_add_titled (self->tables, weft_latency_page_new (session), "latency", _ ("Latency"));
+  gtk_stack_add_titled (self->tables, weft_query_page_new (session), "query", _ ("Query"));
   weft_analysis_install_actions (GTK_WIDGET (self), session);
   return GTK_WIDGET (self);
 }

@@ -105,12 +105,27 @@ weft_report_find_row (WeftReport *self, const char *identity, const char *name)
   return row;
 }
 
-static long double
-get_number (WeftReportCell cell)
+long double
+weft_report_cell_get_number (WeftReportCell cell)
 {
   if (cell.form == WEFT_CELL_REAL)
     return cell.real;
   return cell.form >= WEFT_CELL_UNSIGNED ? (long double) (guint64) cell.number : cell.number;
+}
+
+gboolean
+weft_report_column_is_text (const WeftReport *self, guint column)
+{
+  g_return_val_if_fail (self != NULL && column < self->n_columns, FALSE);
+
+  for (guint i = 0; i < self->rows->len && self->columns[column].unit != WEFT_UNIT_TEXT; i++)
+    {
+      WeftReportCell cell = weft_report_row (self, i)->cells[column];
+
+      if (cell.text != NULL || cell.number != WEFT_NO_NUMBER)
+        return cell.text != NULL;
+    }
+  return self->columns[column].unit == WEFT_UNIT_TEXT;
 }
 
 int
@@ -130,7 +145,8 @@ weft_report_compare_cells (const WeftReport *self,
       && y.number != WEFT_NO_NUMBER && x.number != -y.number)
     return (ABS (x.number) > ABS (y.number)) - (ABS (x.number) < ABS (y.number));
   if (self->columns[column].unit != WEFT_UNIT_TEXT && x.text == NULL && y.text == NULL)
-    return (get_number (x) > get_number (y)) - (get_number (x) < get_number (y));
+    return (weft_report_cell_get_number (x) > weft_report_cell_get_number (y))
+           - (weft_report_cell_get_number (x) < weft_report_cell_get_number (y));
   return g_ascii_strcasecmp (x.text != NULL ? x.text : "", y.text != NULL ? y.text : "");
 }
 

@@ -29,7 +29,8 @@ typedef enum
   WEFT_MEASURE_MAIN = 1 << 1,    /* rows are sorted by it */
   WEFT_MEASURE_BASELINE = 1 << 2,
   WEFT_MEASURE_CHANGE = 1 << 3,
-  WEFT_MEASURE_TELLING = 1 << 4, /* people see it sorted by this instead, as it says more */
+  WEFT_MEASURE_TELLING = 1 << 4,   /* people see it sorted by this instead, as it says more */
+  WEFT_MEASURE_ASKED_FOR = 1 << 8, /* the user named it: it is always shown, and not translated */
 } WeftMeasureFlags;
 
 typedef struct
@@ -111,6 +112,11 @@ void weft_report_empty (WeftReport *self);
 void weft_report_note (WeftReport *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
 /* A copy that lives as long as the report. NULL stays NULL. */
 const char *weft_report_keep (WeftReport *self, const char *text);
+
+/* Its number, whatever its form. */
+long double weft_report_cell_get_number (WeftReportCell cell);
+/* Whether the column's first value is text. */
+gboolean weft_report_column_is_text (const WeftReport *self, guint column);
 
 /* Orders two rows by a column, an empty cell being least. */
 int weft_report_compare_cells (const WeftReport *self,

@@ -1,14 +1,25 @@
-#include "ui/events/weft-filter-history.h"
+#include "ui/events/weft-history.h"
 
 #include "ui/session/weft-job.h"
 
 #define MAX_ENTRIES 50
 #define MAX_ENTRY_BYTES 2000
 
-static GPtrArray *history;
-/* Entries that are not in the file yet. */
-static GPtrArray *unsaved;
-static WeftJob *sync_job;
+typedef struct
+{
+  const char *file_name;
+  GPtrArray *entries;
+  GPtrArray *unsaved; /* entries that are not in the file yet */
+  WeftJob *job;
+} History;
+
+typedef struct
+{
+  const char *file_name;
+  GPtrArray *added;
+} Merge;
+
+static History histories[] = { { "filter-history" }, { "query-history" } };
 
 static void
 append_all (GPtrArray *entries, char **texts, guint n_texts)
@@ -33,9 +44,9 @@ concatenate (const GPtrArray *newer, char **older, guint n_older)
 static gpointer
 merge_with_file (gpointer input, GCancellable *cancellable, GError **error)
 {
-  const GPtrArray *added = input;
+  const GPtrArray *added = ((const Merge *) input)->added;
   g_autofree char *folder = g_build_filename (g_get_user_state_dir (), "weft", NULL);
-  g_autofree char *path = g_build_filename (folder, "filter-history", NULL);
+  g_autofree char *path = g_build_filename (folder, ((const Merge *) input)->file_name, NULL);
   g_autofree char *content = NULL;
   g_auto (GStrv) lines =
       g_strsplit (g_file_get_contents (path, &content, NULL, NULL) ? content : "", "\n", -1);
@@ -51,43 +62,61 @@ merge_with_file (gpointer input, GCancellable *cancellable, GError **error)
 static void
 on_merged (gpointer owner, gpointer input, gpointer entries, const GError *error)
 {
-  if (weft_job_is_busy (sync_job))
+  History *self = owner;
+
+  if (weft_job_is_busy (self->job))
     return;
 
-  g_ptr_array_set_size (unsaved, 0);
-  g_ptr_array_unref (history);
-  history = g_ptr_array_ref (entries);
+  g_ptr_array_set_size (self->unsaved, 0);
+  g_ptr_array_unref (self->entries);
+  self->entries = g_ptr_array_ref (entries);
+}
+
+static void
+free_merge (gpointer merge)
+{
+  g_ptr_array_unref (((Merge *) merge)->added);
+  g_free (merge);
+}
+
+static void
+start_merge (History *self)
+{
+  Merge merge = { self->file_name, concatenate (self->unsaved, NULL, 0) };
+
+  weft_job_queue (self->job, g_memdup2 (&merge, sizeof merge));
 }
 
 const GPtrArray *
-weft_filter_history_get (void)
+weft_history_get (WeftHistoryKind kind)
 {
-  static const WeftJobFuncs funcs = { merge_with_file, on_merged,
-                                      (GDestroyNotify) g_ptr_array_unref,
+  static const WeftJobFuncs funcs = { merge_with_file, on_merged, free_merge,
                                       (GDestroyNotify) g_ptr_array_unref };
+  History *self = &histories[kind];
 
-  if (history == NULL)
+  if (self->entries == NULL)
     {
-      history = g_ptr_array_new ();
-      unsaved = g_ptr_array_new_with_free_func (g_free);
-      sync_job = weft_job_new (&funcs, NULL);
-      weft_job_queue (sync_job, g_ptr_array_new ());
+      self->entries = g_ptr_array_new ();
+      self->unsaved = g_ptr_array_new_with_free_func (g_free);
+      self->job = weft_job_new (&funcs, self);
+      start_merge (self);
     }
-  return history;
+  return self->entries;
 }
 
 void
-weft_filter_history_add (const char *text)
+weft_history_add (WeftHistoryKind kind, const char *text)
 {
-  const GPtrArray *before = weft_filter_history_get ();
+  const GPtrArray *before = weft_history_get (kind);
+  History *self = &histories[kind];
   GPtrArray *after;
 
   if (strlen (text) > MAX_ENTRY_BYTES || (before->len > 0 && g_str_equal (before->pdata[0], text)))
     return;
 
-  g_ptr_array_insert (unsaved, 0, g_strdelimit (g_strdup (text), "\r\n", ' '));
-  after = concatenate (unsaved, (char **) before->pdata, before->len);
-  g_ptr_array_unref (history);
-  history = after;
-  weft_job_queue (sync_job, concatenate (unsaved, NULL, 0));
+  g_ptr_array_insert (self->unsaved, 0, g_strdelimit (g_strdup (text), "\r\n", ' '));
+  after = concatenate (self->unsaved, (char **) before->pdata, before->len);
+  g_ptr_array_unref (self->entries);
+  self->entries = after;
+  start_merge (self);
 }
