@@ -21,7 +21,7 @@ typedef struct
   gboolean absolute; /* counts from the Unix epoch */
 } WeftClock;
 
-typedef struct
+typedef struct _WeftEventClass
 {
   const char *name;
   guint64 id;
@@ -30,6 +30,10 @@ typedef struct
   int log_level;     /* or -1 */
   WeftType *context; /* a struct, or NULL */
   WeftType *payload; /* a struct, or NULL */
+  /* Gives an event's WeftFields in its tracer's own words, as UTF-8. It may be NULL, and may give
+   * NULL. It takes milliseconds, on any thread but the main one. */
+  char *(*print) (const struct _WeftEventClass *class, gconstpointer fields);
+  gconstpointer print_data;
 } WeftEventClass;
 
 /* The state of a header reader, in bits from the start of the packet. */

@@ -3,4 +3,6 @@ core_sources += files(
   'weft-tracefs-events.c',
   'weft-tracefs-fields.c',
   'weft-tracefs-input.c',
+  'weft-tracefs-print.c',
+  'weft-tracefs-printk.c',
 )

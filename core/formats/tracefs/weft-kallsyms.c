@@ -85,3 +85,12 @@ weft_kallsyms_find (const WeftKallsyms *self, guint64 address, guint64 *start)
   *start = symbol->address;
   return address - symbol->address < MAX_SYMBOL_BYTES ? symbol->name : NULL;
 }
+
+guint64
+weft_kallsyms_find_address (const WeftKallsyms *self, const char *name)
+{
+  for (guint i = 0; self != NULL && i < self->symbols->len; i++)
+    if (strcmp (g_array_index (self->symbols, Symbol, i).name, name) == 0)
+      return g_array_index (self->symbols, Symbol, i).address;
+  return 0;
+}

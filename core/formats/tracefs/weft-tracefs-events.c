@@ -131,6 +131,9 @@ add_field (WeftTracefsEvent *event, const struct tep_format_field *parsed)
   field.is_text = field.is_array && !field.is_pointer && !is_stack
                   && strstr (parsed->type, "char") != NULL
                   && strstr (parsed->type, "unsigned") == NULL;
+  field.is_message = field.place == WEFT_TRACEFS_REST && field.offset >= 8
+                     && strcmp (event->name, "bprint") == 0 && !is_stack;
+  field.is_text |= field.is_message;
   if (!field.is_array)
     field.element_size = field.size;
   else if (is_stack || (field.place != WEFT_TRACEFS_FIXED && (parsed->flags & TEP_FIELD_IS_LONG)))

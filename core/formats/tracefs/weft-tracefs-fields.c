@@ -110,6 +110,9 @@ weft_tracefs_event_describe (const WeftTracefsEvent *self,
   if (class->context == NULL)
     class->context = new_type (schema, WEFT_TYPE_STRUCT, 0);
   class->payload = new_type (schema, WEFT_TYPE_STRUCT, 0);
+  /* The fields of these two already say more than their formats would. */
+  class->print = self->is_stack || strcmp (self->name, "bprint") == 0 ? NULL : weft_tracefs_print;
+  class->print_data = self;
   scope = class->context;
   for (guint i = 0; i < self->fields->len; i++)
     {
@@ -174,6 +177,15 @@ encode_field (const WeftTracefsEvents *set,
     }
   record += offset;
 
+  if (field->is_message)
+    {
+      g_autofree char *message = weft_tracefs_format_message (
+          set, weft_tracefs_number (record - set->long_size, set->long_size, set->big_endian),
+          record, length);
+
+      append_text (out, message, strlen (message));
+      return TRUE;
+    }
   if (field->is_text && field->place != WEFT_TRACEFS_FIXED)
     {
       length = strnlen ((const char *) record, length);
