@@ -229,7 +229,12 @@ emit_context (WeftExtractor *self, const WeftEvent *event, WeftFactThread thread
   if (fact == NULL || fact->thread.tid != thread.tid || fact->thread.name != thread.name
       || fact->space != space || fact->head.cpu != self->head.cpu)
     {
-      fact = emit (self, event->order, WEFT_FACT_CONTEXT, 0);
+      const char *saved = weft_runner_find_saved_name (event->stream->source, thread.tid);
+
+      fact = emit (self, event->order, WEFT_FACT_CONTEXT,
+                   saved != NULL ? weft_name_cache_intern (&self->names, self->dialect->names,
+                                                           saved, strlen (saved))
+                                 : 0);
       fact->thread = thread;
       fact->space = space;
       fact->waker = self->dialect->tracer != NULL;

@@ -303,6 +303,9 @@ find_runner (WeftInspector *self, const WeftEvent *event)
   if (runner->known && runner->comm[0] == '\0' && self->dialect->switches_lack_names
       && (thread = get_thread (self, runner->tid, event->order)) != NULL)
     g_strlcpy (runner->comm, thread->name, sizeof runner->comm);
+  if (runner->known && runner->comm[0] == '\0')
+    g_strlcpy (runner->comm, weft_runner_find_saved_name (event->stream->source, runner->tid) ?: "",
+               sizeof runner->comm);
 }
 
 const WeftRunner *

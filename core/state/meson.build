@@ -9,6 +9,7 @@ core_sources += files(
   'weft-scheduler.c',
   'weft-switch-finder.c',
   'weft-switches.c',
+  'weft-syscall-names.c',
   'weft-tracers.c',
   'weft-waits.c',
 )

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "core/state/weft-dialect.h"
+#include "core/state/weft-syscall-names.h"
 
 /* Linux cuts the names of threads to this. */
 #define COMM_LENGTH 15
@@ -47,11 +48,15 @@ intern_number (const WeftDialect *self, WeftFactKind kind, gint64 number, WeftNa
 {
   gboolean is_softirq = kind == WEFT_FACT_SOFTIRQ_ENTRY || kind == WEFT_FACT_NAME_SOFTIRQ;
   gboolean is_irq = kind == WEFT_FACT_IRQ_ENTRY || kind == WEFT_FACT_NAME_IRQ;
+  const char *name = NULL;
   char text[40];
 
   if (is_softirq && (guint64) number < G_N_ELEMENTS (softirq_names))
-    return weft_name_cache_intern (cache, self->names, softirq_names[number],
-                                   strlen (softirq_names[number]));
+    name = softirq_names[number];
+  else if (kind == WEFT_FACT_SYSCALL_ENTRY)
+    name = weft_syscall_name (self->machine, number);
+  if (name != NULL)
+    return weft_name_cache_intern (cache, self->names, name, strlen (name));
   return weft_name_cache_intern (cache, self->names, text,
                                  g_snprintf (text, sizeof text, "%s %" G_GINT64_FORMAT,
                                              is_softirq ? "softirq"
@@ -213,6 +218,16 @@ weft_dialect_read_fact (const WeftDialect *self,
   fact->other = read_thread (self, event, fields + WEFT_SLOT_OTHER_TID, WEFT_NO_TID, cache);
   fact->state = WEFT_STATE_OFF_CPU;
   fact->dead_if_exiting = FALSE;
+
+  if (reading->meaning->state != WEFT_STATE_UNKNOWN)
+    {
+      if (self->marks_preemption)
+        fact->state = reading->meaning->state;
+      /* perf has no state for a death, and no id for a thread that has been reaped. */
+      fact->dead_if_exiting = reading->meaning->state == WEFT_STATE_BLOCKED;
+      if (fact->thread.tid == WEFT_NO_TID)
+        fact->thread.tid = WEFT_CURRENT_TID;
+    }
 
   switch (reading->meaning->kind)
     {

@@ -84,7 +84,7 @@ resolve_fields (const WeftDialect *self, const WeftEventClass *class, WeftReadin
 static WeftReading *
 resolve_readings (const WeftDialect *self, const WeftEventClass *class, const WeftMeaning *first)
 {
-  for (const WeftMeaning *meaning = first; meaning->events != NULL; meaning++)
+  for (const WeftMeaning *meaning = first; meaning != NULL && meaning->events != NULL; meaning++)
     {
       WeftReading reading = { .meaning = meaning };
 
@@ -228,6 +228,8 @@ note_abilities (WeftDialect *self, const WeftEventClass *class)
 
       stream->has_states |= kind < WEFT_FACT_DESCRIBE && !is_hint (reading);
       self->sees_interrupts |= kind == WEFT_FACT_IRQ_ENTRY;
+      self->switches_lack_names |=
+          kind == WEFT_FACT_DESCRIBE && self->tracer->more_meanings != NULL;
       if ((kind == WEFT_FACT_WAKING || kind == WEFT_FACT_WAKE)
           && strstr (class->name, "_new") == NULL)
         {
@@ -254,7 +256,8 @@ resolve_classes (WeftDialect *self)
       self->events[i].origin = resolve_origin (self, classes->pdata[i]);
       if (self->tracer != NULL)
         self->events[i].reading =
-            resolve_readings (self, classes->pdata[i], self->tracer->meanings);
+            resolve_readings (self, classes->pdata[i], self->tracer->meanings)
+                ?: resolve_readings (self, classes->pdata[i], self->tracer->more_meanings);
     }
   drop_unpaired_entries (self);
   for (guint i = 0; i < classes->len; i++)
@@ -276,7 +279,7 @@ resolve_classes (WeftDialect *self)
 }
 
 static gboolean
-is_linux_4_14_or_later (const WeftSchema *schema)
+is_at_least_linux_4 (const WeftSchema *schema, guint minor)
 {
   const char *release = weft_schema_get_env (schema, "kernel_release");
   guint64 major;
@@ -286,7 +289,8 @@ is_linux_4_14_or_later (const WeftSchema *schema)
     return FALSE;
 
   major = g_ascii_strtoull (release, &rest, 10);
-  return major > 4 || (major == 4 && *rest == '.' && g_ascii_strtoull (rest + 1, NULL, 10) >= 14);
+  return major > 4
+         || (major == 4 && *rest == '.' && g_ascii_strtoull (rest + 1, NULL, 10) >= minor);
 }
 
 WeftDialect *
@@ -303,7 +307,9 @@ weft_dialect_new (const WeftSource *source, WeftNames *names)
   self->names = names;
   self->events = g_new0 (WeftClassDialect, schema->event_classes->len);
   self->streams = g_new0 (WeftStreamDialect, schema->stream_classes->len);
-  self->parks_at_64 = is_linux_4_14_or_later (schema);
+  self->machine = weft_schema_get_env (schema, "machine");
+  self->parks_at_64 = is_at_least_linux_4 (schema, 14);
+  self->marks_preemption = is_at_least_linux_4 (schema, 17);
   self->flags = self->tracer != NULL ? self->tracer->flags | WEFT_FACT_NO_SWITCHES : 0;
   resolve_classes (self);
   return self;

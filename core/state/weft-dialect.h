@@ -52,11 +52,13 @@ typedef struct
   WeftNames *names;
   WeftClassDialect *events; /* by class index */
   WeftStreamDialect *streams;
-  gboolean parks_at_64; /* Linux 4.14 and later, where that state no longer means dead */
+  const char *machine;       /* as `uname -m` has it, or NULL */
+  gboolean marks_preemption; /* in perf's switch records, as Linux 4.17 and later do */
+  gboolean parks_at_64;      /* Linux 4.14 and later, where that state no longer means dead */
   WeftFactFlags flags;
-  gboolean sees_interrupts; /* enough to tell their wake-ups from those of threads */
-  gboolean switches_lack_names;
-  gboolean mixes_cpus; /* one stream has the switches of several CPUs */
+  gboolean sees_interrupts;     /* enough to tell their wake-ups from those of threads */
+  gboolean switches_lack_names; /* so that only the index has those of threads */
+  gboolean mixes_cpus;          /* one stream has the switches of several CPUs */
 } WeftDialect;
 
 /* `names` must outlive it. */

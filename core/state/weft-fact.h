@@ -30,7 +30,10 @@ typedef enum
   WEFT_FACT_SWITCH, /* from `thread`, which is left in `state`, to `other` */
   WEFT_FACT_SWITCH_OUT,
   WEFT_FACT_SWITCH_IN,
-  WEFT_FACT_RESUME,  /* the trace starts, or goes on after a gap, with `thread` running */
+  WEFT_FACT_RESUME, /* the trace starts, or goes on after a gap, with `thread` running */
+  /* Where only some threads are followed: it comes onto a CPU, or leaves it in `state`. */
+  WEFT_FACT_ARRIVE,
+  WEFT_FACT_LEAVE,
   WEFT_FACT_WAKING,  /* a wake-up begins, in the waker; `target_cpu` is where the thread ran last */
   WEFT_FACT_WAKE,    /* a wake-up is complete, onto `target_cpu` */
   WEFT_FACT_MIGRATE, /* to `target_cpu` */
@@ -39,9 +42,12 @@ typedef enum
   WEFT_FACT_EXEC,    /* and was `other` until now, if that has an id */
   WEFT_FACT_EXIT,
   WEFT_FACT_FREE,
-  WEFT_FACT_DESCRIBE, /* it exists, and is in `state` on `target_cpu` if nothing else is known */
-  WEFT_FACT_ALIAS,    /* it is `vtid` within the PID namespace `space` */
-  WEFT_FACT_CONTEXT,  /* it logs events from now `until`; see WEFT_FACT_VIRTUAL */
+  /* It exists. If nothing else is known, it is in `state` on `target_cpu`, and named as `other`. */
+  WEFT_FACT_DESCRIBE,
+  WEFT_FACT_ALIAS, /* it is `vtid` within the PID namespace `space` */
+  /* It logs events from now `until`; see WEFT_FACT_VIRTUAL. The head may have a name of last
+     resort. */
+  WEFT_FACT_CONTEXT,
   /* What is known by the name in the head is called `thread.name`. */
   WEFT_FACT_NAME_SYSCALL,
   WEFT_FACT_NAME_IRQ,

@@ -1,5 +1,7 @@
 #include "core/state/weft-lives.h"
 
+#include "core/state/weft-switches.h"
+
 /* Ends the thread that had the id, whose exit the trace did not show. */
 static WeftModelThread *
 replace_thread (const WeftMoment *now, gint64 tid)
@@ -89,7 +91,11 @@ exit_thread (const WeftMoment *now, const WeftFact *fact)
     return;
   weft_moment_learn (now, thread, &fact->thread);
   thread->is_exiting = TRUE;
-  if (fact->head.kind == WEFT_FACT_FREE && !weft_state_is_running (thread->state))
+  /* perf lets go of it here, before its last switch. */
+  if (thread->is_followed)
+    weft_switches_leave (now, thread);
+  if (thread->is_followed
+      || (fact->head.kind == WEFT_FACT_FREE && !weft_state_is_running (thread->state)))
     weft_moment_end_thread (now, thread);
 }
 
@@ -128,12 +134,16 @@ static void
 describe (const WeftMoment *now, const WeftFact *fact)
 {
   WeftModelThread *thread = weft_moment_find_thread (now, fact->thread.tid);
+  const WeftModelThread *parent =
+      weft_is_thread_id (fact->other.tid) ? weft_moment_find_thread (now, fact->other.tid) : NULL;
 
   /* A zombie is still listed. */
-  if (thread != NULL && thread->is_dead && fact->state == WEFT_STATE_UNKNOWN)
+  if (thread != NULL && thread->is_dead && fact->state == WEFT_STATE_UNKNOWN && parent == NULL)
     return;
   if ((thread = weft_moment_meet_thread (now, &fact->thread)) != NULL)
     set_alias (now, thread, fact->space, fact->vtid);
+  if (thread != NULL && thread->name == 0 && parent != NULL)
+    thread->name = parent->name;
   if (thread == NULL || thread->state != WEFT_STATE_UNKNOWN || (now->flags & WEFT_FACT_NO_SWITCHES))
     return;
   if (fact->state == WEFT_STATE_PREEMPTED)
@@ -204,6 +214,8 @@ note_context (const WeftMoment *now, const WeftFact *fact)
   /* User space keeps the name that the thread had at its first event; the kernel knows better. */
   if (thread->info.has_states && thread->name != 0)
     said.name = 0;
+  else if (thread->name == 0 && said.name == 0)
+    said.name = fact->head.name;
   if (thread->info.pid != WEFT_NO_TID || thread->info.tid != said.tid)
     said.pid = WEFT_NO_TID;
   weft_moment_learn (now, thread, &said);

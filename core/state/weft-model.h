@@ -24,6 +24,7 @@ typedef struct
   guint8 is_inferred : 1;  /* it runs because the state dump has nobody else for its CPU */
   guint8 is_displaced : 1; /* another was switched in while it ran */
   guint8 woken_early : 1;  /* a wake-up began before it had left its CPU */
+  guint8 is_followed : 1;  /* its own switches are recorded, but not those of its CPUs */
   guint8 is_listed : 1;    /* it is in the machine's list of that name */
   guint16 cpu;
   gint16 priority;

@@ -77,6 +77,10 @@ apply (WeftMoment *now, const WeftFactHead *head)
       if (now->cpu != NULL)
         weft_switches_resume (now, fact);
       break;
+    case WEFT_FACT_ARRIVE:
+    case WEFT_FACT_LEAVE:
+      weft_switches_follow (now, fact);
+      break;
     case WEFT_FACT_WAKING:
     case WEFT_FACT_WAKE:
       weft_waits_wake (now, fact);

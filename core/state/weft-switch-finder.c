@@ -52,6 +52,14 @@ weft_runner_read (WeftRunner *self,
   self->comm[length] = '\0';
 }
 
+const char *
+weft_runner_find_saved_name (const WeftSource *source, gint64 tid)
+{
+  return source->thread_names != NULL
+             ? g_hash_table_lookup (source->thread_names, GINT_TO_POINTER (tid))
+             : NULL;
+}
+
 void
 weft_runner_read_packet (WeftRunner *self, const WeftStream *stream, guint packet)
 {
@@ -144,7 +152,7 @@ next_in_packet (WeftSwitchFinder *self, Marker *marker)
 
   while ((event = weft_cursor_next_inline (self->cursor)) != NULL)
     {
-      const WeftReading *reading = self->dialect->events[event->class->index].reading;
+      const WeftReading *reading = weft_dialect_find_reading (self->dialect, event);
 
       if (reading != NULL && reading->meaning->kind >= WEFT_FACT_SWITCH
           && reading->meaning->kind <= WEFT_FACT_SWITCH_IN)

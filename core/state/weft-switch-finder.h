@@ -26,6 +26,9 @@ void weft_runner_read (WeftRunner *self,
                        const WeftField *tid,
                        const WeftField *comm);
 
+/* The name that the tracer saved for a thread when the recording ended; or NULL. */
+const char *weft_runner_find_saved_name (const WeftSource *source, gint64 tid);
+
 /* Takes it from the context of a packet, if that names a thread. */
 void weft_runner_read_packet (WeftRunner *self, const WeftStream *stream, guint packet);
 

@@ -158,6 +158,53 @@ weft_switches_apply (WeftMoment *now, const WeftFact *fact)
     weft_moment_append_cpu (now, now->cpu, now->time, WEFT_STATE_RUNNING, NULL);
 }
 
+static void
+run_alone (const WeftMoment *now, WeftTime since, WeftModelThread *thread, gboolean is_switch)
+{
+  if (now->cpu != NULL)
+    {
+      weft_moment_doubt_cpu (now, now->cpu, WEFT_TIME_MIN);
+      weft_moment_occupy_cpu (now, MAX (since, now->cpu->since), thread, is_switch);
+      return;
+    }
+  thread->info.switches += is_switch;
+  weft_moment_append_state (now, thread, since,
+                            thread->syscall != 0 ? WEFT_STATE_SYSCALL : WEFT_STATE_RUNNING,
+                            is_switch ? 0 : WEFT_STEP_FOUND_RUNNING);
+}
+
+void
+weft_switches_leave (const WeftMoment *now, const WeftModelThread *thread)
+{
+  WeftModelCpu *cpu = weft_moment_find_cpu (now, thread->cpu);
+
+  if (cpu != NULL && cpu->current == thread)
+    weft_moment_append_cpu (now, cpu, thread->state == WEFT_STATE_UNKNOWN ? cpu->since : now->time,
+                            WEFT_STATE_UNKNOWN, NULL);
+}
+
+/* Two arrivals in a row, or two departures, leave open what happened between them. */
+void
+weft_switches_follow (const WeftMoment *now, const WeftFact *fact)
+{
+  WeftModelThread *thread = weft_moment_meet_thread (now, &fact->thread);
+  gboolean arrives = fact->head.kind == WEFT_FACT_ARRIVE;
+
+  if (thread == NULL)
+    return;
+
+  if (!arrives && !thread->info.has_states)
+    run_alone (now, thread->info.seen.begin, thread, FALSE);
+  else if (arrives == weft_state_is_running (thread->state))
+    weft_moment_revise_state (now, thread, WEFT_STATE_UNKNOWN);
+  weft_switches_leave (now, thread);
+  if (arrives)
+    run_alone (now, now->time, thread, TRUE);
+  else
+    weft_moment_set_state (now, thread, fact->state);
+  thread->is_followed = TRUE;
+}
+
 void
 weft_switches_resume (const WeftMoment *now, const WeftFact *fact)
 {
@@ -215,7 +262,7 @@ weft_switches_forget (const WeftMoment *now, WeftFactKind kind)
     {
       WeftModelThread *thread = g_ptr_array_index (known, i);
 
-      if (weft_state_is_running (thread->state))
+      if (weft_state_is_running (thread->state) && thread->cpu != WEFT_FACT_NO_CPU)
         known->pdata[kept++] = thread;
       else
         {

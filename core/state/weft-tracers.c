@@ -67,6 +67,26 @@ static const WeftMeaning linux_meanings[] = {
   { NULL },
 };
 
+/* perf's own records, for want of the scheduler's tracepoints. A switch of a whole CPU has two
+ * records, of which the first says all. */
+static const WeftMeaning perf_meanings[] = {
+  { "perf_switch", WEFT_FACT_ARRIVE, { SUBTYPE = "direction", TID = "tid", PID = "pid" }, 1 },
+  { "perf_switch", WEFT_FACT_LEAVE, { SUBTYPE = "direction", TID = "tid", PID = "pid" }, 2,
+    WEFT_STATE_BLOCKED },
+  { "perf_switch", WEFT_FACT_LEAVE, { SUBTYPE = "direction", TID = "tid", PID = "pid" }, 3,
+    WEFT_STATE_PREEMPTED },
+  { "perf_switch_cpu_wide", WEFT_FACT_SWITCH,
+    { SUBTYPE = "direction", TID = "tid", PID = "pid", TID2 = "next_prev_tid",
+      PID2 = "next_prev_pid" }, 2, WEFT_STATE_BLOCKED },
+  { "perf_switch_cpu_wide", WEFT_FACT_SWITCH,
+    { SUBTYPE = "direction", TID = "tid", PID = "pid", TID2 = "next_prev_tid",
+      PID2 = "next_prev_pid" }, 3, WEFT_STATE_PREEMPTED },
+  /* perf makes one up for each thread that is already there, so it need not be a birth. */
+  { "perf_fork", WEFT_FACT_DESCRIBE, { TID = "tid", PID = "pid", TID2 = "ptid" } },
+  { "perf_exit", WEFT_FACT_EXIT, { TID = "tid" } },
+  { NULL },
+};
+
 static const WeftMeaning zephyr_meanings[] = {
   { "thread_switched_out", WEFT_FACT_SWITCH_OUT,
     { TID = "thread_id", COMM = "name|thread_name", PRIO = "prio" } },
@@ -198,6 +218,12 @@ kernel_wrote (const WeftSchema *schema)
 }
 
 static gboolean
+perf_wrote_without_scheduler (const WeftSchema *schema)
+{
+  return env_is (schema, "tracer_name", "perf") && !declares (schema, "sched_switch", NULL);
+}
+
+static gboolean
 lttng_wrote (const WeftSchema *schema)
 {
   return declares (schema, "sched_switch", "prev_tid") || declares (schema, "syscall_entry_*", NULL)
@@ -228,6 +254,8 @@ static const WeftTracer tracers[] = {
   { zephyr_wrote, zephyr_meanings, WEFT_FACT_FIRMWARE | WEFT_FACT_REAL_TIME,
     .one_cpu_by_default = TRUE },
   { poser_wrote, linux_meanings, WEFT_FACT_FIRMWARE, .one_cpu_by_default = TRUE },
+  { perf_wrote_without_scheduler, linux_meanings, .priority_offset = -100,
+    .more_meanings = perf_meanings },
   { kernel_wrote, linux_meanings, .priority_offset = -100 },
   { lttng_wrote, linux_meanings, .one_cpu_by_default = TRUE, .streams_start_together = TRUE },
 };

@@ -34,7 +34,8 @@ typedef struct
   /* A field's name, or several with `|`. An event that lacks a thread id or a proof is not meant.
    */
   const char *fields[WEFT_N_SLOTS];
-  gint64 subtype; /* the value that WEFT_SLOT_SUBTYPE must have, if it is named */
+  gint64 subtype;  /* the value that WEFT_SLOT_SUBTYPE must have, if it is named */
+  WeftState state; /* that a thread is left in, if the kind of event tells and no field does */
 } WeftMeaning;
 
 typedef struct
@@ -44,7 +45,8 @@ typedef struct
   WeftFactFlags flags;         /* with WEFT_FACT_FIRMWARE, a switch's state says nothing */
   int priority_offset;         /* makes Linux's normal priority 20 */
   gboolean one_cpu_by_default;
-  gboolean streams_start_together; /* and not each at its first event */
+  gboolean streams_start_together;  /* and not each at its first event */
+  const WeftMeaning *more_meanings; /* for the events that `meanings` lacks; or NULL */
 } WeftTracer;
 
 /* The name without the subsystem that perf puts before those of the kernel's events. */

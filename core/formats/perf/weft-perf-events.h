@@ -44,13 +44,14 @@ typedef struct
   gboolean has_sched_switch;
 } WeftPerfLayout;
 
-/* Switch records stand in for the tracepoint. */
+/* Switch and exit records stand in for the tracepoints. */
 static inline guint
 weft_perf_find_channel (const WeftPerfLayout *layout, guint32 id)
 {
-  return id >= (layout->has_sched_switch ? WEFT_PERF_EVENT_SAMPLE : WEFT_PERF_EVENT_SWITCH)
-             ? WEFT_PERF_SAMPLES
-             : WEFT_PERF_NOTES;
+  gboolean stands_in =
+      !layout->has_sched_switch && (id >= WEFT_PERF_EVENT_SWITCH || id == WEFT_PERF_EVENT_EXIT);
+
+  return id >= WEFT_PERF_EVENT_SAMPLE || stands_in ? WEFT_PERF_SAMPLES : WEFT_PERF_NOTES;
 }
 
 /* The description of the tracepoint that `attr` records; or NULL. */
