@@ -24,6 +24,9 @@
 #define WEFT_MAX_EXPANDED_PACKET_BYTES (64 * WEFT_MIB)
 /* A page of the kernel's ring buffer. */
 #define WEFT_MAX_PAGE_BYTES (16 * WEFT_MIB)
+/* In ftrace's text. Events of one name count again for each list of fields that they have. */
+#define WEFT_MAX_TEXT_EVENT_CLASSES 16384
+#define WEFT_MAX_TEXT_STREAMS 4096
 /* An archive may expand to these bytes, plus its own size times the ratio. */
 #define WEFT_MAX_ARCHIVE_BYTES (1024 * WEFT_MIB)
 #define WEFT_MAX_ARCHIVE_RATIO 200

@@ -153,8 +153,9 @@ add_layer (Finder *self, const Folder *folder, char *path)
 static void
 add_beside (Finder *self, const Folder *folder)
 {
+  const char *info = g_file_test (folder->path, G_FILE_TEST_IS_REGULAR) ? ".info" : "/info";
   WeftBookmarkLayer *layer =
-      add_layer (self, folder, g_build_filename (folder->path, "info", "bookmarks.xml", NULL));
+      add_layer (self, folder, g_strconcat (folder->path, info, "/bookmarks.xml", NULL));
 
   layer->is_frozen = self->is_private || self->root->is_archive;
   if (self->root->is_archive)
@@ -196,7 +197,8 @@ add_layers (Finder *self)
 
   for (guint i = 0; i < self->others->len; i++)
     add_beside (self, &g_array_index (self->others, Folder, i));
-  add_beside (self, &self->home);
+  if (!root->is_archive || strcmp (root->folder, root->path) != 0)
+    add_beside (self, &self->home);
   if (root->is_archive && !self->is_private)
     {
       char *linked = weft_info_find_linked (root, "bookmarks.xml");

@@ -4,5 +4,9 @@ core_sources += files(
   'weft-dat-pages.c',
   'weft-dat-survey.c',
   'weft-dat.c',
+  'weft-ftrace-body.c',
+  'weft-ftrace-line.c',
+  'weft-ftrace-spool.c',
+  'weft-ftrace-text.c',
   'weft-ftrace.c',
 )

@@ -36,12 +36,14 @@ typedef struct
   char *instance; /* that statistics are about; or NULL, for the main one */
   guint64 parts[WEFT_TRACEFS_N_PARTS];
   guint64 next_options;
+  GArray *busy_cpus; /* those of the main instance that recorded anything */
 } Parser;
 
 static void
 parser_clear (Parser *self)
 {
   g_free (self->instance);
+  g_array_unref (self->busy_cpus);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Parser, parser_clear)
@@ -100,28 +102,26 @@ open_section (const Parser *self, guint64 offset, guint id, GByteArray *bytes)
   return (WeftTracefsInput){ NULL, bytes->data, 0, bytes->len, input.big_endian, !is_sound };
 }
 
-/* Reads where a CPU's pages are. A compressed size leaves out the count of chunks before them. */
-static void
-add_buffer (Parser *self, WeftTracefsInput *input, WeftDatBuffer buffer)
+/* The size of compressed pages leaves out the count of chunks before them. */
+static gboolean
+add_buffer (Parser *self, WeftDatBuffer buffer, guint64 offset, guint64 size)
 {
   const WeftFile *file = self->dat->file;
-  guint64 offset = weft_tracefs_input_read_number (input, 8);
-  guint64 size = weft_tracefs_input_read_number (input, 8);
+  WeftPlace place = { file->name, (gint64) file->size, WEFT_RANGE_NONE, buffer.cpu };
 
-  input->failed |= buffer.page_size < MIN_PAGE_BYTES || buffer.page_size > WEFT_MAX_PAGE_BYTES
-                   || (guint) buffer.cpu >= WEFT_MAX_CPUS
-                   || self->dat->buffers->len >= WEFT_MAX_STREAMS;
-  if (input->failed || size == 0)
-    return;
+  if (buffer.page_size < MIN_PAGE_BYTES || buffer.page_size > WEFT_MAX_PAGE_BYTES
+      || (guint) buffer.cpu >= WEFT_MAX_CPUS || self->dat->buffers->len >= WEFT_MAX_STREAMS)
+    return FALSE;
+  if (size == 0)
+    return TRUE;
 
   buffer.dat = self->dat;
   buffer.offset = MIN (offset, file->size);
   buffer.end = buffer.offset + MIN (size, file->size - buffer.offset);
-  if (buffer.end - buffer.offset < size)
-    weft_diagnostics_add (
-        self->diagnostics, WEFT_DIAGNOSTIC_CUT,
-        (WeftPlace){ file->name, (gint64) file->size, WEFT_RANGE_NONE, buffer.cpu },
-        size - (buffer.end - buffer.offset), _ ("the file is cut short"));
+  buffer.is_cut = buffer.end - buffer.offset < size;
+  if (buffer.is_cut)
+    weft_diagnostics_add (self->diagnostics, WEFT_DIAGNOSTIC_CUT, place,
+                          size - (buffer.end - buffer.offset), _ ("the file is cut short"));
   if (buffer.compression != WEFT_DAT_PLAIN)
     {
       buffer.end = MIN (buffer.end + 4, file->size);
@@ -130,6 +130,47 @@ add_buffer (Parser *self, WeftTracefsInput *input, WeftDatBuffer buffer)
   buffer.instance = g_strdup (buffer.instance);
   buffer.starts = g_array_new (FALSE, FALSE, sizeof (WeftDatPosition));
   g_array_append_val (self->dat->buffers, buffer);
+  return TRUE;
+}
+
+static void
+read_buffer (Parser *self, WeftTracefsInput *input, WeftDatBuffer buffer)
+{
+  guint64 offset = weft_tracefs_input_read_number (input, 8);
+  guint64 size = weft_tracefs_input_read_number (input, 8);
+
+  input->failed = input->failed || !add_buffer (self, buffer, offset, size);
+}
+
+/* The table of CPUs comes last, so that a file that is cut short has lost it. Compressed pages say
+ * where each CPU's end, and the statistics which CPUs have any. */
+static void
+salvage_buffers (Parser *self, guint64 offset)
+{
+  WeftTracefsInput input = input_at (self, offset);
+  WeftDatBuffer buffer = { .instance = (char *) "",
+                           .page_size = self->dat->events->page_size,
+                           .compression = self->compression };
+
+  if (!(enter_section (&input, OPTION_BUFFER) & SECTION_IS_COMPRESSED)
+      || buffer.compression == WEFT_DAT_PLAIN || buffer.page_size == 0)
+    return;
+
+  input.end = self->dat->file->size;
+  for (guint i = 0; i < self->busy_cpus->len && !input.failed; i++)
+    {
+      guint64 start = input.offset =
+          (input.offset + buffer.page_size - 1) / buffer.page_size * buffer.page_size;
+
+      for (guint n = weft_tracefs_input_read_number (&input, 4); n > 0 && !input.failed; n--)
+        {
+          guint64 size = weft_tracefs_input_read_number (&input, 4);
+
+          input.offset += 4 + size;
+        }
+      buffer.cpu = g_array_index (self->busy_cpus, int, i);
+      add_buffer (self, buffer, start, MAX (input.offset, start + 8) - start - 4);
+    }
 }
 
 /* Takes a name, or the kernel's list of them with one in brackets. */
@@ -147,8 +188,8 @@ static void
 read_cpu_table (Parser *self, WeftTracefsInput *input, char *instance)
 {
   for (guint cpu = 0; cpu < self->n_cpus && !input->failed; cpu++)
-    add_buffer (self, input,
-                (WeftDatBuffer){ NULL, instance, (int) cpu, self->dat->events->page_size });
+    read_buffer (self, input,
+                 (WeftDatBuffer){ NULL, instance, (int) cpu, self->dat->events->page_size });
 }
 
 static void
@@ -179,7 +220,7 @@ read_instance (Parser *self, WeftTracefsInput *option)
   for (guint n = weft_tracefs_input_read_number (option, 4); n > 0 && !option->failed; n--)
     {
       buffer.cpu = (int) weft_tracefs_input_read_number (option, 4);
-      add_buffer (self, option, buffer);
+      read_buffer (self, option, buffer);
     }
 }
 
@@ -187,15 +228,23 @@ read_instance (Parser *self, WeftTracefsInput *option)
 static void
 read_statistics (Parser *self, char *text)
 {
-  if (g_str_has_prefix (g_strstrip (text), "Buffer: "))
+  int cpu;
+
+  if (g_str_has_prefix (g_strchug (text), "Buffer: "))
     {
       g_free (self->instance);
-      self->instance = g_strdup (text + strlen ("Buffer: "));
+      self->instance = g_strchomp (g_strdup (text + strlen ("Buffer: ")));
     }
-  else if (g_str_has_prefix (text, "CPU: ") && strstr (text, "\noverrun: 0\n") != NULL)
+  if (!g_str_has_prefix (text, "CPU: "))
+    return;
+
+  cpu = (int) g_ascii_strtoull (text + strlen ("CPU: "), NULL, 10);
+  if (strstr (text, "\noverrun: 0\n") != NULL)
     g_hash_table_add (self->dat->lossless,
-                      g_strdup_printf ("%s/%.*s", self->instance != NULL ? self->instance : "",
-                                       (int) strcspn (text + 5, "\n"), text + 5));
+                      g_strdup_printf ("%s/%d", self->instance != NULL ? self->instance : "", cpu));
+  if (self->instance == NULL
+      && (strstr (text, "\nentries: 0\n") == NULL || strstr (text, "\nread events: 0\n") == NULL))
+    g_array_append_val (self->busy_cpus, cpu);
 }
 
 static void
@@ -318,6 +367,7 @@ read_version_7 (Parser *self, WeftTracefsInput *input, GError **error)
 {
   g_autoptr (GByteArray) bytes = g_byte_array_new ();
   g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
+  WeftTracefsInput last = { .failed = TRUE };
 
   if (!read_compression (self, input, error))
     return FALSE;
@@ -332,7 +382,12 @@ read_version_7 (Parser *self, WeftTracefsInput *input, GError **error)
       if (!g_hash_table_add (seen, GSIZE_TO_POINTER (offset))
           || g_hash_table_size (seen) > MAX_OPTION_SECTIONS || !read_options (self, &section))
         report_table (self, offset);
+      else
+        last = input_at (self, offset);
     }
+  enter_section (&last, OPTION_DONE);
+  if (self->dat->buffers->len == 0 && !last.failed)
+    salvage_buffers (self, last.end);
 
   /* Events can do without the names of addresses and threads. */
   for (guint part = 0; part < WEFT_TRACEFS_N_PARTS; part++)
@@ -372,7 +427,8 @@ WeftDat *
 weft_dat_new (WeftFile *file, WeftDiagnostics *diagnostics, GError **error)
 {
   g_autoptr (WeftDat) self = g_new0 (WeftDat, 1);
-  g_auto (Parser) parser = { self, diagnostics };
+  g_auto (Parser) parser = { self, diagnostics,
+                             .busy_cpus = g_array_new (FALSE, FALSE, sizeof (int)) };
   WeftTracefsInput input = { file, .end = file->size };
 
   self->file = weft_file_ref (file);

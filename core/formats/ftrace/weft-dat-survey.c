@@ -108,11 +108,15 @@ weft_dat_survey (WeftDatBuffer *buffer,
             start_packet (&self, &page);
           walk_page (&self, &page);
         }
+      if (buffer->is_cut && reader.position.offset == buffer->end && page.is_damaged)
+        break;
       if (page.is_damaged)
         report_damage (&self, &page);
       else if (skips)
         self.packet->end_bit += weft_dat_reader_skip (&reader, PACKET_BYTES) * 8;
     }
   g_array_append_val (buffer->starts, reader.position);
+  if (buffer->is_cut && self.packet != NULL)
+    self.packet->flags |= WEFT_PACKET_GAP_AFTER;
   level_begins (stream->packets);
 }

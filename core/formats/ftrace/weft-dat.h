@@ -30,7 +30,8 @@ typedef struct
   WeftDatCompression compression;
   guint64 offset;
   guint64 end;
-  GArray *starts; /* the WeftDatPosition of each packet, and of the end */
+  gboolean is_cut; /* which has been reported */
+  GArray *starts;  /* the WeftDatPosition of each packet, and of the end */
 } WeftDatBuffer;
 
 /* It never changes once the file is open. */

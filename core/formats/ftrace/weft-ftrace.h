@@ -4,6 +4,7 @@
 #include "core/formats/weft-format.h"
 
 extern const WeftFormat weft_dat_format;
+extern const WeftFormat weft_ftrace_text_format;
 
 /* The rest is what the two share. Each expands a packet into events that start with: */
 typedef struct

@@ -52,6 +52,7 @@ open_archive (const char *path)
   archive_read_support_filter_lzma (archive);
   archive_read_support_filter_xz (archive);
   archive_read_support_filter_zstd (archive);
+  archive_read_support_format_raw (archive);
   archive_read_support_format_tar (archive);
   archive_read_support_format_zip (archive);
   if (archive_read_open_filename (archive, path, READ_BYTES) != ARCHIVE_OK)
@@ -64,14 +65,30 @@ weft_archive_probe (const char *path)
 {
   g_autoptr (Archive) archive = NULL;
   struct archive_entry *entry;
-  int status;
+  int status, filter;
 
   if (!g_file_test (path, G_FILE_TEST_IS_REGULAR) || (archive = open_archive (path)) == NULL)
     return FALSE;
 
   /* A stream that starts with zeros would pass for an empty tar file. */
   status = archive_read_next_header (archive, &entry);
-  return status == ARCHIVE_OK || status == ARCHIVE_WARN;
+  filter = archive_filter_code (archive, 0);
+  /* Any file is "raw". It counts if a magic number says that it is compressed; LZMA has none. */
+  return (status == ARCHIVE_OK || status == ARCHIVE_WARN)
+         && (archive_format (archive) != ARCHIVE_FORMAT_RAW
+             || (filter != ARCHIVE_FILTER_NONE && filter != ARCHIVE_FILTER_LZMA));
+}
+
+/* What a compressed file was called before: "trace.dat" for "trace.dat.xz". */
+static void
+name_content (struct archive_entry *entry, const char *path)
+{
+  g_autofree char *name = g_path_get_basename (path);
+  char *extension = strrchr (name, '.');
+
+  if (extension != NULL)
+    *extension = '\0';
+  archive_entry_set_pathname (entry, *name == '\0' || *name == '.' ? "trace" : name);
 }
 
 /* Where `name` goes. No link is ever made in the folder, so a path without ".." stays in it. */
@@ -244,6 +261,8 @@ unpack_entries (Unpacker *self, GError **error)
         return FALSE;
       if (status == ARCHIVE_OK || status == ARCHIVE_WARN)
         {
+          if (archive_format (self->archive) == ARCHIVE_FORMAT_RAW)
+            name_content (entry, self->name);
           if (!unpack_entry (self, entry, error))
             return FALSE;
           continue;

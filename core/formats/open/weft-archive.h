@@ -1,4 +1,5 @@
-/* Traces that come as a tar or zip archive. Any thread may call these functions; they block. */
+/* Traces that come as a tar or zip archive, or as one compressed file. Any thread may call these
+ * functions; they block. */
 #pragma once
 
 #include <gio/gio.h>

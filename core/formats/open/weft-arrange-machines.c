@@ -38,11 +38,88 @@ measure_sources (const WeftTrace *trace)
   return ranges;
 }
 
+/* A clock that is Linux's CLOCK_MONOTONIC, or NULL. LTTng's comes with its offset from the epoch.
+ */
+static const WeftClock *
+find_monotonic_clock (const WeftSource *source, gboolean absolute)
+{
+  const GPtrArray *clocks = source->schema->clocks;
+  const WeftClock *clock = clocks->len == 1 ? g_ptr_array_index (clocks, 0) : NULL;
+
+  return clock != NULL && g_str_equal (clock->name, "monotonic") && !clock->absolute == !absolute
+             ? clock
+             : NULL;
+}
+
+/* Whether `other` is from user space on the host of `source`, as far as that has one, and says when
+ * the monotonic clock of `source` began. */
+static gboolean
+find_epoch (const WeftSource *source, const WeftSource *other, WeftClockMap *map)
+{
+  const WeftClock *own = find_monotonic_clock (source, FALSE);
+  const WeftClock *clock = own != NULL ? find_monotonic_clock (other, TRUE) : NULL;
+
+  if (clock == NULL || !is_user_space (other)
+      || (*host_of (source) != '\0' && !g_str_equal (host_of (source), host_of (other))))
+    return FALSE;
+
+  *map = (WeftClockMap){ .offset_ns = weft_clock_to_time (clock, 0) };
+  return TRUE;
+}
+
+/* The clock starts anew at each boot, so that only traces that overlap are taken to share it. */
+static WeftClockMap
+find_shared_map (const WeftTrace *trace, const WeftRange *ranges, const WeftSource *source)
+{
+  WeftClockMap map;
+
+  for (guint i = 0; i < trace->sources->len; i++)
+    if (find_epoch (source, weft_trace_source (trace, i), &map)
+        && weft_range_overlaps (ranges[i], weft_clock_map_range (&map, ranges[source->index])))
+      return map;
+  return (WeftClockMap){ 0 };
+}
+
+GArray *
+weft_arrange_offsets (const WeftTrace *trace, const WeftOpenOptions *options)
+{
+  g_autofree WeftRange *ranges = measure_sources (trace);
+  GArray *offsets = g_array_new (FALSE, FALSE, sizeof (WeftOffset));
+  const WeftTrace *previous = options->previous;
+
+  for (guint i = 0; i < trace->sources->len; i++)
+    {
+      const WeftSource *source = weft_trace_source (trace, i);
+      WeftOffset offset = { source->name };
+
+      if (find_monotonic_clock (source, FALSE) != NULL)
+        offset.map = previous != NULL && i < previous->sources->len
+                         ? weft_trace_source (previous, i)->map
+                         : find_shared_map (trace, ranges, source);
+      if (offset.map.offset_ns != 0)
+        g_array_append_val (offsets, offset);
+    }
+  return g_array_append_vals (offsets, options->offsets, options->n_offsets);
+}
+
+/* ftrace's text does not name its host. A trace whose clock it shares does. */
+static const char *
+find_host (const WeftTrace *trace, const WeftSource *source)
+{
+  WeftClockMap map;
+
+  for (guint i = 0; *host_of (source) == '\0' && i < trace->sources->len; i++)
+    if (find_epoch (source, weft_trace_source (trace, i), &map)
+        && map.offset_ns == source->map.offset_ns)
+      return host_of (weft_trace_source (trace, i));
+  return host_of (source);
+}
+
 /* Two kernels that run at once are two machines, whatever they are called. */
 static gboolean
 can_join (const WeftTrace *trace, const WeftRange *ranges, const WeftSource *source, guint machine)
 {
-  const char *host = host_of (source);
+  const char *host = g_ptr_array_index (trace->machines, machine);
 
   if (is_user_space (source))
     return TRUE;
@@ -83,18 +160,19 @@ weft_arrange_machines (WeftTrace *trace)
   for (guint i = 0; i < trace->sources->len; i++)
     {
       WeftSource *source = g_ptr_array_index (trace->sources, i);
+      const char *host = find_host (trace, source);
 
       /* The newest first: sources are sorted by folder, so that a session's are neighbours. */
       source->machine = trace->machines->len;
       for (guint machine = trace->machines->len; machine-- > 0;)
-        if (strcmp (host_of (source), g_ptr_array_index (trace->machines, machine)) == 0)
+        if (strcmp (host, g_ptr_array_index (trace->machines, machine)) == 0)
           {
             if (can_join (trace, ranges, source, machine))
               source->machine = machine;
             break;
           }
       if (source->machine == trace->machines->len)
-        g_ptr_array_add (trace->machines, g_strdup (host_of (source)));
+        g_ptr_array_add (trace->machines, g_strdup (host));
     }
   make_names_unique (trace);
 }

@@ -14,8 +14,13 @@
 
 const WeftFormat *const weft_formats[] = {
   &weft_ctf_draft_format, /* first: it also has a file named "metadata" */
-  &weft_ctf_format,       &weft_ltt2003_format, &weft_lttng0_format,
-  &weft_dat_format,       &weft_perf_format,    NULL,
+  &weft_ctf_format,
+  &weft_ltt2003_format,
+  &weft_lttng0_format,
+  &weft_dat_format,
+  &weft_perf_format,
+  &weft_ftrace_text_format,
+  NULL,
 };
 
 static void
@@ -136,6 +141,8 @@ weft_trace_open (const char *const *paths,
   g_autoptr (WeftTrace) trace = weft_trace_new ();
   WeftLoader loader = { options != NULL ? options : &defaults, cancellable, trace->diagnostics,
                         trace, NULL };
+  g_autoptr (GArray) offsets = NULL;
+  WeftOpenOptions shifting = *loader.options;
 
   g_return_val_if_fail (paths != NULL && paths[0] != NULL, NULL);
 
@@ -144,7 +151,10 @@ weft_trace_open (const char *const *paths,
     return NULL;
 
   weft_arrange_names (trace, loader.options->previous);
-  if (!weft_arrange_times (trace, loader.options, error))
+  offsets = weft_arrange_offsets (trace, loader.options);
+  shifting.offsets = (const WeftOffset *) (gpointer) offsets->data;
+  shifting.n_offsets = offsets->len;
+  if (!weft_arrange_times (trace, &shifting, error))
     return NULL;
   weft_arrange_machines (trace);
   return g_steal_pointer (&trace);
