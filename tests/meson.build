@@ -7,6 +7,7 @@ if get_option('window')
   subdir('ui')
   subdir('window')
 endif
+subdir('ftrace')
 subdir('legacy')
 subdir('release')
 subdir('install')

@@ -8,6 +8,7 @@ cli_tests = [
   'follow',
   'harm',
   'lttng',
+  'perf',
   'relay',
   'rules',
   'spans',

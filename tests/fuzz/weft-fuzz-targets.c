@@ -40,6 +40,14 @@ fuzz_archive (const guint8 *bytes, gsize length)
 }
 
 static void
+fuzz_file (const guint8 *bytes, gsize length)
+{
+  g_autofree char *path = weft_fuzz_write ("single/recording", bytes, length);
+
+  weft_fuzz_use_trace (path);
+}
+
+static void
 fuzz_ctf_index (const guint8 *bytes, gsize length)
 {
   const char *folder = weft_fuzz_get_trace_folder ();
@@ -193,19 +201,13 @@ fuzz_live (const guint8 *bytes, gsize length)
 }
 
 const WeftFuzzTarget weft_fuzz_targets[] = {
-  { "tsdl", fuzz_ctf_metadata },
-  { "ctf2-metadata", fuzz_ctf_metadata },
-  { "ctf-stream", fuzz_folder },
-  { "ctf-index", fuzz_ctf_index },
-  { "ltt-2003", fuzz_folder },
-  { "lttng-0", fuzz_folder },
-  { "ctf-draft", fuzz_folder },
-  { "archive", fuzz_archive },
-  { "cache", fuzz_cache },
-  { "bookmarks", fuzz_bookmarks },
-  { "filter", fuzz_filter },
-  { "time", fuzz_time },
-  { "rules", fuzz_rules },
-  { "live", fuzz_live },
-  { NULL },
+  { "tsdl", fuzz_ctf_metadata },   { "ctf2-metadata", fuzz_ctf_metadata },
+  { "ctf-stream", fuzz_folder },   { "ctf-index", fuzz_ctf_index },
+  { "ltt-2003", fuzz_folder },     { "lttng-0", fuzz_folder },
+  { "ctf-draft", fuzz_folder },    { "perf", fuzz_file },
+  { "trace-dat", fuzz_file },      { "ftrace-text", fuzz_file },
+  { "archive", fuzz_archive },     { "cache", fuzz_cache },
+  { "bookmarks", fuzz_bookmarks }, { "filter", fuzz_filter },
+  { "time", fuzz_time },           { "rules", fuzz_rules },
+  { "live", fuzz_live },           { NULL },
 };
