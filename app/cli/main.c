@@ -10,6 +10,7 @@
 #include "weft-console.h"
 #include "weft-signals.h"
 
+/* clang-format off */
 static const WeftCommand *const commands[] = {
   &weft_command_info,
   &weft_command_check,
@@ -29,8 +30,10 @@ static const WeftCommand *const commands[] = {
   &weft_command_query,
   &weft_command_bookmark_list,
   &weft_command_bookmark_add,
+  &weft_command_bookmark_edit,
   &weft_command_bookmark_remove,
 };
+/* clang-format on */
 
 /* GLib would turn each quotation mark into "?" in the C locale. */
 static void
@@ -132,7 +135,7 @@ main (int argc, char **argv)
   else
     {
       message = g_str_equal (argv[1], "bookmark")
-                    ? g_strdup (_ ("“bookmark” is followed by list, add or remove"))
+                    ? g_strdup (_ ("“bookmark” is followed by list, add, edit or remove"))
                     : g_strdup_printf (_ ("“%s” is not a command; see “weft-cli --help”"), argv[1]);
       weft_console_say (message);
       return WEFT_EXIT_USAGE;

@@ -21,6 +21,7 @@ extern const WeftCommand weft_command_compare;
 extern const WeftCommand weft_command_query;
 extern const WeftCommand weft_command_bookmark_list;
 extern const WeftCommand weft_command_bookmark_add;
+extern const WeftCommand weft_command_bookmark_edit;
 extern const WeftCommand weft_command_bookmark_remove;
 
 /* WeftDiagnostics as `check` lists them. */

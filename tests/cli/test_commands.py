@@ -105,7 +105,7 @@ class Usage(Case):
     def test_wrong_usage(self):
         self.write(TICKS, ticks(0, [1, 2]))
         for arguments, hint in [
-                (["frobnicate"], "not a command"), (["bookmark"], "list, add or remove"),
+                (["frobnicate"], "not a command"), (["bookmark"], "add, edit or remove"),
                 (["export", "--frobnicate"], "--help"), (["export", "--format", "xml"], "csv"),
                 (["export", "--limit", "-1"], "--limit"), (["export", "--jobs", "x"], "--jobs"),
                 (["export", "--from", "soon"], "not a time"), (["states", "--tid", "7"], "id 7"),
