@@ -46,6 +46,7 @@ subdir('analysis')
 subdir('export')
 subdir('bookmarks')
 subdir('sql')
+subdir('share')
 subdir('live')
 
 core_library = static_library('weft-core', core_sources,

@@ -13,6 +13,7 @@ cli_sources = files(
   'weft-command-query.c',
   'weft-command-states.c',
   'weft-command-stats.c',
+  'weft-command-sync.c',
   'weft-console.c',
   'weft-signals.c',
 )

@@ -83,6 +83,8 @@ add_shared_options (GArray *entries, WeftArguments *given, WeftCommandFlags flag
     { 0,
       { "offset", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given->offsets,
         N_ ("Shift one trace in time"), N_ ("TRACE=DURATION") } },
+    { 0,
+      FLAG ("sync", 0, sync, N_ ("Align the hosts’ clocks by their TCP segments, and keep that")) },
     { 0, TEXT ("metadata", 0, metadata,
                N_ ("Read TRACE as a stream: a pipe, a device, or - for standard input"),
                N_ ("FILE")) },
@@ -158,6 +160,27 @@ read_numbers (WeftCli *self, GError **error)
 }
 
 static gboolean
+choose_format (WeftCli *self, GError **error)
+{
+  const WeftArguments *given = &self->arguments;
+
+  self->style.raw = given->raw;
+  self->style.format =
+      given->output != NULL ? weft_table_format_for_path (given->output) : WEFT_TABLE_TEXT;
+  if (given->format != NULL && !weft_table_format_from_name (given->format, &self->style.format))
+    return weft_cli_refuse (error, _ ("--format takes text, csv, jsonl or xlsx, not “%s”"),
+                            given->format);
+
+  if (given->format == NULL && given->output != NULL && self->style.format == WEFT_TABLE_TEXT
+      && !weft_extension_check (given->output, error))
+    return FALSE;
+  if (given->format == NULL && weft_sql_is_database_path (given->output)
+      && !(self->command->flags & WEFT_COMMAND_DATABASE))
+    return weft_cli_refuse (error, _ ("Only “export” writes a database"));
+  return TRUE;
+}
+
+static gboolean
 check_arguments (WeftCli *self, GError **error)
 {
   const WeftArguments *given = &self->arguments;
@@ -171,19 +194,11 @@ check_arguments (WeftCli *self, GError **error)
     return weft_cli_refuse (
         error, _ ("--save is for a net:// URL, or a stream that is read with --metadata"));
 
-  self->style.raw = given->raw;
-  self->style.format =
-      given->output != NULL ? weft_table_format_for_path (given->output) : WEFT_TABLE_TEXT;
-  if (given->format != NULL && !weft_table_format_from_name (given->format, &self->style.format))
-    return weft_cli_refuse (error, _ ("--format takes text, csv, jsonl or xlsx, not “%s”"),
-                            given->format);
-
-  if (given->format == NULL && given->output != NULL && self->style.format == WEFT_TABLE_TEXT
-      && !weft_extension_check (given->output, error))
+  if (!(command->flags & WEFT_COMMAND_OWN_OUTPUT) && !choose_format (self, error))
     return FALSE;
-  if (given->format == NULL && weft_sql_is_database_path (given->output)
-      && !(command->flags & WEFT_COMMAND_DATABASE))
-    return weft_cli_refuse (error, _ ("Only “export” writes a database"));
+  if ((command->flags & WEFT_COMMAND_OWN_OUTPUT) && (given->format ?: given->fail_if) != NULL)
+    return weft_cli_refuse (error, _ ("“%s” writes no table, and takes no %s"), command->name,
+                            given->format != NULL ? "--format" : "--fail-if");
 
   if (given->filter != NULL && !(command->flags & WEFT_COMMAND_FILTER))
     weft_console_warn (_ ("%s has no effect on “%s”"), "--filter", command->name);

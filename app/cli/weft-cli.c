@@ -63,8 +63,9 @@ static gboolean
 open_trace (WeftCli *self, GError **error)
 {
   const WeftArguments *given = &self->arguments;
-  g_autoptr (GArray) offsets = g_array_new (FALSE, FALSE, sizeof (WeftOffset));
   WeftOpenOptions options = { .jobs = self->jobs,
+                              .offsets = (const WeftOffset *) self->offsets->data,
+                              .n_offsets = self->offsets->len,
                               .strict = (self->command->flags & WEFT_COMMAND_STRICT) != 0,
                               .no_cache = given->no_cache };
   WeftIndexOptions index_options = { .jobs = self->jobs,
@@ -76,10 +77,6 @@ open_trace (WeftCli *self, GError **error)
       weft_output_protect (*path);
     else
       return FALSE;
-  if (!parse_offsets (given->offsets, offsets, error))
-    return FALSE;
-  options.offsets = (const WeftOffset *) offsets->data;
-  options.n_offsets = offsets->len;
 
   if (given->follow || given->metadata != NULL || weft_live_is_url (given->traces[0]))
     {
@@ -97,6 +94,15 @@ open_trace (WeftCli *self, GError **error)
   index_options.rules = self->rules;
   self->index = weft_index_new (self->trace, &index_options);
   return TRUE;
+}
+
+gboolean
+weft_cli_reopen (WeftCli *self, GError **error)
+{
+  g_clear_pointer (&self->index, weft_index_unref);
+  g_clear_pointer (&self->rules, weft_rules_unref);
+  g_clear_pointer (&self->trace, weft_trace_unref);
+  return open_trace (self, error);
 }
 
 gboolean
@@ -290,8 +296,13 @@ run_on_trace (WeftCli *self, GError **error)
 {
   g_autoptr (WeftDiagnostics) diagnostics = NULL;
 
-  if (!open_trace (self, error) || !check_output (self->arguments.output, error))
+  self->offsets = g_array_new (FALSE, FALSE, sizeof (WeftOffset));
+  if (!parse_offsets (self->arguments.offsets, self->offsets, error) || !open_trace (self, error)
+      || !check_output (self->arguments.output, error)
+      || (self->arguments.sync && !weft_cli_sync (self, error)))
     return FALSE;
+  if (!(self->command->flags & WEFT_COMMAND_CLOCKS))
+    weft_cli_check_clocks (self);
   while (!(self->command->flags & WEFT_COMMAND_FOLLOWS) && weft_cli_advance (self))
     ;
   if (g_cancellable_set_error_if_cancelled (self->cancellable, error) || !read_scope (self, error)
@@ -325,7 +336,8 @@ weft_cli_run (WeftCli *self, GError **error)
   gboolean done;
 
   /* First, so that no one waits for an answer that cannot be written. */
-  self->output = weft_output_open (self->arguments.output, error);
+  self->output = weft_output_open (
+      self->command->flags & WEFT_COMMAND_OWN_OUTPUT ? NULL : self->arguments.output, error);
   if (self->output == NULL)
     return FALSE;
   if (self->style.format == WEFT_TABLE_XLSX && weft_output_is_terminal (self->output))
@@ -407,6 +419,7 @@ weft_cli_clear (WeftCli *self)
     g_free (texts[i]);
   g_strfreev (given->traces);
   g_strfreev (given->offsets);
+  g_clear_pointer (&self->offsets, g_array_unref);
   g_strfreev (given->symbols);
   g_free (given->rules);
   g_free (given->statement);

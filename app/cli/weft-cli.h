@@ -31,9 +31,11 @@ typedef enum
   WEFT_COMMAND_SYMBOLS = 1 << 8,
   WEFT_COMMAND_PLACE = 1 << 9, /* --cpu and --host */
   WEFT_COMMAND_SCOPE = WEFT_COMMAND_RANGE | WEFT_COMMAND_TID | WEFT_COMMAND_PLACE,
-  WEFT_COMMAND_EVENTS = 1 << 10,    /* it picks events, so that those three join its filter */
-  WEFT_COMMAND_STATEMENT = 1 << 14, /* one comes before the traces */
-  WEFT_COMMAND_DATABASE = 1 << 15,  /* -o may name one */
+  WEFT_COMMAND_EVENTS = 1 << 10,     /* it picks events, so that those three join its filter */
+  WEFT_COMMAND_STATEMENT = 1 << 14,  /* one comes before the traces */
+  WEFT_COMMAND_DATABASE = 1 << 15,   /* -o may name one */
+  WEFT_COMMAND_OWN_OUTPUT = 1 << 20, /* it writes to -o itself, and no table */
+  WEFT_COMMAND_CLOCKS = 1 << 21,     /* it changes them, and then checks them itself */
 } WeftCommandFlags;
 
 typedef struct _WeftCli WeftCli;
@@ -78,6 +80,7 @@ typedef struct
   gboolean no_cache;
   gboolean raw;
   gboolean follow;
+  gboolean sync;
 } WeftArguments;
 
 struct _WeftCli
@@ -94,6 +97,7 @@ struct _WeftCli
   gint64 tid;      /* if `arguments.tid` is set */
   WeftTime at;     /* or WEFT_TIME_NONE */
   WeftScope scope; /* it owns the lanes and the filter */
+  GArray *offsets; /* WeftOffset */
   WeftTrace *trace;
   WeftIndex *index; /* not built */
   WeftRules *rules; /* or NULL */
@@ -121,6 +125,13 @@ gboolean weft_cli_parse_range (const WeftTrace *trace,
                                GError **error);
 /* Starts a progress bar, which ends with the command or with weft_console_end_progress(). */
 WeftProgress weft_cli_begin_work (WeftCli *self, const char *label);
+
+/* Replaces `trace`, `rules` and `index`, after the clocks that are kept with it have changed. */
+gboolean weft_cli_reopen (WeftCli *self, GError **error);
+/* Aligns the hosts' clocks by their TCP segments, and opens the trace again. */
+gboolean weft_cli_sync (WeftCli *self, GError **error);
+/* Warns if a segment arrives before it is sent. */
+void weft_cli_check_clocks (WeftCli *self);
 
 /* Completes `index`, with a progress bar, and sets `catalog`. */
 gboolean weft_cli_build_index (WeftCli *self, GError **error);

@@ -1,0 +1,4 @@
+core_sources += files(
+  'weft-segments.c',
+  'weft-sync.c',
+)
