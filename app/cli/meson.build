@@ -11,6 +11,7 @@ cli_sources = files(
   'weft-command-lanes.c',
   'weft-command-latency.c',
   'weft-command-query.c',
+  'weft-command-report.c',
   'weft-command-states.c',
   'weft-command-stats.c',
   'weft-command-sync.c',
