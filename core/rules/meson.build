@@ -3,6 +3,7 @@ core_sources += files(
   'weft-rule-engine.c',
   'weft-rule-facts.c',
   'weft-rule-reader.c',
+  'weft-rules-edit.c',
   'weft-rules.c',
 )
 core_sources += [

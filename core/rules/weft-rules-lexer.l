@@ -35,10 +35,13 @@ STRING \"([^"\\\n]|\\.)*\"
 %%
 
 <*>\n { BEGIN (INITIAL); return TOKEN_NEWLINE; }
+  /* Release 1 takes such a line for a comment, and so can still use the rest of the file. */
+#\+{BLANK}*counter{BLANK}*:.* { yyless (2); }
 <INITIAL,EVENT,RULE,NAME>{BLANK}+|#.* { }
 
 on/{BLANK} { BEGIN (EVENT); return TOKEN_ON; }
 span/{BLANK} { BEGIN (NAME); return TOKEN_SPAN; }
+counter{BLANK}*:{BLANK}* { BEGIN (REST); return TOKEN_COUNTER; }
 begin{BLANK}*:{BLANK}* { PART (WEFT_SPAN_BEGIN); }
 end{BLANK}*:{BLANK}* { PART (WEFT_SPAN_END); }
 key{BLANK}*:{BLANK}* { PART (WEFT_SPAN_KEY); }

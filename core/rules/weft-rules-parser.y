@@ -34,7 +34,7 @@ static void yyerror (void *scanner, WeftRulesParser *parser, const char *message
   WeftTerm *term;
 }
 
-%token ON SPAN IF AND NONE EQUAL UNEQUAL NEWLINE
+%token ON SPAN COUNTER IF AND NONE EQUAL UNEQUAL NEWLINE
 %token <text> NAME STRING TEXT
 %token <number> NUMBER
 %token <part> PART
@@ -48,6 +48,7 @@ statement
   : ON NAME guard ':' path '=' sum
     { CHECK (weft_rules_parser_add_rule (parser, (WeftRule){ parser->line, $2, $3, $5, $7 })); }
   | SPAN NAME colon { CHECK (weft_rules_parser_begin_span (parser, $2)); }
+  | COUNTER TEXT { weft_rules_parser_add_counter (parser, $2); }
   | PART TEXT { CHECK (weft_rules_parser_set_part (parser, $1, $2)); }
   ;
 
@@ -97,7 +98,7 @@ describe_expected (const yypcontext_t *context)
     yysymbol_kind_t symbol;
     const char *words;
   } telling[] = {
-    { YYSYMBOL_ON, N_("“on”, “span”, “begin:”, “end:”, “key:”, “end-key:” or “label:”") },
+    { YYSYMBOL_ON, N_("“on”, “span”, “counter:”, “begin:”, “end:”, “key:”, “end-key:” or “label:”") },
     { YYSYMBOL_NUMBER, N_("a value") },
     { YYSYMBOL_NAME, N_("a name") },
     { YYSYMBOL_TEXT, N_("a filter or a field") },

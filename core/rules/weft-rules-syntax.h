@@ -67,5 +67,6 @@ WeftTerm *weft_rules_parser_read_path (WeftRulesParser *self, WeftTerm *path);
 gboolean weft_rules_parser_add_rule (WeftRulesParser *self, WeftRule rule);
 gboolean weft_rules_parser_begin_span (WeftRulesParser *self, const char *name);
 gboolean weft_rules_parser_set_part (WeftRulesParser *self, WeftSpanPart part, const char *text);
+void weft_rules_parser_add_counter (WeftRulesParser *self, const char *text);
 /* In the lexer. */
 gboolean weft_rules_parser_run (WeftRulesParser *self);

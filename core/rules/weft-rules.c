@@ -1,4 +1,3 @@
-#include <errno.h>
 #include <glib/gi18n-lib.h>
 
 #include "core/base/weft-counted.h"
@@ -132,8 +131,8 @@ weft_span_name_is_reserved (const char *name)
 gboolean
 weft_rules_parser_begin_span (WeftRulesParser *self, const char *name)
 {
-  WeftSpanDefinition span = { name, .file = self->rules->name,
-                              .lines = { self->line, self->line } };
+  WeftSpanDefinition span = { name, .file = self->rules->name, .lines = { self->line, self->line },
+                              .first_line = self->line };
   gboolean is_taken = weft_span_name_is_reserved (name);
 
   if (!finish_span (self))
@@ -164,6 +163,18 @@ weft_rules_parser_set_part (WeftRulesParser *self, WeftSpanPart part, const char
   return TRUE;
 }
 
+void
+weft_rules_parser_add_counter (WeftRulesParser *self, const char *text)
+{
+  const char *where = strstr (text, WEFT_COUNTER_WHERE);
+  WeftCounterDefinition counter = {
+    g_string_chunk_insert_len (self->rules->strings, text, where != NULL ? where - text : -1),
+    where != NULL ? where + strlen (WEFT_COUNTER_WHERE) : "", self->line
+  };
+
+  g_array_append_val (self->rules->counters, counter);
+}
+
 static void
 free_rule (gpointer data)
 {
@@ -180,6 +191,7 @@ weft_rules_parse (const char *text, const char *name, GError **error)
   self->name = g_strdup (name);
   self->text = g_strdup (text);
   self->spans = g_array_new (FALSE, FALSE, sizeof (WeftSpanDefinition));
+  self->counters = g_array_new (FALSE, FALSE, sizeof (WeftCounterDefinition));
   self->rules = g_ptr_array_new_with_free_func (free_rule);
   self->terms = g_ptr_array_new_with_free_func (g_free);
   self->strings = g_string_chunk_new (1024);
@@ -218,6 +230,7 @@ clear_rules (gpointer data)
   g_free (self->chosen_path);
   g_free (self->text);
   g_array_unref (self->spans);
+  g_array_unref (self->counters);
   g_ptr_array_unref (self->rules);
   g_ptr_array_unref (self->terms);
   g_string_chunk_free (self->strings);
@@ -312,43 +325,18 @@ weft_rules_load (const WeftTrace *trace, const char *path, WeftRules **rules, GE
   return *rules != NULL;
 }
 
-gboolean
-weft_rules_save_span (const WeftTrace *trace,
-                      const WeftRules *in_use,
-                      const WeftSpanDefinition *definition,
-                      GError **error)
+char *
+weft_span_definition_to_text (const WeftSpanDefinition *definition)
 {
-  g_return_val_if_fail (trace != NULL, FALSE);
-  g_return_val_if_fail (definition != NULL, FALSE);
-  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
+  g_return_val_if_fail (definition != NULL, NULL);
 
-  g_auto (GStrv) places = weft_info_list_paths (trace, WEFT_RULES_FILE_NAME);
-  const char *path = places[0];
-  g_autofree char *name = g_filename_display_name (path);
-  g_autofree char *folder = g_path_get_dirname (path);
-  g_autoptr (GString) quoted = g_string_new (definition->name);
-  g_autoptr (WeftRules) before = NULL;
-  g_autoptr (WeftRules) after = NULL;
-  g_autoptr (GString) text = NULL;
+  GString *text = g_string_new (definition->name);
 
-  if (g_file_test (path, G_FILE_TEST_EXISTS) && (before = weft_rules_read (path, error)) == NULL)
-    return FALSE;
-
-  text = g_string_new (before != NULL ? before->text : in_use != NULL ? in_use->text : "");
-  g_string_replace (quoted, "\\", "\\\\", 0);
-  g_string_replace (quoted, "\"", "\\\"", 0);
-  g_string_append_printf (text, "%sspan \"%s\"\n", text->len > 0 ? "\n" : "", quoted->str);
+  g_string_replace (text, "\\", "\\\\", 0);
+  g_string_replace (text, "\"", "\\\"", 0);
+  g_string_append_c (g_string_prepend (text, "span \""), '"');
   for (WeftSpanPart part = 0; part < WEFT_N_SPAN_PARTS; part++)
     if (definition->parts[part] != NULL)
-      g_string_append_printf (text, "  %s: %s\n", part_names[part], definition->parts[part]);
-  if ((after = weft_rules_parse (text->str, name, error)) == NULL)
-    return FALSE;
-
-  if (g_mkdir_with_parents (folder, 0777) != 0)
-    {
-      g_set_error (error, WEFT_ERROR, WEFT_ERROR_WRITE, _ ("Cannot write %s: %s"), name,
-                   g_strerror (errno));
-      return FALSE;
-    }
-  return g_file_set_contents (path, text->str, (gssize) text->len, error);
+      g_string_append_printf (text, "\n  %s: %s", part_names[part], definition->parts[part]);
+  return g_string_free (text, FALSE);
 }

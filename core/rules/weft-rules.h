@@ -23,7 +23,18 @@ typedef struct
   const char *parts[WEFT_N_SPAN_PARTS]; /* two filters, and fields that may be NULL */
   const char *file;                     /* for messages; or NULL */
   guint lines[WEFT_N_SPAN_PARTS];
+  guint first_line;
 } WeftSpanDefinition;
+
+/* What stands between a counter's field and its filter. */
+#define WEFT_COUNTER_WHERE " where "
+
+typedef struct
+{
+  const char *field;
+  const char *filter; /* "" for all events */
+  guint line;
+} WeftCounterDefinition;
 
 typedef struct _WeftRules WeftRules;
 
@@ -33,6 +44,7 @@ struct _WeftRules
   char *chosen_path; /* NULL if they merely lie beside the trace */
   char *text;
   GArray *spans;        /* WeftSpanDefinition */
+  GArray *counters;     /* WeftCounterDefinition */
   gboolean feeds_model; /* a rule sets `cpu[]/thread` or `thread[]/name` */
   gboolean has_lanes;   /* a rule sets another path */
 
@@ -54,12 +66,8 @@ void weft_rules_unref (WeftRules *self);
  * NULL if there is none. Not for the main thread. */
 gboolean
 weft_rules_load (const WeftTrace *trace, const char *path, WeftRules **rules, GError **error);
-/* Adds a definition to the file beside the trace, unless that would spoil it. A new file starts
- * with `in_use` (or NULL), whose place it takes. Not for the main thread. */
-gboolean weft_rules_save_span (const WeftTrace *trace,
-                               const WeftRules *in_use,
-                               const WeftSpanDefinition *definition,
-                               GError **error);
+/* As the file has it. */
+char *weft_span_definition_to_text (const WeftSpanDefinition *definition);
 /* As the file spells it, such as "begin". */
 const char *weft_span_part_name (WeftSpanPart part);
 /* Whether it is the name of a built-in kind of latency. */

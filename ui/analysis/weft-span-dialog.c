@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "core/rules/weft-rules-edit.h"
 #include "ui/analysis/weft-analyses.h"
 
 struct _WeftSpanDialog
@@ -69,9 +70,11 @@ static void
 save (GTask *task, gpointer session, gpointer data, GCancellable *cancellable)
 {
   const Draft *draft = data;
+  g_autofree char *text = weft_span_definition_to_text (&draft->definition);
   GError *error = NULL;
 
-  if (weft_rules_save_span (draft->trace, draft->rules, &draft->definition, &error))
+  if (weft_rules_replace (draft->trace, draft->rules != NULL ? draft->rules->chosen_path : NULL,
+                          FALSE, NULL, text, &error))
     g_task_return_boolean (task, TRUE);
   else
     g_task_return_error (task, error);
