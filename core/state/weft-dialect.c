@@ -311,6 +311,9 @@ weft_dialect_new (const WeftSource *source, WeftNames *names)
   self->parks_at_64 = is_at_least_linux_4 (schema, 14);
   self->marks_preemption = is_at_least_linux_4 (schema, 17);
   self->flags = self->tracer != NULL ? self->tracer->flags | WEFT_FACT_NO_SWITCHES : 0;
+  self->streams_start_together = self->tracer != NULL
+                                 && (self->tracer->streams_start_together
+                                     || weft_schema_get_env (schema, "overwritten") != NULL);
   resolve_classes (self);
   return self;
 }

@@ -56,9 +56,10 @@ typedef struct
   gboolean marks_preemption; /* in perf's switch records, as Linux 4.17 and later do */
   gboolean parks_at_64;      /* Linux 4.14 and later, where that state no longer means dead */
   WeftFactFlags flags;
-  gboolean sees_interrupts;     /* enough to tell their wake-ups from those of threads */
-  gboolean switches_lack_names; /* so that only the index has those of threads */
-  gboolean mixes_cpus;          /* one stream has the switches of several CPUs */
+  gboolean sees_interrupts;        /* enough to tell their wake-ups from those of threads */
+  gboolean switches_lack_names;    /* so that only the index has those of threads */
+  gboolean streams_start_together; /* as the tracer's, or since its buffers have wrapped around */
+  gboolean mixes_cpus;             /* one stream has the switches of several CPUs */
 } WeftDialect;
 
 /* `names` must outlive it. */
@@ -92,7 +93,7 @@ weft_dialect_default_cpu (const WeftDialect *self, int cpu)
 static inline gboolean
 weft_dialect_starts_late (const WeftDialect *self, const WeftStream *stream)
 {
-  return self->streams[stream->class->index].has_switches && self->tracer->streams_start_together
+  return self->streams[stream->class->index].has_switches && self->streams_start_together
          && stream->packets->len > 0
          && weft_stream_packet (stream, 0)->begin > stream->source->range.begin;
 }

@@ -140,6 +140,9 @@ describe (const WeftMoment *now, const WeftFact *fact)
   /* A zombie is still listed. */
   if (thread != NULL && thread->is_dead && fact->state == WEFT_STATE_UNKNOWN && parent == NULL)
     return;
+  if (thread == NULL && parent != NULL && now->time > now->model->begin
+      && weft_is_thread_id (fact->thread.tid))
+    weft_moment_create_thread (now, fact->thread.tid, now->time);
   if ((thread = weft_moment_meet_thread (now, &fact->thread)) != NULL)
     set_alias (now, thread, fact->space, fact->vtid);
   if (thread != NULL && thread->name == 0 && parent != NULL)

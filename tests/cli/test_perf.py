@@ -226,6 +226,7 @@ class SwitchRecords(PerfCase):
                 perf.sample(70)]))
             self.assertEqual(self.states(7), [(10, "running"), (20, "runnable"), (30, "running"),
                                               (40, "blocked"), (60, "running")])
+            self.assertEqual(self.states(8), [(25, "running")])
             self.assertEqual([(row["tid"], row["name"], row["running_ns"])
                               for row in self.rows("threads", self.trace)],
                              [(7, "main", 30), (8, "main", 25)])

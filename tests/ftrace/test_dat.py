@@ -186,6 +186,14 @@ class Written(DatCase):
             (row["start_ns"], row["state"]) for row in self.rows("states", "--tid", "7")])
         self.assert_sound()
 
+    def test_a_wait_for_an_overwritten_cpu_is_unknown(self):
+        for lost, state in ({}, "runnable"), ({"lost": 9}, "unknown"):
+            dat = Dat()
+            dat.add(0, [(SECOND, dat.switch(7, 0, 0))])
+            dat.add(1, [(2 * SECOND, dat.switch(0, 7)), (3 * SECOND, dat.switch(7, 0))], **lost)
+            self.open(dat)
+            self.assertEqual(self.rows("states", "--tid", "7")[0]["state"], state)
+
     def test_saved_command_lines_name_only_the_nameless(self):
         dat = Dat()
         dat.names = {7: "later", 9: "quiet one"}
@@ -293,6 +301,32 @@ class Samples(DatCase):
                     for value, text in zip(row["fields"].values(),
                                            re.fullmatch(pattern, line[4]).groups()):
                         self.assert_same_value(value, text, symbols)
+
+    def test_the_same_states_as_lttng_gives(self):
+        """Each tracer takes its time, so that one has a change a little later than the other."""
+        def read(path, offset):
+            self.trace, changes = path, {}
+            for row in self.rows("states"):
+                own = changes.setdefault(row["tid"], [])
+                if not own or own[-1][1] != row["state"]:
+                    own.append((row["start_ns"] - offset, row["state"]))
+            return changes
+
+        run = SAMPLES.parent / "faults/hog"
+        offset = re.search(rb"\toffset = (\d+)", (run / "lttng/kernel/metadata").read_bytes())
+        theirs, lags = read(run / "lttng", int(offset[1])), []
+        for tid, changes in read(run / "trace.dat", 0).items():
+            # Only LTTng knows how a thread started out.
+            changes = changes[1:]
+            if not changes:
+                continue
+            start = min(range(len(theirs[tid])),
+                        key=lambda place: abs(theirs[tid][place][0] - changes[0][0]))
+            same = theirs[tid][start:start + len(changes)]
+            self.assertEqual([state for _, state in changes], [state for _, state in same], tid)
+            lags += [abs(one[0] - other[0]) for one, other in zip(changes, same)]
+        self.assertGreater(len(lags), 500)
+        self.assertLess(sorted(lags)[len(lags) // 2], 10_000)
 
 
 if __name__ == "__main__":

@@ -43,6 +43,21 @@ EXPECTED = [
                       "next_comm": "123", "next_pid": 9, "next_prio": -1}),
     ("my_driver", {"text": "whatever it says"}),
 ]
+GRAPH = """\
+# tracer: function_graph
+   10.000000 |   1)    a-1 b-7     |   3.000 us    |  } /* earlier */
+   10.000001 |   1)    a-1 b-7     |               |  vfs_read() {
+   10.000002 |   1)    a-1 b-7     |  d..1. |   0.541 us    |    lock(); /* = 0x0 */
+   10.000002 |   1)    a-1 b-7     |   ==========> |
+   10.000002 |   1)    a-1 b-7     |               |    /* softirq_raise: vec=9 [action=RCU] */
+   10.000004 |   1)    a-1 b-7     |               |    /* note: (a) b */
+ ------------------------------------------
+ 1)    a-1 b-7     =>      sh-8
+ ------------------------------------------
+
+   10.000005 |   1)      sh-8      |               |  other() {
+   10.000090 |   0)    a-1 b-7     | + 88.500 us   |  }
+"""
 EVENTS = [(10_000_001_000 + 1000 * i, *event) for i, event in enumerate(EXPECTED)]
 
 
@@ -129,9 +144,29 @@ class Written(TextCase):
         self.assertEqual([fields for _, _, fields in self.events()],
                          [{"n": "1", "m": -1}, {"n": "two", "m": 18}] * 3000)
 
-    def test_a_graph_of_functions_is_refused(self):
+    def test_a_graph_of_functions(self):
+        self.open(GRAPH)
+        self.assertEqual([(time - 10**10, name, *fields.values())
+                          for time, name, fields in self.events()], [
+            (0, "funcgraph_exit", "earlier", 0), (1000, "funcgraph_entry", "vfs_read", 0),
+            (2000, "funcgraph_entry", "lock", 1), (2541, "funcgraph_exit", "lock", 1),
+            (2541, "softirq_raise", 9), (4000, "print", "tracing_mark_write", "note: (a) b"),
+            (5000, "funcgraph_entry", "other", 0), (90000, "funcgraph_exit", "vfs_read", 0)])
+        self.assertEqual(self.warnings, "")
+        self.assertIn(("vfs_read", 89000), [(row["name"], row["max_ns"]) for row in self.rows(
+            "latency", "--kind", "function", "--summary")])
+
+    def test_a_graph_without_times_is_refused(self):
         self.open("# tracer: function_graph\n 0)   0.541 us    |  mutex_lock();\n")
-        self.assert_refused("trace-cmd extract")
+        self.assert_refused("funcgraph-abstime")
+
+    def test_a_wait_for_an_overwritten_cpu_is_unknown(self):
+        lines = KERNEL.splitlines(True)
+        text = "".join([*lines[:3], lines[3].replace("[001]", "[000]").replace("10.0", " 9.0"),
+                        *lines[4:]])
+        for counts, state in ("9/9", "runnable"), ("9/50", "unknown"):
+            self.open(text.replace("9/9", counts))
+            self.assertEqual(self.rows("states", "--tid", "7")[0]["state"], state)
 
 
 @unittest.skipUnless(SAMPLES.exists() and shutil.which("trace-cmd"),
@@ -163,6 +198,17 @@ class Samples(TextCase):
                                 one, other = one | vague, other | vague
                             self.assertEqual(one, other, (name, ours))
                 self.assertEqual(self.warnings, "")
+
+    def test_a_report_of_function_graph_has_the_same_calls(self):
+        def count():
+            return {row["name"]: row["count"]
+                    for row in self.rows("latency", "--kind", "function", "--summary")}
+
+        self.trace = SAMPLES / "ftrace-graph/trace.dat"
+        expected = count()
+        self.open(subprocess.run(["trace-cmd", "report", self.trace], capture_output=True,
+                                 check=True).stdout)
+        self.assertEqual(count(), expected)
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ core_sources += files(
   'weft-dat-survey.c',
   'weft-dat.c',
   'weft-ftrace-body.c',
+  'weft-ftrace-graph.c',
   'weft-ftrace-line.c',
   'weft-ftrace-spool.c',
   'weft-ftrace-text.c',

@@ -32,6 +32,7 @@ start_packet (Survey *self, const WeftDatPage *page)
   WeftPacket packet = { page->position.offset, .begin = time, .end = time,
                         .flags = WEFT_PACKET_CODED };
 
+  self->buffer->starts_late |= page->follows_loss && packets->len == 0;
   if (page->follows_loss)
     weft_ftrace_report_loss (self->stream, self->diagnostics, packet.offset, time, page->n_lost);
   else if (self->packet != NULL)
@@ -68,6 +69,7 @@ report_damage (Survey *self, const WeftDatPage *page)
       self->packet->flags |= WEFT_PACKET_GAP_AFTER;
       place.range = (WeftRange){ self->packet->end, self->packet->end };
     }
+  self->buffer->starts_late |= self->stream->packets->len == 0;
   self->packet = NULL;
   weft_diagnostics_add (self->diagnostics, WEFT_DIAGNOSTIC_BAD_PACKET, place,
                         page->next != NULL ? page->end - page->next : buffer->page_size,

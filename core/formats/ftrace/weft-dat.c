@@ -61,6 +61,15 @@ survey_buffer (guint index, gpointer data)
 }
 
 static gboolean
+is_overwritten (const WeftDat *dat)
+{
+  for (guint i = 0; i < dat->buffers->len; i++)
+    if (g_array_index (dat->buffers, WeftDatBuffer, i).starts_late)
+      return TRUE;
+  return FALSE;
+}
+
+static gboolean
 describe_events (const WeftDat *dat, WeftSchema *schema, GError **error)
 {
   WeftStreamClass *class = g_ptr_array_index (schema->stream_classes, 0);
@@ -112,6 +121,8 @@ load_file (WeftLoader *loader, WeftFile *file, GError **error)
     }
   weft_parallel_for (streams->len, loader->options->jobs, survey_buffer,
                      &(Loading){ loader, dat, streams });
+  if (is_overwritten (dat))
+    weft_ftrace_schema_note_overwriting (schema);
   if (!describe_events (dat, schema, error))
     return FALSE;
 

@@ -30,8 +30,9 @@ typedef struct
   WeftDatCompression compression;
   guint64 offset;
   guint64 end;
-  gboolean is_cut; /* which has been reported */
-  GArray *starts;  /* the WeftDatPosition of each packet, and of the end */
+  gboolean starts_late; /* its oldest events are lost */
+  gboolean is_cut;      /* which has been reported */
+  GArray *starts;       /* the WeftDatPosition of each packet, and of the end */
 } WeftDatBuffer;
 
 /* It never changes once the file is open. */

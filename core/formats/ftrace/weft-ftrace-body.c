@@ -286,7 +286,8 @@ static void
 add_marker (WeftFtraceBody *self, const char *text)
 {
   gboolean is_raw = g_str_has_prefix (text, "ip=");
-  Piece function = { text += is_raw ? 3 : 0, strcspn (text, ": ") };
+  const char *start = is_raw ? text + 3 : text;
+  Piece function = { start, strcspn (start, ": ") };
   const char *rest = function.text + function.length;
 
   rest += g_str_has_prefix (rest, " buf=") ? 5 : *rest == ':' ? 1 + (rest[1] == ' ') : 0;

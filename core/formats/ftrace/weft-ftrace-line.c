@@ -1,6 +1,9 @@
 /*   [instance:]  comm-tid  [(pid)]  [cpu] [flags]  seconds: event
  *
- * The latency format has the CPU and the flags as one word, and may count microseconds. */
+ * The latency format has the CPU and the flags as one word, and may count microseconds. The
+ * kernel's function_graph has:
+ *
+ *   seconds |  cpu)  comm-tid  |  [flags |]  [duration]  |  call or comment */
 #include "core/formats/ftrace/weft-ftrace-line.h"
 
 #include "core/base/weft-limits.h"
@@ -56,7 +59,7 @@ read_flags (char *text, WeftFtraceLine *line)
 }
 
 static gboolean
-read_time (char *text, WeftFtraceLine *line)
+read_time (char *text, const char *separator, WeftFtraceLine *line)
 {
   gint64 whole = read_digits (&text), unit = 1, fraction = 0;
 
@@ -71,12 +74,12 @@ read_time (char *text, WeftFtraceLine *line)
       unit = 1000;
       text += 3;
     }
-  if (whole < 0 || *text != ':')
+  if (whole < 0 || !g_str_has_prefix (text, separator))
     return FALSE;
 
   line->time = weft_time_clamp ((__int128) whole * unit + fraction);
   line->is_count = unit == 1;
-  line->body = skip_spaces (text + 1);
+  line->body = skip_spaces (text + strlen (separator));
   return TRUE;
 }
 
@@ -105,7 +108,52 @@ read_columns (char *text, WeftFtraceLine *line)
 
   *line = (WeftFtraceLine){ "", .tid = (int) tid, (int) pid, (int) cpu, -1 };
   text = read_flags (has_brackets ? skip_spaces (text + 1) : text, line);
-  return (has_brackets || line->flags >= 0) && read_time (text, line);
+  return (has_brackets || line->flags >= 0) && read_time (text, ":", line);
+}
+
+static void
+read_comment (WeftFtraceLine *line)
+{
+  char *bar = strstr (line->body, "|  ");
+  char *text = bar != NULL ? skip_spaces (bar + 1) : line->body;
+
+  if (!g_str_has_prefix (text, "/* "))
+    return;
+
+  line->is_graph = FALSE;
+  line->is_comment = TRUE;
+  line->body = text + 3;
+  if (g_str_has_suffix (line->body, " */"))
+    line->body[strlen (line->body) - 3] = '\0';
+}
+
+static gboolean
+read_graph_columns (char *text, WeftFtraceLine *line)
+{
+  char *bar, *dash, *rest;
+  gint64 cpu, tid;
+
+  *line = (WeftFtraceLine){ "", .pid = -1, .flags = -1, .is_graph = TRUE };
+  if (!read_time (text, " |", line))
+    return FALSE;
+
+  text = line->body;
+  cpu = read_digits (&text);
+  if (cpu < 0 || cpu >= WEFT_MAX_CPUS || *text != ')' || (bar = strstr (text, " | ")) == NULL
+      || (dash = memrchr (text, '-', bar - text)) == NULL)
+    return FALSE;
+  rest = dash + 1;
+  if ((tid = read_digits (&rest)) < 0 || tid > G_MAXINT32)
+    return FALSE;
+
+  /* The column may have only the start of the name. */
+  line->comm = "";
+  line->cpu = (int) cpu;
+  line->tid = (int) tid;
+  line->body = read_flags (skip_spaces (bar + 2), line);
+  line->body += line->flags >= 0 && *line->body == '|';
+  read_comment (line);
+  return TRUE;
 }
 
 gboolean
@@ -115,6 +163,8 @@ weft_ftrace_line_parse (char *text, WeftFtraceLine *line)
 
   /* A reply quotes each line. A thread's name may have dashes and digits of its own. */
   text += strspn (text, "> \t");
+  if (read_graph_columns (text, line))
+    return TRUE;
   for (dash = strchr (text, '-'); dash != NULL; dash = strchr (dash + 1, '-'))
     if (dash - text > MAX_LEAD_BYTES)
       return FALSE;

@@ -13,7 +13,9 @@ typedef struct
   int cpu;
   int flags; /* as `common_flags`, or -1 */
   WeftTime time;
-  gboolean is_count; /* the clock is not in seconds */
+  gboolean is_count;   /* the clock is not in seconds */
+  gboolean is_graph;   /* the kernel's function_graph, whose body has a duration and a call */
+  gboolean is_comment; /* there: the body is an event, or a marker's bare text */
   char *body;
 } WeftFtraceLine;
 
@@ -39,6 +41,6 @@ typedef struct
   guint8 readings[WEFT_FTRACE_MAX_FIELDS];
 } WeftFtraceBody;
 
-/* Fills in `body`, whose strings must exist. Returns FALSE if `text` is no event, or is a context
+/* Fills in `self`, whose strings must exist. Returns FALSE if `text` is no event, or is a context
  * switch that lacks a part. */
-gboolean weft_ftrace_body_parse (const char *text, WeftFtraceBody *body);
+gboolean weft_ftrace_body_parse (const char *text, WeftFtraceBody *self);

@@ -9,6 +9,7 @@
 #include "core/base/weft-limits.h"
 
 #define PACKET_BYTES (64 * 1024)
+#define ROUNDING_NS 1000
 #define LEVEL_FLAGS (WEFT_FTRACE_HARDIRQ | WEFT_FTRACE_SOFTIRQ | WEFT_FTRACE_NMI)
 
 /* Its values and then its stacks follow it, each with a zero byte. */
@@ -57,6 +58,7 @@ struct _WeftFtraceSpool
   int fd;
   guint64 size;
   int write_error; /* errno */
+  gboolean is_overwritten;
   gboolean has_flags;
   gboolean has_pids;
   gboolean has_stacks[WEFT_FTRACE_N_STACKS];
@@ -251,6 +253,7 @@ finish_event (WeftFtraceSpool *self, Cpu *cpu, gboolean ends_packet)
 static void
 report_loss (WeftFtraceSpool *self, Cpu *cpu, guint64 offset, WeftTime time)
 {
+  self->is_overwritten |= cpu->follows_loss && cpu->stream->packets->len == 0;
   if (cpu->follows_loss)
     weft_ftrace_report_loss (cpu->stream, self->loader->diagnostics, offset, time, cpu->n_lost);
   cpu->follows_loss = FALSE;
@@ -284,16 +287,20 @@ weft_ftrace_spool_add_event (WeftFtraceSpool *self,
 {
   Cpu *cpu = get_cpu (self, line->instance, line->cpu);
   const Shape *shape = cpu != NULL ? learn_shape (self, body) : NULL;
+  WeftTime time = line->time;
 
   if (shape == NULL)
     return FALSE;
 
+  /* The end of a call is the sum of a rounded time and an exact one. */
+  if (time < cpu->packet.end && time >= cpu->packet.end - ROUNDING_NS)
+    time = cpu->packet.end;
   finish_event (self, cpu, cpu->follows_loss || cpu->bytes->len >= PACKET_BYTES);
-  report_loss (self, cpu, offset, line->time);
+  report_loss (self, cpu, offset, time);
   if (cpu->bytes->len == 0)
-    cpu->packet = (WeftPacket){ offset, .begin = line->time, .flags = WEFT_PACKET_CODED };
-  cpu->packet.end = MAX (cpu->packet.end, line->time);
-  cpu->latest = (Record){ { shape->id, line->time }, line->tid, line->pid, MAX (line->flags, 0) };
+    cpu->packet = (WeftPacket){ offset, .begin = time, .flags = WEFT_PACKET_CODED };
+  cpu->packet.end = MAX (cpu->packet.end, time);
+  cpu->latest = (Record){ { shape->id, time }, line->tid, line->pid, MAX (line->flags, 0) };
   g_string_append_len (cpu->bytes, (const char *) &cpu->latest, sizeof cpu->latest);
   g_string_append_len (cpu->bytes, body->values->str, (gssize) body->values->len);
   self->has_flags |= line->flags >= 0;
@@ -329,6 +336,12 @@ weft_ftrace_spool_add_loss (WeftFtraceSpool *self,
       cpu->follows_loss = TRUE;
       cpu->n_lost += n_events;
     }
+}
+
+void
+weft_ftrace_spool_note_overwriting (WeftFtraceSpool *self)
+{
+  self->is_overwritten = TRUE;
 }
 
 static void
@@ -405,6 +418,8 @@ weft_ftrace_spool_finish (WeftFtraceSpool *self, GError **error)
       return NULL;
     }
 
+  if (self->is_overwritten)
+    weft_ftrace_schema_note_overwriting (schema);
   describe_context (self, schema, class->event_context);
   for (guint i = 0; i < self->shapes->len; i++)
     describe_shape (g_ptr_array_index (self->shapes, i), schema, class);

@@ -22,9 +22,13 @@ gboolean weft_ftrace_spool_add_event (WeftFtraceSpool *self,
 GString *weft_ftrace_spool_start_stack (WeftFtraceSpool *self,
                                         const WeftFtraceLine *line,
                                         WeftFtraceStack stack);
-/* Events are missing before the CPU's next. `n_events` is 0 if their number is unknown. */
-void
-weft_ftrace_spool_add_loss (WeftFtraceSpool *self, const char *instance, int cpu, guint64 n_events);
+/* Events are missing before the next on that CPU. `n_events` is 0 if their number is unknown. */
+void weft_ftrace_spool_add_loss (WeftFtraceSpool *self,
+                                 const char *instance,
+                                 int number,
+                                 guint64 n_events);
+/* The oldest events of some CPUs are missing. */
+void weft_ftrace_spool_note_overwriting (WeftFtraceSpool *self);
 
 /* Adds the source and its streams to the loader. Takes `self`, also if it fails. */
 WeftSource *weft_ftrace_spool_finish (WeftFtraceSpool *self, GError **error);

@@ -1,9 +1,11 @@
 /* Sorts a text's lines into events, stacks, losses, comments and what does not belong there. */
+#include <fnmatch.h>
 #include <glib/gi18n-lib.h>
 
 #include "core/base/weft-error.h"
 #include "core/base/weft-limits.h"
 #include "core/base/weft-text-file.h"
+#include "core/formats/ftrace/weft-ftrace-graph.h"
 #include "core/formats/ftrace/weft-ftrace-spool.h"
 
 #define BLOCK_BYTES WEFT_MIB
@@ -16,6 +18,7 @@ typedef struct
   WeftFile *file;
   WeftFtraceSpool *spool;
   WeftFtraceBody body;
+  WeftFtraceGraph graph;
   GHashTable *thread_names;
   gboolean is_in_stack;
   GString *stack; /* NULL if its event is not there */
@@ -34,6 +37,7 @@ reader_clear (Reader *self)
   g_clear_pointer (&self->spool, weft_ftrace_spool_free);
   g_string_free (self->body.shape, TRUE);
   g_string_free (self->body.values, TRUE);
+  weft_ftrace_graph_clear (&self->graph);
   g_hash_table_unref (self->thread_names);
 }
 
@@ -76,11 +80,9 @@ read_frame (Reader *self, const char *frame)
 }
 
 static gboolean
-read_event (Reader *self, const WeftFtraceLine *line)
+add_event (Reader *self, const WeftFtraceLine *line, const char *body)
 {
-  if (read_stack_start (self, line))
-    return TRUE;
-  if (!weft_ftrace_body_parse (line->body, &self->body)
+  if (!weft_ftrace_body_parse (body, &self->body)
       || !weft_ftrace_spool_add_event (self->spool, line, &self->body, self->offset))
     {
       weft_ftrace_spool_add_loss (self->spool, line->instance, line->cpu, 1);
@@ -91,6 +93,51 @@ read_event (Reader *self, const WeftFtraceLine *line)
   self->is_count |= line->is_count;
   self->n_events++;
   return TRUE;
+}
+
+static gboolean
+add_call (Reader *self, const WeftFtraceLine *line, const char *edge, WeftFtraceCall call)
+{
+  g_autofree char *body =
+      g_strdup_printf ("funcgraph_%s: func=%s depth=%u", edge, call.name, call.depth);
+
+  return add_event (self, line, body);
+}
+
+/* function_graph does not say which of its comments are markers. Events have fields. */
+static gboolean
+add_comment (Reader *self, const WeftFtraceLine *line)
+{
+  g_autofree char *marker = g_strconcat ("tracing_mark_write: ", line->body, NULL);
+  gboolean is_event = weft_ftrace_body_parse (line->body, &self->body)
+                      && !g_str_has_suffix (self->body.shape->str, " text");
+
+  return add_event (self, line, is_event ? line->body : marker);
+}
+
+static gboolean
+read_event (Reader *self, WeftFtraceLine *line)
+{
+  WeftFtraceCall call = weft_ftrace_graph_read (&self->graph, line);
+  gboolean is_added;
+
+  switch (call.kind)
+    {
+    case WEFT_FTRACE_CALL_ENTRY:
+      return add_call (self, line, "entry", call);
+    case WEFT_FTRACE_CALL_EXIT:
+      return add_call (self, line, "exit", call);
+    case WEFT_FTRACE_CALL_LEAF:
+      is_added = add_call (self, line, "entry", call);
+      line->time = weft_time_clamp ((__int128) line->time + call.duration);
+      return is_added && add_call (self, line, "exit", call);
+    default:
+      if (line->is_graph) /* Arrows mark an interrupt. */
+        return strstr (line->body, "==========") != NULL;
+      if (line->is_comment)
+        return add_comment (self, line);
+      return read_stack_start (self, line) || add_event (self, line, line->body);
+    }
 }
 
 /* "CPU:1 [LOST 5 EVENTS]" or "CPU:1 [5 EVENTS DROPPED]", perhaps without the number. */
@@ -104,6 +151,7 @@ read_loss (Reader *self, char *text)
     return FALSE;
 
   text[MIN (strcspn (text, ": "), (gsize) (start - text))] = '\0';
+  weft_ftrace_graph_forget (&self->graph);
   weft_ftrace_spool_add_loss (
       self->spool, text, (int) cpu,
       (guint32) g_ascii_strtoull (rest + strcspn (rest, G_CSET_DIGITS), NULL, 10));
@@ -122,10 +170,27 @@ read_comment (Reader *self, const char *text)
 
   n_kept = g_ascii_strtoull (text + strlen (COUNTS_COMMENT), &rest, 10);
   n_written = *rest == '/' ? g_ascii_strtoull (rest + 1, NULL, 10) : 0;
-  if (n_written > n_kept)
-    weft_diagnostics_add (self->loader->diagnostics, WEFT_DIAGNOSTIC_LOST_EVENTS,
-                          WEFT_PLACE (self->file->name, (gint64) self->offset), n_written - n_kept,
-                          _ ("the tracer discarded events"));
+  if (n_written <= n_kept)
+    return;
+
+  weft_ftrace_spool_note_overwriting (self->spool);
+  weft_diagnostics_add (self->loader->diagnostics, WEFT_DIAGNOSTIC_LOST_EVENTS,
+                        WEFT_PLACE (self->file->name, (gint64) self->offset), n_written - n_kept,
+                        _ ("the tracer discarded events"));
+}
+
+/* The tools' own headings, and function_graph's between threads. */
+static gboolean
+is_heading (const char *text)
+{
+  static const char *const patterns[] = {
+    "", "#*", "cpus=*", "version = *", "CPU * is empty", "----------*", "*)*-* => *-*"
+  };
+
+  for (guint i = 0; i < G_N_ELEMENTS (patterns); i++)
+    if (fnmatch (patterns[i], text, 0) == 0)
+      return TRUE;
+  return FALSE;
 }
 
 /* Returns FALSE if the line is foreign. */
@@ -146,10 +211,7 @@ read_line (Reader *self, char *text)
     return read_event (self, &line);
 
   read_comment (self, text);
-  return *text == '\0' || *text == '#' || g_str_has_prefix (text, "cpus=")
-         || g_str_has_prefix (text, "version = ")
-         || (g_str_has_prefix (text, "CPU ") && g_str_has_suffix (text, " is empty"))
-         || read_loss (self, text);
+  return is_heading (text) || read_loss (self, text);
 }
 
 /* `text` has a byte to spare after `length`. */
@@ -202,8 +264,8 @@ read_file (Reader *self, GError **error)
 
   if (self->n_events == 0)
     g_set_error_literal (error, WEFT_ERROR, WEFT_ERROR_UNSUPPORTED,
-                         _ ("no line has a thread, a CPU, a time and an event; for function_graph, "
-                            "save a trace.dat with “trace-cmd extract”"));
+                         _ ("no line has a thread, a CPU, a time and an event; function_graph "
+                            "needs the options funcgraph-abstime and funcgraph-proc"));
   return self->n_events > 0;
 }
 
@@ -230,9 +292,10 @@ load_file (WeftLoader *loader, WeftFile *file, GError **error)
 {
   g_auto (Reader) self = { loader, file, weft_ftrace_spool_new (loader, file, error),
                            .body = { g_string_new (NULL), g_string_new (NULL) },
-                           g_hash_table_new_full (NULL, NULL, NULL, g_free) };
+                           .thread_names = g_hash_table_new_full (NULL, NULL, NULL, g_free) };
   WeftSource *source;
 
+  weft_ftrace_graph_init (&self.graph);
   if (self.spool == NULL || !read_file (&self, error)
       || (source = weft_ftrace_spool_finish (g_steal_pointer (&self.spool), error)) == NULL)
     return FALSE;

@@ -36,6 +36,12 @@ weft_ftrace_schema_new (const char *format, WeftClock **clock)
   return schema;
 }
 
+void
+weft_ftrace_schema_note_overwriting (WeftSchema *schema)
+{
+  weft_schema_add_env (schema, "overwritten", "yes");
+}
+
 WeftStream *
 weft_ftrace_stream_new (const WeftSchema *schema, WeftFile *file, const char *instance, int cpu)
 {

@@ -31,6 +31,9 @@ extern const char *const weft_ftrace_stack_fields[WEFT_FTRACE_N_STACKS];
 
 /* A schema with one stream class, which has that header, an empty context and `clock`. */
 WeftSchema *weft_ftrace_schema_new (const char *format, WeftClock **clock);
+/* Buffers have wrapped around, so that a CPU was not quiet before its first event, but is unknown.
+ */
+void weft_ftrace_schema_note_overwriting (WeftSchema *schema);
 /* In this machine's byte order. The schema must have room for it. */
 WeftType *weft_ftrace_new_integer (WeftSchema *schema, guint bits, gboolean is_signed);
 /* The stream of one CPU in the buffer `instance`, whose name is empty for the main one. */
