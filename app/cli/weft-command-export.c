@@ -2,11 +2,13 @@
 
 #include <glib/gi18n.h>
 
+#include "core/index/weft-code-map.h"
 #include "core/sql/weft-sql.h"
 #include "weft-cli-analysis.h"
 #include "weft-console.h"
 
 static GStrv column_lists;
+static gboolean symbolize;
 
 static GStrv
 split_columns (void)
@@ -65,6 +67,15 @@ compile_gate (WeftCli *cli, WeftFilter **gate, GError **error)
   return FALSE;
 }
 
+static void
+say_passed_over (WeftCli *cli)
+{
+  g_auto (GStrv) reasons = weft_symbols_list_passed_over (weft_index_get_symbols (cli->index));
+
+  for (guint i = 0; reasons[i] != NULL; i++)
+    weft_console_say (reasons[i]);
+}
+
 static gboolean
 export_rows (WeftCli *cli, GError **error)
 {
@@ -73,6 +84,7 @@ export_rows (WeftCli *cli, GError **error)
   WeftExportOptions options = weft_cli_export_options (cli);
 
   options.filter = cli->scope.filter;
+  options.names_addresses = symbolize || cli->arguments.symbols != NULL;
   options.diagnostics = cli->diagnostics;
   options.columns = (const char *const *) columns;
   if (!weft_export_check_columns (cli->trace, options.columns, error)
@@ -93,6 +105,7 @@ export_rows (WeftCli *cli, GError **error)
   if (cli->live != NULL && cli->trace->horizon > WEFT_TIME_MAX && !weft_cli_advance (cli)
       && !weft_cli_compile_filter (cli, error))
     return FALSE;
+  say_passed_over (cli);
   return !g_cancellable_set_error_if_cancelled (cli->cancellable, error);
 }
 
@@ -121,11 +134,13 @@ const WeftCommand weft_command_export = {
           "  weft-cli export --filter 'event == \"sched_switch\"' -o switches.csv TRACE\n"
           "  weft-cli export --follow net://localhost/host/TARGET/SESSION\n"),
   .flags = WEFT_COMMAND_SCOPE | WEFT_COMMAND_EVENTS | WEFT_COMMAND_FILTER | WEFT_COMMAND_LIMIT
-           | WEFT_COMMAND_FOLLOWS | WEFT_COMMAND_DATABASE,
+           | WEFT_COMMAND_FOLLOWS | WEFT_COMMAND_DATABASE | WEFT_COMMAND_SYMBOLS,
   .options =
       (const GOptionEntry[]){
           { "columns", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &column_lists,
             N_ ("Exactly these columns"), "A,B" },
+          { "symbolize", 0, 0, G_OPTION_ARG_NONE, &symbolize,
+            N_ ("Write addresses as function, file and line; --symbols does so too") },
           G_OPTION_ENTRY_NULL,
       },
   .run = run_export,

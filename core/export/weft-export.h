@@ -26,6 +26,7 @@ typedef struct
   WeftFilter *gate;           /* each row that matches it adds to `n_gate_matches` */
   guint64 *n_gate_matches;
   WeftDiagnostics *diagnostics; /* gets the damage that decoding meets */
+  gboolean names_addresses;     /* see weft_addresses_dup_named_fields() */
   gboolean continues;           /* follows earlier rows, so that no header is written */
 } WeftExportOptions;
 

@@ -6,6 +6,7 @@
 #include "core/export/weft-value-text.h"
 #include "core/export/weft-workbook.h"
 #include "core/filter/weft-field-path.h"
+#include "core/index/weft-addresses.h"
 
 typedef enum
 {
@@ -43,6 +44,7 @@ struct _WeftLineFormat
   WeftEscape escape;
   WeftTime begin;
   GArray *cells;
+  gboolean names_addresses;
 };
 
 static void
@@ -203,8 +205,12 @@ weft_line_format_new (const WeftTrace *trace,
                                  WEFT_ESCAPE_JSON, WEFT_ESCAPE_NONE };
   g_autoptr (WeftLineFormat) self = g_new (WeftLineFormat, 1);
 
-  *self = (WeftLineFormat){ options->format, options->raw, escapes[options->format],
-                            trace->range.begin, g_array_new (FALSE, FALSE, sizeof (Cell)) };
+  *self = (WeftLineFormat){ options->format,
+                            options->raw,
+                            escapes[options->format],
+                            trace->range.begin,
+                            g_array_new (FALSE, FALSE, sizeof (Cell)),
+                            options->names_addresses };
   g_array_set_clear_func (self->cells, clear_cell);
   if (options->columns == NULL)
     add_default_cells (self, trace, options->filter);
@@ -337,7 +343,8 @@ append_cell (const WeftLineFormat *self,
              GString *line,
              const Cell *cell,
              WeftInspector *inspector,
-             const WeftEvent *event)
+             const WeftEvent *event,
+             const WeftFields *named)
 {
   const WeftValue *value;
   gint64 number;
@@ -367,11 +374,15 @@ append_cell (const WeftLineFormat *self,
     case CELL_COMM:
       return append_runner (self, line, cell->kind, weft_inspector_get_runner (inspector, event));
     case CELL_FIELDS:
-      append_fields (self, line, weft_inspector_get_fields (inspector, event));
+      append_fields (self, line,
+                     named != NULL ? named : weft_inspector_get_fields (inspector, event));
       return TRUE;
     default:
       value = cell->kind == CELL_CONTEXT ? weft_inspector_get_fields (inspector, event)->context
                                          : weft_field_path_read (cell->path, inspector, event);
+      if (named != NULL)
+        value =
+            weft_addresses_find_named (weft_inspector_get_fields (inspector, event), named, value);
       if (value != NULL)
         append_value (self, line, value);
       return value != NULL;
@@ -385,6 +396,10 @@ weft_line_format_append (const WeftLineFormat *self,
                          const WeftEvent *event)
 {
   static const char *const nulls[] = { "-", "", "null", WEFT_SHEET_EMPTY_CELL };
+  g_autoptr (WeftFields) named = self->names_addresses ? weft_addresses_dup_named_fields (
+                                     inspector, event, weft_inspector_get_fields (inspector, event),
+                                     self->format == WEFT_TABLE_TEXT)
+                                                       : NULL;
   gsize start = line->len;
 
   for (guint i = 0; i < self->cells->len; i++)
@@ -395,7 +410,7 @@ weft_line_format_append (const WeftLineFormat *self,
         weft_text_put (line, cell->prefix->str, 1);
       else
         weft_text_put (line, cell->prefix->str, cell->prefix->len);
-      if (!append_cell (self, line, cell, inspector, event))
+      if (!append_cell (self, line, cell, inspector, event, named))
         weft_text_puts (line, nulls[self->format]);
     }
 

@@ -1,5 +1,7 @@
 #include "core/export/weft-report-writer.h"
 
+#include "core/symbols/weft-short-name.h"
+
 void
 weft_report_writer_clear (WeftReportWriter *self)
 {
@@ -8,13 +10,19 @@ weft_report_writer_clear (WeftReportWriter *self)
 }
 
 static void
-write_cell (WeftTable *table,
+write_cell (const WeftReportWriter *self,
             const WeftReportColumn *column,
             const WeftReportRow *row,
             WeftReportCell cell)
 {
+  WeftTable *table = self->table;
+  g_autofree char *short_name =
+      self->style.format == WEFT_TABLE_TEXT && column->unit == WEFT_UNIT_TEXT && cell.text != NULL
+          ? weft_short_name (cell.text)
+          : NULL;
+
   if (column->unit == WEFT_UNIT_TEXT || cell.text != NULL)
-    weft_table_add_text (table, cell.text);
+    weft_table_add_text (table, short_name != NULL ? short_name : cell.text);
   else if (cell.form == WEFT_CELL_REAL)
     weft_table_add_exact_real (table, cell.real);
   else if (cell.form == WEFT_CELL_UNSIGNED || cell.form == WEFT_CELL_HEX)
@@ -55,7 +63,7 @@ weft_report_writer_add (const WeftReport *report, gpointer writer)
     }
   for (guint i = 0; i < report->rows->len; i++)
     for (guint j = 0; j < report->n_columns; j++)
-      write_cell (self->table, &report->columns[j], weft_report_row (report, i),
+      write_cell (self, &report->columns[j], weft_report_row (report, i),
                   weft_report_row (report, i)->cells[j]);
   return !weft_table_has_failed (self->table);
 }

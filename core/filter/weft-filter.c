@@ -6,6 +6,7 @@
 #include "core/base/weft-error.h"
 #include "core/decode/weft-log-level.h"
 #include "core/filter/weft-comparison.h"
+#include "core/index/weft-addresses.h"
 
 #define N_BUCKETS 256
 
@@ -19,8 +20,9 @@ typedef enum
   PLAN_BUILTIN,
   PLAN_INTEGER, /* these two read `field` where it lies */
   PLAN_TEXT,
-  PLAN_VALUE, /* these two decode the event */
+  PLAN_VALUE, /* the rest decode the event */
   PLAN_SEARCH,
+  PLAN_SEARCH_CODE, /* in the names of its addresses too */
 } PlanKind;
 
 /* A flat tree: an operator is followed by its operands. */
@@ -91,6 +93,8 @@ choose_search_plan (const WeftNode *node, const WeftEventClass *class)
 {
   if (weft_literal_occurs_in (weft_node_value (node, 0), class->name, strlen (class->name)))
     return PLAN_TRUE;
+  if (weft_addresses_occur_in (class))
+    return PLAN_SEARCH_CODE;
   if (weft_node_may_find_in (node, class->payload) || weft_node_may_find_in (node, class->context)
       || weft_node_may_find_in (node, class->stream_class->event_context))
     return PLAN_SEARCH;
@@ -241,6 +245,15 @@ test_builtin (const WeftNode *node, WeftInspector *inspector, const WeftEvent *e
 }
 
 static gboolean
+finds_in_code (const WeftValue *value, const char *function, const char *line, gpointer node)
+{
+  const WeftLiteral *word = weft_node_value (node, 0);
+
+  return weft_literal_occurs_in (word, function, strlen (function))
+         || (line != NULL && weft_literal_occurs_in (word, line, strlen (line)));
+}
+
+static gboolean
 evaluate (const Plan *plan, WeftInspector *inspector, const WeftEvent *event)
 {
   const WeftFields *fields;
@@ -270,9 +283,13 @@ evaluate (const Plan *plan, WeftInspector *inspector, const WeftEvent *event)
       return weft_node_test_value (plan->node,
                                    weft_field_path_read (plan->node->path, inspector, event));
     case PLAN_SEARCH:
+    case PLAN_SEARCH_CODE:
       fields = weft_inspector_get_fields (inspector, event);
       return weft_node_finds_in (plan->node, fields->payload)
-             || weft_node_finds_in (plan->node, fields->context);
+             || weft_node_finds_in (plan->node, fields->context)
+             || (plan->kind == PLAN_SEARCH_CODE
+                 && weft_addresses_find (inspector, event, fields, finds_in_code,
+                                         (gpointer) plan->node));
     default:
       return plan->kind == PLAN_TRUE;
     }
@@ -352,7 +369,8 @@ weft_filter_new (WeftTrace *trace, const char *text, guint *error_column, GError
       WeftNode *node = g_ptr_array_index (syntax->nodes, i);
 
       weft_node_bind (node, syntax, trace);
-      self->needs_index |= node->subject == WEFT_NAME_PID;
+      self->needs_index |= node->subject == WEFT_NAME_PID
+                           || (node->kind == WEFT_NODE_SEARCH && weft_addresses_need_index (trace));
     }
   if (syntax->mistake == NULL)
     return g_steal_pointer (&self);

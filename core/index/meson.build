@@ -1,4 +1,5 @@
 core_sources += files(
+  'weft-addresses.c',
   'weft-chunks.c',
   'weft-code-map.c',
   'weft-extractor.c',

@@ -1,6 +1,6 @@
 /* Finds the thread of an event from its context, or else from the nearest switch on its CPU.
  * Only tracers whose switches cannot tell need the index. */
-#include "core/index/weft-inspector.h"
+#include "core/index/weft-inspector-private.h"
 
 #include "core/index/weft-lanes.h"
 
@@ -37,6 +37,7 @@ struct _WeftInspector
 
   WeftThread thread; /* the latest that the index was asked for */
   gboolean has_thread;
+  gpointer address_cache;
 };
 
 WeftInspector *
@@ -60,7 +61,22 @@ weft_inspector_free (WeftInspector *self)
   weft_fields_free (self->fields);
   g_hash_table_unref (self->finders);
   weft_trace_unref (self->trace);
+  g_free (self->address_cache);
   g_free (self);
+}
+
+WeftIndex *
+weft_inspector_get_index (const WeftInspector *self)
+{
+  return self->index;
+}
+
+gpointer
+weft_inspector_get_address_cache (WeftInspector *self, gsize size)
+{
+  if (self->address_cache == NULL)
+    self->address_cache = g_malloc0 (size);
+  return self->address_cache;
 }
 
 gboolean

@@ -88,6 +88,8 @@ weft_short_name_get_tail (const char *short_name)
 
   g_return_val_if_fail (short_name != NULL, NULL);
 
+  if (strstr (short_name, ": ") != NULL)
+    return short_name;
   for (const char *at = short_name; at != NULL && *at != '\0'; at = skip_part (short_name, at))
     if (g_str_has_prefix (at, "::") && at[2] != '\0')
       tail = at + 2;

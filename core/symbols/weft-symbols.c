@@ -47,7 +47,7 @@ struct _WeftSymbols
   GHashTable *choices;
   GHashTable *origins; /* for each name that was found, a set of Origin */
   GQueue open;         /* files that lines were read from, the latest first */
-  GStringChunk *sentences;
+  GStringChunk *strings;
 };
 
 gboolean
@@ -126,7 +126,7 @@ weft_symbols_new (WeftTrace *trace, const char *const *paths)
   self->choices = g_hash_table_new_full (hash_choice, choices_equal, free_choice, NULL);
   self->origins =
       g_hash_table_new_full (g_str_hash, g_str_equal, NULL, (GDestroyNotify) g_array_unref);
-  self->sentences = g_string_chunk_new (1024);
+  self->strings = g_string_chunk_new (1024);
   for (guint i = 0; i < trace->sources->len; i++)
     self->is_from_lttng_ust |=
         g_strcmp0 (weft_schema_get_env (weft_trace_source (trace, i)->schema, "tracer_name"),
@@ -148,7 +148,7 @@ weft_symbols_free (WeftSymbols *self)
   g_hash_table_unref (self->origins);
   g_hash_table_unref (self->files);
   g_queue_clear (&self->open);
-  g_string_chunk_free (self->sentences);
+  g_string_chunk_free (self->strings);
   g_free (self);
 }
 
@@ -193,7 +193,7 @@ say (WeftSymbols *self, const char *format, ...)
   text = g_strdup_vprintf (format, arguments);
   va_end (arguments);
   valid = g_utf8_make_valid (text, -1);
-  return g_string_chunk_insert_const (self->sentences, valid);
+  return g_string_chunk_insert_const (self->strings, valid);
 }
 
 static WeftSymbolFile *
@@ -361,7 +361,7 @@ static const Choice *
 locate (WeftSymbols *self, const WeftMapping *mapping, const char *program, guint64 *address)
 {
   static const WeftMapping kernel = { KERNEL_PATH };
-  WeftMapping fixed = { (char *) (program != NULL && program[0] != '\0' ? program : "a.out") };
+  WeftMapping fixed = mapping != NULL ? *mapping : (WeftMapping){ (char *) program };
   const Choice *choice;
 
   if (!is_placed (mapping))
@@ -372,7 +372,9 @@ locate (WeftSymbols *self, const WeftMapping *mapping, const char *program, guin
               && (choice = choose (self, &kernel))->file != NULL
               && weft_symbol_file_find_function (choice->file, *address) != NULL))
         return choose (self, &kernel);
-      choice = choose (self, mapping != NULL ? mapping : &fixed);
+      if (fixed.path == NULL || fixed.path[0] == '\0')
+        fixed.path = "a.out";
+      choice = choose (self, &fixed);
       /* Such a program is never where it was linked, so that a match would be by chance. */
       if (choice->file != NULL && choice->file->is_pic)
         *address = G_MAXINT64;
@@ -471,18 +473,19 @@ read_line (WeftSymbols *self, WeftSymbolFile *file, guint64 address)
   return weft_symbol_file_dup_line (file, address);
 }
 
-char *
-weft_symbols_dup_line (WeftSymbols *self,
-                       const WeftMapping *mapping,
-                       const char *program,
-                       guint64 address)
+const char *
+weft_symbols_find_line (WeftSymbols *self,
+                        const WeftMapping *mapping,
+                        const char *program,
+                        guint64 address)
 {
   g_return_val_if_fail (self != NULL, NULL);
 
   g_autoptr (GMutexLocker) locker = lock (self);
   const Choice *choice = locate (self, mapping, program, &address);
+  g_autofree char *line = choice->file != NULL ? read_line (self, choice->file, address) : NULL;
 
-  return choice->file != NULL ? read_line (self, choice->file, address) : NULL;
+  return line != NULL ? g_string_chunk_insert_const (self->strings, line) : NULL;
 }
 
 char *

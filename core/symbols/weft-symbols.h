@@ -44,10 +44,10 @@ char *weft_symbols_dup_variable (WeftSymbols *self,
                                  const char *program,
                                  guint64 address);
 /* As "main.c:12". */
-char *weft_symbols_dup_line (WeftSymbols *self,
-                             const WeftMapping *mapping,
-                             const char *program,
-                             guint64 address);
+const char *weft_symbols_find_line (WeftSymbols *self,
+                                    const WeftMapping *mapping,
+                                    const char *program,
+                                    guint64 address);
 /* A sentence on why it has no function, and what to record or supply; NULL if nothing helps. */
 const char *weft_symbols_explain (WeftSymbols *self,
                                   const WeftMapping *mapping,

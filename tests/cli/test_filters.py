@@ -43,8 +43,8 @@ CONDITIONS = {
         lambda e: 1798176113021881082 <= e["time_ns"] < 1798176113041515150,
     "time > 2026-12-25 05:21:53.5 and time <= +2.4s":
         lambda e: 1798176113500000000 < e["time_ns"] <= 1798176113520143404,
-    "FUTEX or 'Logger'":
-        lambda e: any(word in text.lower() for word in ("futex", "logger")
+    "FUTEX or 'Swapper'":
+        lambda e: any(word in text.lower() for word in ("futex", "swapper")
                       for text in texts([e["event"], e["fields"], e["context"]])),
 }
 
