@@ -26,6 +26,10 @@ clear_report (gpointer data)
   WeftReport *self = data;
 
   g_clear_pointer (&self->worst, weft_report_unref);
+  g_clear_pointer (&self->now, weft_report_unref);
+  g_clear_pointer (&self->before, weft_report_unref);
+  if (self->free_data != NULL)
+    self->free_data (self->data);
   g_clear_pointer (&self->by_identity, g_hash_table_unref);
   g_ptr_array_unref (self->notes);
   g_free (self->sentence);
@@ -255,7 +259,7 @@ add_comparison (WeftReport *self,
 }
 
 WeftReport *
-weft_report_compare (const WeftReport *self, const WeftReport *baseline)
+weft_report_compare (WeftReport *self, WeftReport *baseline)
 {
   g_autoptr (GHashTable) unmatched = g_hash_table_new (g_str_hash, g_str_equal);
   WeftReport *result = new_comparison (self);
@@ -277,6 +281,11 @@ weft_report_compare (const WeftReport *self, const WeftReport *baseline)
     weft_report_note (result, "%s", (char *) self->notes->pdata[i]);
   for (guint i = 0; i < baseline->notes->len; i++)
     weft_report_note (result, "%s: %s", _ ("Baseline"), (char *) baseline->notes->pdata[i]);
+  if (self->data != NULL)
+    {
+      result->now = weft_report_ref (self);
+      result->before = weft_report_ref (baseline);
+    }
   result->worst = self->worst != NULL ? weft_report_ref (self->worst) : NULL;
   result->histogram = g_memdup2 (self->histogram, WEFT_HISTOGRAM_BARS * sizeof (guint64));
   weft_report_sort (result);

@@ -88,6 +88,10 @@ struct _WeftReport
   WeftReport *worst;  /* the longest of the instances that it sums up */
   guint64 *histogram; /* of those instances; see weft_histogram_bar_begin() */
   gboolean is_inconclusive;
+  gpointer data; /* what the topic made it from */
+  GDestroyNotify free_data;
+  WeftReport *now; /* the two sides of a comparison, if they have such data */
+  WeftReport *before;
 
   GPtrArray *notes; /* why it is empty, or what it rests on: see weft_report_note() */
   /* Set by the topic, for those notes. */
@@ -132,7 +136,7 @@ void weft_report_sort (WeftReport *self);
 
 /* Joins two reports with the same columns. Each measure is followed by `baseline_KEY` and
  * `change_KEY`; the largest increase comes first. */
-WeftReport *weft_report_compare (const WeftReport *self, const WeftReport *baseline);
+WeftReport *weft_report_compare (WeftReport *self, WeftReport *baseline);
 
 static inline const WeftReportRow *
 weft_report_row (const WeftReport *self, guint index)
