@@ -20,6 +20,7 @@ static const WeftCommand *const commands[] = {
   &weft_command_cpus,
   &weft_command_states,
   &weft_command_stats,
+  &weft_command_findings,
   &weft_command_latency,
   &weft_command_why,
   &weft_command_wakeups,

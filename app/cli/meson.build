@@ -7,6 +7,7 @@ cli_sources = files(
   'weft-command-bookmark.c',
   'weft-command-check.c',
   'weft-command-export.c',
+  'weft-command-findings.c',
   'weft-command-info.c',
   'weft-command-lanes.c',
   'weft-command-latency.c',

@@ -3,6 +3,7 @@
 
 #include "core/analysis/causes/weft-cause-reports.h"
 #include "core/analysis/latency/weft-latency.h"
+#include "core/analysis/tracks/weft-clues.h"
 #include "weft-cli-analysis.h"
 #include "weft-commands.h"
 
@@ -26,8 +27,8 @@ const WeftCommand weft_command_latency = {
   .name = "latency",
   .summary = N_ ("List wake-ups, calls, interrupts or spans, longest first"),
   .details = N_ (
-      "KIND is wakeup, syscall, irq, softirq, block-io, function, ros2-callback, or the name of\n"
-      "a span in the rules. --from and --to keep the instances that start between them.\n"
+      "KIND is wakeup, cycle, timer, syscall, irq, softirq, or one that “spans” lists, such as\n"
+      "function or block-io. --from and --to keep the instances that start between them.\n"
       "\n"
       "  weft-cli latency --kind wakeup --tid 210 --limit 5 TRACE\n"
       "  weft-cli latency --kind function --summary TRACE\n"),
@@ -48,12 +49,20 @@ ask_about_thread (WeftCli *cli, WeftTopic topic, GError **error)
 {
   if (cli->arguments.tid == NULL)
     return weft_cli_refuse (error, _ ("“%s” needs %s"), cli->command->name, "--tid N");
+  if (topic != weft_topic_wakeups)
+    weft_clues_get (cli->index);
   return weft_cli_build_index (cli, error) && weft_cli_ask (cli, topic, NULL, error);
 }
 
 static gboolean
 run_why (WeftCli *cli, GError **error)
 {
+  if (summary && cli->at != WEFT_TIME_NONE)
+    return weft_cli_refuse (error, _ ("“%s” needs %s"), "why --summary", "--from T --to T");
+  if (summary)
+    return ask_about_thread (cli, weft_topic_budget, error);
+  if (cli->arguments.from != NULL && cli->arguments.to != NULL && cli->at == WEFT_TIME_NONE)
+    return ask_about_thread (cli, weft_topic_why, error);
   if (cli->at == WEFT_TIME_NONE)
     return weft_cli_refuse (error, _ ("“%s” needs %s"), cli->command->name, "--at T");
   cli->scope.range = (WeftRange){ cli->at, cli->at };
@@ -65,10 +74,16 @@ const WeftCommand weft_command_why = {
   .summary = N_ ("Explain what a thread’s wait was waiting for"),
   .details = N_ (
       "The rows tile the wait that holds T with what its waker was doing, or the waker’s waker\n"
-      "while that was blocked too. A thread that was running at T gives no rows.\n"
+      "while that was blocked too. A thread that was running at T gives no rows. With\n"
+      "--from and --to it is the longest wait between them, and --summary adds up the whole "
+      "range.\n"
       "\n"
-      "  weft-cli why --tid 210 --at 1798176113.03 TRACE\n"),
-  .flags = WEFT_COMMAND_TID | WEFT_COMMAND_PLACE | WEFT_COMMAND_AT | WEFT_COMMAND_LIMIT,
+      "  weft-cli why --tid 210 --at 1798176113.03 TRACE\n"
+      "  weft-cli why --tid 210 --from +1.8s --to +1.9s --summary TRACE\n"),
+  .flags = WEFT_COMMAND_SCOPE | WEFT_COMMAND_AT | WEFT_COMMAND_LIMIT,
+  .options = (const GOptionEntry[]){ { "summary", 0, 0, G_OPTION_ARG_NONE, &summary,
+                                       N_ ("Where the time went, by cause and culprit") },
+                                     G_OPTION_ENTRY_NULL },
   .run = run_why,
 };
 

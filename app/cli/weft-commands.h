@@ -11,6 +11,7 @@ extern const WeftCommand weft_command_threads;
 extern const WeftCommand weft_command_cpus;
 extern const WeftCommand weft_command_states;
 extern const WeftCommand weft_command_stats;
+extern const WeftCommand weft_command_findings;
 extern const WeftCommand weft_command_latency;
 extern const WeftCommand weft_command_why;
 extern const WeftCommand weft_command_wakeups;

@@ -4,6 +4,7 @@ core_sources += files(
   'weft-statistics.c',
 )
 subdir('causes')
+subdir('findings')
 subdir('latency')
 subdir('report')
 subdir('tracks')

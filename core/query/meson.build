@@ -5,6 +5,7 @@ core_sources += files(
   'weft-row-scan.c',
   'weft-row-walk.c',
   'weft-rows.c',
+  'weft-runs.c',
   'weft-scope.c',
   'weft-sums.c',
   'weft-tally.c',

@@ -3,6 +3,7 @@ core_sources += files(
   'weft-dialect-read.c',
   'weft-dialect.c',
   'weft-interrupts.c',
+  'weft-linux.c',
   'weft-lives.c',
   'weft-model.c',
   'weft-moment.c',

@@ -24,12 +24,23 @@ confirm_early_wakeup (const WeftMoment *now, WeftModelThread *thread)
   return TRUE;
 }
 
+static void
+move_to_queue (const WeftMoment *now, WeftModelThread *thread, guint16 cpu)
+{
+  if (cpu == WEFT_FACT_NO_CPU || cpu == thread->cpu)
+    return;
+  thread->cpu = cpu;
+  weft_moment_append_state (now, thread, now->time, thread->state, thread->extra >> 32 << 32);
+}
+
 void
 weft_waits_wake (const WeftMoment *now, const WeftFact *fact)
 {
   WeftModelThread *thread = weft_moment_meet_thread (now, &fact->thread);
   gboolean begins = fact->head.kind == WEFT_FACT_WAKING;
 
+  if (thread != NULL && thread->state == WEFT_STATE_WOKEN && !begins)
+    move_to_queue (now, thread, fact->target_cpu);
   if (thread == NULL || weft_state_is_runnable (thread->state)
       || (!begins && confirm_early_wakeup (now, thread)))
     return;
@@ -65,11 +76,8 @@ weft_waits_migrate (const WeftMoment *now, const WeftFact *fact)
     return;
   if (is_target_in_gap (now, fact))
     weft_moment_set_state (now, thread, WEFT_STATE_UNKNOWN);
-  else if (thread->state == WEFT_STATE_PREEMPTED && fact->target_cpu != thread->cpu)
-    {
-      thread->cpu = fact->target_cpu;
-      weft_moment_set_state (now, thread, WEFT_STATE_PREEMPTED);
-    }
+  else if (weft_state_is_runnable (thread->state))
+    move_to_queue (now, thread, fact->target_cpu);
 }
 
 void

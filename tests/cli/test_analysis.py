@@ -29,7 +29,7 @@ class Demo(Case):
             (210, WAIT[0], "control waited 19.63 ms in futex for logger, which was ready but "
              "behind encoder on CPU 1 for 18.34 ms: a priority inversion."),
             (210, "+2s", "control waited 18.6 ms in clock_nanosleep for a timer."),
-            (201, "1798176111.4603", "dd waited 736.4 µs in read for the disk (virtio0-req.0)."),
+            (201, "1798176111.4603", "dd waited 736.4 µs in read for the disk (vda)."),
             (212, "1798176113.03", "for a CPU: it was ready but behind encoder on CPU 1 for"),
             (211, "1798176113.03", "encoder was running at that time, and waited for nothing."),
         ]:

@@ -14,6 +14,7 @@ PREFIXES = [
     "ask/log-levels",
     "ask/spans",
     "ask/typed-fields",
+    "findings/",
     "native/",
     "truth/local-time-repeated-hour",
     "truth/switches-in-a-range",

@@ -2,7 +2,7 @@
 #include <math.h>
 
 #include "core/analysis/causes/weft-wakeups.h"
-#include "core/analysis/causes/weft-why.h"
+#include "core/analysis/causes/weft-why-text.h"
 #include "core/analysis/latency/weft-latency.h"
 #include "core/analysis/latency/weft-quantiles.h"
 #include "core/analysis/latency/weft-ranking.h"
@@ -33,7 +33,7 @@ typedef struct
   WeftScenario *scenario;
   WeftIndex *index;
   GArray *moments;
-  GArray *instances[WEFT_LATENCY_SPAN];
+  GArray *instances[WEFT_LATENCY_CYCLE];
 } Replay;
 
 static void
@@ -116,7 +116,7 @@ replay_set_up (Replay *replay, gconstpointer data)
   weft_scenario_add_schedule (replay->scenario, &(WeftScenarioSchedule){ seed, N_THREADS, 30000 });
   replay->index = weft_scenario_build_index (replay->scenario, &(WeftIndexOptions){ seed, TRUE });
   replay->moments = g_array_new (FALSE, FALSE, sizeof (Moment));
-  for (guint i = 0; i < WEFT_LATENCY_SPAN; i++)
+  for (guint i = 0; i < WEFT_LATENCY_CYCLE; i++)
     replay->instances[i] = g_array_new (FALSE, FALSE, sizeof (WeftInstance));
   replay_events (replay, weft_scenario_get_events (replay->scenario));
 }
@@ -124,7 +124,7 @@ replay_set_up (Replay *replay, gconstpointer data)
 static void
 replay_tear_down (Replay *replay, gconstpointer data)
 {
-  for (guint i = 0; i < WEFT_LATENCY_SPAN; i++)
+  for (guint i = 0; i < WEFT_LATENCY_CYCLE; i++)
     g_array_unref (replay->instances[i]);
   g_array_unref (replay->moments);
   weft_index_unref (replay->index);
@@ -191,7 +191,7 @@ ask (WeftIndex *index, WeftTopic topic, const char *kind, WeftRange range)
 static void
 test_listing (Replay *replay, gconstpointer data)
 {
-  for (guint i = 0; i < 3 * WEFT_LATENCY_SPAN; i++)
+  for (guint i = 0; i < 3 * WEFT_LATENCY_CYCLE; i++)
     {
       WeftLatencyQuery query = {
         i / 3, .scope = { i % 3 == 0 ? WEFT_RANGE_ALL : middle_part (replay), WEFT_ANY_MACHINE }
@@ -288,10 +288,11 @@ check_why (const Replay *replay, int tid, guint now)
   g_autoptr (GArray) steps = g_array_new (FALSE, FALSE, sizeof (WeftWhyStep));
   WeftState state = moment (replay, now)->threads[tid - FIRST_TID].state;
   WeftLaneKey lane = thread_lane (tid);
+  g_autoptr (WeftCatalog) catalog = weft_index_dup_catalog (replay->index);
   WeftWhy why;
 
-  g_assert_true (weft_why_explain (replay->index, &lane, moment (replay, now)->time, collect_step,
-                                   steps, &why, NULL, NULL));
+  g_assert_true (weft_why_explain (replay->index, catalog, &lane, moment (replay, now)->time,
+                                   collect_step, steps, &why, NULL, NULL));
   g_assert_cmpint (steps->len == 0, ==, state == WEFT_STATE_RUNNING);
   while (steps->len > 0 && moment (replay, now - 1)->threads[tid - FIRST_TID].state == state)
     now--;
@@ -309,9 +310,9 @@ check_why (const Replay *replay, int tid, guint now)
           int cpu = moment (replay, doing == WEFT_STATE_WOKEN ? end : now)->threads[other].cpu;
 
           g_assert_cmpint (moment (replay, now)->threads[tid - FIRST_TID].state, ==, state);
-          g_assert_cmpint (step->thread.id, ==, other + FIRST_TID);
+          g_assert_cmpint (step->thread->tid, ==, other + FIRST_TID);
           g_assert_cmpstr (weft_state_name (step->state), ==, weft_state_name (doing));
-          g_assert_cmpint (step->behind_tid, ==,
+          g_assert_cmpint (step->behind != NULL ? step->behind->tid : step->is_cpu_idle - 1, ==,
                            weft_state_is_runnable (doing) ? moment (replay, now)->running[cpu]
                                                           : -1);
         }
@@ -444,6 +445,7 @@ test_chain_ends_at_disk (void)
   g_autoptr (WeftScenario) scenario = weft_scenario_new (&(WeftScenarioOptions){ .n_cpus = 1 });
   g_autoptr (GArray) steps = g_array_new (FALSE, FALSE, sizeof (WeftWhyStep));
   g_autoptr (WeftIndex) index = NULL;
+  g_autoptr (WeftCatalog) catalog = NULL;
   g_autoptr (WeftReport) latency = NULL;
   g_autofree char *sentence = NULL;
   WeftLaneKey lane = thread_lane (1);
@@ -451,8 +453,9 @@ test_chain_ends_at_disk (void)
 
   add_story (scenario, story, G_N_ELEMENTS (story));
   index = weft_scenario_build_index (scenario, NULL);
+  catalog = weft_index_dup_catalog (index);
   g_assert_true (
-      weft_why_explain (index, &lane, T0 + 20000, collect_step, steps, &why, NULL, NULL));
+      weft_why_explain (index, catalog, &lane, T0 + 20000, collect_step, steps, &why, NULL, NULL));
   g_assert_cmpuint (steps->len, ==, 3);
   g_assert_cmpstr (sentence = weft_why_to_sentence (&why), ==,
                    "thread-1 waited 60 µs for thread-2, which was waiting in read for the disk "

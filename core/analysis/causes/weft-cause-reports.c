@@ -2,9 +2,13 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "core/analysis/causes/weft-budget.h"
 #include "core/analysis/causes/weft-wakeups.h"
-#include "core/analysis/causes/weft-why.h"
+#include "core/analysis/causes/weft-why-text.h"
+#include "core/analysis/tracks/weft-clues.h"
 #include "core/base/weft-error.h"
+#include "core/base/weft-text.h"
+#include "core/base/weft-time-text.h"
 
 #define WAKEUPS_AT_ONCE 200000
 
@@ -58,6 +62,15 @@ new_steps (const WeftQuestion *question)
   return weft_question_new_report (question, columns, G_N_ELEMENTS (columns));
 }
 
+/* Scripts know three causes of a step. */
+static const char *
+name_step_cause (const WeftWhyStep *step)
+{
+  if (step->cause == WEFT_CAUSE_TIMER || step->cause == WEFT_CAUSE_DISK)
+    return weft_cause_name (step->cause);
+  return step->ends_in_interrupt || step->cause == WEFT_CAUSE_INTERRUPTS ? "interrupt" : NULL;
+}
+
 static void
 add_step (WeftReport *listing, const WeftWhyStep *step)
 {
@@ -65,22 +78,27 @@ add_step (WeftReport *listing, const WeftWhyStep *step)
   WeftReportCell *cell = row->cells;
   g_autofree char *doing = weft_why_step_describe (step);
 
-  row->hex_id = step->hex_id;
+  row->hex_id = step->thread->hex_id;
   row->has_lane = TRUE;
-  row->lane = step->thread;
+  row->lane = weft_lane_key_for_thread (step->thread);
   row->range = (WeftRange){ step->begin, step->end };
   row->text = weft_report_keep (listing, doing);
   cell++->number = step->begin;
   cell++->number = step->end;
-  cell++->number = step->thread.id;
-  cell++->text = weft_report_keep (listing, step->name);
+  cell++->number = step->thread->tid;
+  cell++->text = weft_report_keep (listing, step->thread->name);
   cell++->text = weft_state_name (step->state);
-  cell++->number = weft_number_unless_negative (step->behind_tid);
-  cell++->text = weft_report_keep (listing, step->behind_name);
+  cell++->number = step->behind != NULL ? step->behind->tid
+                   : step->is_cpu_idle  ? 0
+                                        : WEFT_NO_NUMBER;
+  cell++->text = weft_report_keep (listing, step->behind != NULL ? step->behind->name
+                                            : step->is_cpu_idle  ? "idle"
+                                                                 : NULL);
   cell++->number = weft_state_is_blocked (step->state) ? WEFT_NO_NUMBER
                                                        : weft_number_unless_negative (step->cpu);
-  cell++->text = weft_report_keep (listing, step->syscall);
-  cell->text = weft_cause_name (step->cause);
+  cell++->text = weft_report_keep (listing, step->cause == WEFT_CAUSE_INTERRUPTS ? step->device
+                                                                                 : step->syscall);
+  cell->text = name_step_cause (step);
 }
 
 typedef struct
@@ -100,6 +118,36 @@ take_step (const WeftWhyStep *step, gpointer data)
     steps->report->n_left_out++;
 }
 
+/* While the index is being built, the clues are too, and must not be waited for. */
+static WeftCatalog *
+prepare (const WeftQuestion *question, WeftReport *report, WeftProgress *progress, GError **error)
+{
+  WeftCatalog *catalog;
+
+  if (weft_index_is_complete (question->index)
+      && !weft_clues_build (question->index, progress, error))
+    return NULL;
+  catalog = weft_index_dup_catalog (question->index);
+  weft_report_note_guesses (report, catalog);
+  return catalog;
+}
+
+void
+weft_report_note_guesses (WeftReport *report, const WeftCatalog *catalog)
+{
+  g_return_if_fail (report != NULL);
+  g_return_if_fail (catalog != NULL);
+
+  if (catalog->lacks_wakeups)
+    weft_report_note (report, "%s",
+                      _ ("The trace has no wake-ups, so it shows neither what a thread waited for "
+                         "nor when it became ready. Record sched_waking too."));
+  else if (catalog->lacks_interrupts)
+    weft_report_note (report, "%s",
+                      _ ("The trace has no interrupts, so a waker may only be the thread that one "
+                         "interrupted. Record the events of interrupts and timers too."));
+}
+
 WeftReport *
 weft_topic_why (const WeftQuestion *question, WeftProgress *progress, GError **error)
 {
@@ -111,20 +159,89 @@ weft_topic_why (const WeftQuestion *question, WeftProgress *progress, GError **e
   WeftLaneKey lane;
   WeftTime time;
   WeftWhy why;
+  g_autoptr (WeftCatalog) catalog = prepare (question, report, progress, error);
 
-  if (!find_thread (question, report, &lane, error))
+  if (catalog == NULL || !find_thread (question, report, &lane, error))
     return NULL;
   time = range.begin == range.end
              ? range.begin
              : weft_why_find_longest_wait (question->index, &lane, range, progress);
   if (time == WEFT_TIME_NONE)
     return g_steal_pointer (&report);
-  if (!weft_why_explain (question->index, &lane, time, take_step, &(Steps){ question, report },
-                         &why, progress, error))
+  if (!weft_why_explain (question->index, catalog, &lane, time, take_step,
+                         &(Steps){ question, report }, &why, progress, error))
     return NULL;
 
   report->sentence = weft_why_to_sentence (&why);
   report->is_inconclusive = why.wait.state == WEFT_STATE_UNKNOWN;
+  return g_steal_pointer (&report);
+}
+
+static void
+add_share (WeftReport *report, const WeftShare *share, const WeftThread *thread)
+{
+  WeftReportRow *row = weft_report_add_row (report, NULL);
+  const WeftThread *shown = share->culprit != NULL ? share->culprit : share->longest.thread;
+  g_autofree char *doing = weft_share_describe (share, thread);
+  WeftReportCell *cell = row->cells;
+
+  row->has_lane = TRUE;
+  row->hex_id = shown->hex_id;
+  row->lane = weft_lane_key_for_thread (shown);
+  row->range = (WeftRange){ share->longest.begin, share->longest.end };
+  row->text = weft_report_keep (report, doing);
+  cell++->text = weft_cause_name (share->cause);
+  cell++->number = share->culprit != NULL ? share->culprit->tid : WEFT_NO_NUMBER;
+  cell++->text =
+      weft_report_keep (report, share->culprit != NULL ? share->culprit->name : share->device);
+  cell++->number = share->ns;
+  cell->text = row->text;
+}
+
+WeftReport *
+weft_topic_budget (const WeftQuestion *question, WeftProgress *progress, GError **error)
+{
+  g_return_val_if_fail (question != NULL, NULL);
+  g_return_val_if_fail (error == NULL || *error == NULL, NULL);
+
+  static const WeftReportColumn columns[] = {
+    { "cause" },        { "culprit_tid", .unit = WEFT_UNIT_ID },
+    { "culprit_name" }, { "duration_ns", .unit = WEFT_UNIT_DURATION },
+    { "text" },
+  };
+  g_autoptr (WeftReport) report =
+      weft_question_new_report (question, columns, G_N_ELEMENTS (columns));
+  g_autoptr (WeftCatalog) catalog = prepare (question, report, progress, error);
+  g_autoptr (GArray) shares = NULL;
+  const WeftThread *thread;
+  WeftThreadId id;
+  WeftLaneKey lane;
+  WeftRange range;
+
+  if (catalog == NULL || !find_thread (question, report, &lane, error))
+    return NULL;
+  range = weft_range_intersect (question->scope.range, catalog->range);
+  id = weft_index_find_thread (question->index, lane.machine, lane.id, lane.birth);
+  if (id >= catalog->threads->len || range.begin >= range.end)
+    return g_steal_pointer (&report);
+
+  thread = weft_catalog_thread (catalog, id);
+  shares = weft_budget_find (question->index, catalog, thread, range, progress);
+  for (guint i = 0; i < shares->len; i++)
+    add_share (report, &g_array_index (shares, WeftShare, i), thread);
+  if (shares->len > 0)
+    {
+      const WeftShare *main = &g_array_index (shares, WeftShare, 0);
+      g_autofree char *name = weft_thread_tell_apart (thread, main->culprit, main->longest.thread);
+      g_autofree char *share = weft_duration_format (main->ns);
+      g_autofree char *length = weft_duration_format (range.end - range.begin);
+      /* Translators: two durations, a thread, and "running" or "ready but behind…". */
+      g_autofree char *sentence = g_strdup_printf (_ ("For %s of these %s, %s was %s."), share,
+                                                   length, name, weft_report_row (report, 0)->text);
+
+      report->sentence = weft_text_line (sentence, -1);
+      report->is_inconclusive = main->longest.state == WEFT_STATE_UNKNOWN;
+    }
   return g_steal_pointer (&report);
 }
 

@@ -1,14 +1,15 @@
-/* Walks a wait from its begin to its end. Wherever the thread in hand is blocked, the thread
- * that will wake it takes its place. */
-#include "core/analysis/causes/weft-why.h"
-
+/* Walks a range from its begin to its end. Wherever the thread in hand is blocked, the thread that
+ * will wake it takes its place. */
 #include <glib/gi18n-lib.h>
 
-#include "core/analysis/causes/weft-wakeups.h"
+#include "core/analysis/causes/weft-why-private.h"
+#include "core/analysis/tracks/weft-span-lookup.h"
 #include "core/base/weft-error.h"
+#include "core/query/weft-runs.h"
+#include "core/state/weft-linux.h"
 
-/* A longer chain of wakers is shown as blocked where it is cut. */
-#define MAX_CHAIN 256
+/* From a request's completion to the wake-up that it brings. */
+#define MAX_COMPLETION_NS 2000000
 
 typedef struct
 {
@@ -16,121 +17,265 @@ typedef struct
   gint64 total_ns;
 } Share;
 
+/* Joins like steps, and finds those that take the most time. */
 typedef struct
 {
-  WeftIndex *index;
-  WeftCatalog *catalog;
-  WeftProgress *progress;
   WeftWhyFunc func;
   gpointer data;
   WeftWhy *why;
-  const WeftThread *chain[MAX_CHAIN];
-  guint depth;
   WeftWhyStep held; /* may still grow */
   GHashTable *shares;
-} Walk;
+} Summary;
 
-/* Reads a thread's lane as runs: intervals that differ only in their details are joined. */
-typedef struct
-{
-  WeftIntervals *intervals;
-  WeftInterval next;
-  gboolean has_next;
-} Runs;
+static void tile_thread (WeftWalk *walk, const WeftThread *thread, WeftRange range);
 
-static void
-runs_clear (Runs *runs)
+void
+weft_walk_emit (WeftWalk *walk, WeftWhyStep step)
 {
-  weft_intervals_free (runs->intervals);
+  step.is_waited = step.thread != walk->chain[0];
+  step.is_for_lock = step.is_waited && weft_syscall_waits_for_lock (walk->wait.detail);
+  if (step.begin < step.end)
+    walk->func (&step, walk->data);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC (Runs, runs_clear)
-
-static Runs
-runs_open (WeftIndex *index, const WeftLaneKey *lane, WeftTime from)
-{
-  Runs runs = { weft_intervals_new (index, lane, (WeftRange){ from, WEFT_TIME_MAX }) };
-
-  runs.has_next = weft_intervals_next (runs.intervals, &runs.next);
-  return runs;
-}
-
-static gboolean
-is_same_run (WeftState a, WeftState b)
-{
-  return a == b || (weft_state_is_running (a) && weft_state_is_running (b))
-         || (weft_state_is_blocked (a) && weft_state_is_blocked (b));
-}
-
-/* A running run is not read beyond `until`, as nothing depends on how it ends. */
-static gboolean
-runs_next (Runs *runs, WeftTime until, WeftInterval *run)
-{
-  if (!runs->has_next)
-    return FALSE;
-
-  *run = runs->next;
-  while ((runs->has_next = weft_intervals_next (runs->intervals, &runs->next))
-         && is_same_run (run->state, runs->next.state)
-         && !(weft_state_is_running (run->state) && run->end > until))
-    run->end = runs->next.end;
-  return TRUE;
-}
-
-static const WeftInterval *
-runs_peek_woken (const Runs *runs)
-{
-  return runs->has_next && runs->next.state == WEFT_STATE_WOKEN ? &runs->next : NULL;
-}
-
-static WeftCause
-classify_interrupt (const char *name)
-{
-  static const char *const disks[] = { "block", "nvme",  "ahci",    "ata_", "sata",   "scsi",
-                                       "mmc",   "sdhci", "megasas", "mpt",  "ufshcd", "-req." };
-  g_autofree char *lower = g_ascii_strdown (name != NULL ? name : "", -1);
-
-  if (strstr (lower, "timer") != NULL)
-    return WEFT_CAUSE_TIMER;
-  for (guint i = 0; i < G_N_ELEMENTS (disks); i++)
-    if (strstr (lower, disks[i]) != NULL)
-      return WEFT_CAUSE_DISK;
-  return WEFT_CAUSE_INTERRUPT;
-}
-
-/* `woken` is the interval that follows the run, or NULL. */
 static WeftWhyStep
-make_step (const WeftThread *thread,
-           const WeftInterval *run,
-           const WeftInterval *woken,
-           WeftRange range)
+make_step (const WeftThread *thread, const WeftInterval *run, WeftRange range)
 {
-  WeftWhyStep step = { range.begin,
-                       range.end,
-                       weft_lane_key_for_thread (thread),
-                       thread->name,
-                       thread->hex_id,
-                       run->state,
-                       run->cpu,
-                       run->priority,
-                       .behind_tid = -1,
-                       .behind_priority = WEFT_NO_PRIORITY };
+  WeftWhyStep step = { range.begin, range.end, thread, run->state, run->cpu, run->priority };
 
   if (weft_state_is_running (run->state))
     step.state = WEFT_STATE_RUNNING;
   else if (weft_state_is_blocked (run->state))
-    {
-      step.syscall = run->detail;
-      if (woken != NULL
-          && (woken->waker_kind == WEFT_WAKER_IRQ || woken->waker_kind == WEFT_WAKER_SOFTIRQ))
-        {
-          step.interrupt = woken->waker_name;
-          step.cause = classify_interrupt (woken->waker_name);
-        }
-    }
+    step.syscall = run->detail;
   else if (!weft_state_is_runnable (run->state))
     step.state = WEFT_STATE_UNKNOWN;
   return step;
+}
+
+static void
+emit_unknown (WeftWalk *walk, const WeftThread *thread, WeftRange range)
+{
+  weft_walk_emit (walk, (WeftWhyStep){ range.begin, range.end, thread, WEFT_STATE_UNKNOWN, -1,
+                                       WEFT_NO_PRIORITY });
+}
+
+/* The disk that has just completed a request; or 0. */
+static guint32
+find_disk (const WeftWalk *walk, guint machine, WeftTime time, gint64 within_ns)
+{
+  g_autoptr (WeftLaneReader) reader =
+      weft_clues_open (walk->clues, WEFT_CLUE_DISK, machine, 0, (WeftRange){ time, time });
+  WeftClue clue;
+
+  return weft_clues_next (reader, &clue) && clue.time <= time && time - clue.time <= within_ns
+             ? clue.disk
+             : 0;
+}
+
+/* Says what ends a blocked step, and returns the thread that does, if any. `woken` may be NULL. */
+static const WeftThread *
+find_waker (const WeftWalk *walk, WeftWhyStep *step, const WeftInterval *woken)
+{
+  static const WeftCause causes[] = { WEFT_CAUSE_UNKNOWN, WEFT_CAUSE_TIMER, WEFT_CAUSE_DISK,
+                                      WEFT_CAUSE_NETWORK };
+  const WeftThread *waker = woken != NULL ? weft_waker_get_thread (walk->catalog, woken) : NULL;
+  guint machine = step->thread->machine;
+
+  if (woken != NULL && woken->waker_kind >= WEFT_WAKER_IRQ)
+    {
+      step->ends_in_interrupt = TRUE;
+      step->device = woken->waker_name;
+      step->cause = causes[woken->waker_work];
+    }
+  /* Where interrupts are not recorded, the thread beneath one seems to be the waker. */
+  if (step->cause == WEFT_CAUSE_UNKNOWN && (waker == NULL || walk->catalog->lacks_interrupts))
+    {
+      if (weft_syscall_sleeps (step->syscall))
+        step->cause = WEFT_CAUSE_TIMER;
+      else if (woken != NULL && step->state == WEFT_STATE_UNINTERRUPTIBLE
+               && find_disk (walk, machine, woken->begin, MAX_COMPLETION_NS / 10) != 0)
+        step->cause = WEFT_CAUSE_DISK;
+    }
+  if (woken != NULL && step->cause == WEFT_CAUSE_DISK)
+    {
+      step->disk = find_disk (walk, machine, woken->begin, MAX_COMPLETION_NS);
+      step->device = weft_clues_get_disk_name (walk->clues, machine, step->disk) ?: step->device;
+    }
+  return step->cause == WEFT_CAUSE_UNKNOWN ? waker : NULL;
+}
+
+static gboolean
+can_follow (const WeftWalk *walk, const WeftThread *waker)
+{
+  for (guint i = 0; i < walk->depth; i++)
+    if (walk->chain[i] == waker)
+      return FALSE;
+  return waker != NULL && walk->depth < WEFT_MAX_CHAIN;
+}
+
+/* The address that a thread's call of futex() waits on; or 0. */
+static guint64
+find_futex (const WeftWalk *walk, const WeftThread *thread, const WeftInterval *run)
+{
+  WeftLaneKey lane = weft_lane_key_for_thread (thread);
+  g_autoptr (WeftRowPage) entry = NULL;
+  g_autoptr (WeftRowPage) exit = NULL;
+  const WeftValue *address = NULL;
+
+  weft_syscall_fetch_events (walk->index, &lane, run->end - 1, &entry, &exit);
+  if (entry != NULL)
+    {
+      const WeftValue *payload = g_array_index (entry->rows, WeftRow, 0).fields->payload;
+      const WeftValue *args = weft_value_find_member (payload, "args");
+
+      address =
+          args != NULL ? weft_value_get_child (args, 0) : weft_value_find_member (payload, "uaddr");
+    }
+  return address != NULL && address->type->kind == WEFT_TYPE_INTEGER ? address->u : 0;
+}
+
+/* A waker may have had nothing to do with the wait until it was woken itself: a kernel worker
+ * before it got the work, or the next in line for the same lock. Finds that sleep, and its end. */
+static gboolean
+find_handover (const WeftWalk *walk,
+               const WeftThread *waiter,
+               const WeftInterval *wait,
+               const WeftThread *waker,
+               WeftRange range,
+               WeftInterval found[2])
+{
+  WeftLaneKey lane = weft_lane_key_for_thread (waker);
+  gboolean is_worker = weft_thread_is_kernel_worker (waker), has_found = FALSE;
+  g_auto (WeftRuns) runs = { 0 };
+  WeftInterval run;
+  guint64 futex;
+
+  if (!is_worker && !weft_syscall_waits_for_lock (wait->detail))
+    return FALSE;
+  runs = weft_runs_open (walk->index, &lane, (WeftRange){ range.begin, wait->end });
+  while (weft_runs_next (&runs, &run) && run.end <= wait->end)
+    if (run.state == WEFT_STATE_BLOCKED && weft_runs_peek_woken (&runs) != NULL
+        && (is_worker || weft_syscall_waits_for_lock (run.detail)))
+      {
+        found[0] = run;
+        found[1] = runs.next;
+        has_found = TRUE;
+      }
+  return has_found && found[0].begin > range.begin
+         && (is_worker
+             || ((futex = find_futex (walk, waker, found)) != 0
+                 && futex == find_futex (walk, waiter, wait)));
+}
+
+/* Tiles a part of `run` with what it waits for. */
+static void
+tile_blocked (WeftWalk *walk,
+              const WeftThread *thread,
+              const WeftInterval *run,
+              const WeftInterval *woken,
+              WeftRange range)
+{
+  WeftWhyStep step = make_step (thread, run, range);
+  const WeftThread *waker = find_waker (walk, &step, woken);
+  WeftInterval handover[2];
+
+  if (!can_follow (walk, waker))
+    {
+      step.is_cut = waker != NULL && walk->depth == WEFT_MAX_CHAIN;
+      weft_walk_emit (walk, step);
+      return;
+    }
+  if (find_handover (walk, thread, run, waker, range, handover))
+    {
+      WeftTime until = MIN (handover[0].end, range.end);
+
+      walk->chain[walk->depth++] = NULL;
+      tile_blocked (walk, waker, &handover[0], &handover[1], (WeftRange){ range.begin, until });
+      walk->depth--;
+      range.begin = until;
+    }
+  if (range.begin < range.end)
+    tile_thread (walk, waker, range);
+}
+
+/* A wake-up names the CPU that a thread last ran on. Unless more was recorded, only the one that it
+ * gets in the end is known. */
+static gboolean
+find_queue (WeftInterval *run, const WeftRuns *runs)
+{
+  int cpu = run->cpu;
+
+  if (!runs->has_next || !weft_state_is_running (runs->next.state))
+    return TRUE;
+  if (run->state == WEFT_STATE_WOKEN || cpu < 0)
+    run->cpu = runs->next.cpu;
+  return cpu == runs->next.cpu;
+}
+
+/* `range` excludes its end here. */
+static void
+tile_thread (WeftWalk *walk, const WeftThread *thread, WeftRange range)
+{
+  WeftLaneKey lane = weft_lane_key_for_thread (thread);
+  g_auto (WeftRuns) runs = weft_runs_open (walk->index, &lane, range);
+  WeftInterval run;
+
+  walk->chain[walk->depth++] = thread;
+  while (range.begin < range.end && !weft_progress_is_cancelled (walk->progress)
+         && weft_runs_next (&runs, &run))
+    {
+      const WeftInterval *woken = weft_runs_peek_woken (&runs);
+      WeftRange part = { CLAMP (run.begin, range.begin, range.end),
+                         CLAMP (run.end, range.begin, range.end) };
+
+      /* Before its birth a thread waits for its parent, which is the first to wake it. */
+      if (run.state == WEFT_STATE_ABSENT && runs.has_next)
+        continue;
+      if (run.begin == thread->birth && walk->depth > 1 && woken != NULL
+          && can_follow (walk, weft_waker_get_thread (walk->catalog, woken)))
+        part.begin = range.begin;
+
+      emit_unknown (walk, thread, (WeftRange){ range.begin, part.begin });
+      range.begin = part.end;
+      if (part.begin == part.end)
+        continue;
+
+      if (walk->depth == 1)
+        walk->wait = run;
+      if (weft_state_is_runnable (run.state))
+        {
+          gboolean is_cpu_sure = find_queue (&run, &runs);
+
+          weft_walk_runnable (walk, make_step (thread, &run, part),
+                              (WeftRange){ run.begin, run.end }, is_cpu_sure);
+        }
+      else if (weft_state_is_blocked (run.state))
+        tile_blocked (walk, thread, &run, woken, part);
+      else if (weft_state_is_running (run.state))
+        weft_walk_running (walk, make_step (thread, &run, part));
+      else
+        weft_walk_emit (walk, make_step (thread, &run, part));
+    }
+  emit_unknown (walk, thread, range);
+  walk->depth--;
+}
+
+void
+weft_why_tile (WeftIndex *index,
+               const WeftCatalog *catalog,
+               const WeftThread *thread,
+               WeftRange range,
+               WeftWhyFunc func,
+               gpointer data,
+               WeftProgress *progress)
+{
+  g_return_if_fail (index != NULL);
+  g_return_if_fail (catalog != NULL);
+  g_return_if_fail (thread != NULL);
+
+  WeftWalk walk = { index, catalog, weft_clues_get (index), progress, func, data, TRUE };
+
+  tile_thread (&walk, thread, range);
 }
 
 static guint
@@ -138,7 +283,7 @@ hash_step (gconstpointer data)
 {
   const WeftWhyStep *step = data;
 
-  return (guint) step->thread.id * 31 + (guint) step->behind_tid;
+  return g_direct_hash (step->thread) * 31 + g_direct_hash (step->behind);
 }
 
 static gboolean
@@ -146,194 +291,82 @@ steps_are_alike (gconstpointer a, gconstpointer b)
 {
   const WeftWhyStep *x = a, *y = b;
 
-  return x->thread.id == y->thread.id && x->behind_tid == y->behind_tid && x->cause == y->cause
-         && x->syscall == y->syscall
+  return x->thread == y->thread && x->behind == y->behind && x->is_cpu_idle == y->is_cpu_idle
+         && x->cause == y->cause && x->syscall == y->syscall
+         && x->ends_in_interrupt == y->ends_in_interrupt
+         && (x->cause != WEFT_CAUSE_INTERRUPTS || x->device == y->device)
          && (weft_state_is_runnable (x->state)
                  ? weft_state_is_runnable (y->state) && x->cpu == y->cpu
-                 : is_same_run (x->state, y->state));
+                 : weft_states_are_alike (x->state, y->state));
 }
 
 static void
-release_step (Walk *walk)
+release_step (Summary *self)
 {
   Share *share;
 
-  if (walk->held.end <= walk->held.begin)
+  if (self->held.end <= self->held.begin)
     return;
 
-  if ((share = g_hash_table_lookup (walk->shares, &walk->held)) == NULL)
+  if ((share = g_hash_table_lookup (self->shares, &self->held)) == NULL)
     {
       share = g_new0 (Share, 1);
-      share->first = walk->held;
-      g_hash_table_add (walk->shares, share);
+      share->first = self->held;
+      g_hash_table_add (self->shares, share);
     }
-  share->total_ns += walk->held.end - walk->held.begin;
-  if (share->total_ns > walk->why->main_ns)
+  share->total_ns += self->held.end - self->held.begin;
+  if (share->total_ns > self->why->main_ns)
     {
-      walk->why->main = share->first;
-      walk->why->main_ns = share->total_ns;
+      self->why->main = share->first;
+      self->why->main_ns = share->total_ns;
     }
-  walk->why->n_steps++;
-  walk->func (&walk->held, walk->data);
+  self->why->n_steps++;
+  self->func (&self->held, self->data);
 }
 
 static void
-add_step (Walk *walk, WeftWhyStep step)
+join_step (const WeftWhyStep *step, gpointer data)
 {
-  if (step.end <= step.begin)
-    return;
-  if (walk->held.end > walk->held.begin && steps_are_alike (&walk->held, &step))
-    walk->held.end = step.end;
+  Summary *self = data;
+
+  if (self->held.end > self->held.begin && steps_are_alike (&self->held, step))
+    self->held.end = step->end;
   else
     {
-      release_step (walk);
-      walk->held = step;
+      release_step (self);
+      self->held = *step;
     }
 }
 
+/* Sets all of `why` that is about the thread's own state, which `interval` is a part of. */
 static void
-tile_runnable (Walk *walk, WeftWhyStep step)
-{
-  WeftLaneKey cpu = { WEFT_LANE_CPU, step.thread.machine, step.cpu, 0 };
-  g_autoptr (WeftIntervals) holders =
-      weft_intervals_new (walk->index, &cpu, (WeftRange){ step.begin, step.end });
-  WeftInterval holder;
-
-  while (step.begin < step.end && weft_intervals_next (holders, &holder)
-         && !weft_progress_is_cancelled (walk->progress))
-    {
-      WeftWhyStep part = step;
-
-      part.end = CLAMP (holder.begin, step.begin, step.end);
-      add_step (walk, part);
-      part.begin = part.end;
-      step.begin = part.end = CLAMP (holder.end, part.begin, step.end);
-      if (holder.state == WEFT_STATE_IDLE)
-        {
-          part.behind_tid = 0;
-          part.behind_name = "idle";
-        }
-      else if (holder.thread < walk->catalog->threads->len)
-        {
-          const WeftThread *thread = weft_catalog_thread (walk->catalog, holder.thread);
-
-          part.behind_tid = thread->tid;
-          part.behind_name = thread->name;
-          part.behind_priority = holder.priority;
-        }
-      add_step (walk, part);
-    }
-  add_step (walk, step);
-}
-
-/* A wake-up names the CPU that a thread last ran on, and not the one that it will get. */
-static int
-find_queue (const WeftInterval *run, const Runs *runs)
-{
-  return (run->state == WEFT_STATE_WOKEN || run->cpu < 0) && runs->has_next
-                 && weft_state_is_running (runs->next.state)
-             ? runs->next.cpu
-             : run->cpu;
-}
-
-static gboolean
-can_follow (const Walk *walk, const WeftThread *waker)
-{
-  for (guint i = 0; i < walk->depth; i++)
-    if (walk->chain[i] == waker)
-      return FALSE;
-  return waker != NULL && walk->depth < MAX_CHAIN;
-}
-
-/* `range` excludes its end here. */
-static void
-tile_thread (Walk *walk, const WeftThread *thread, WeftRange range)
+describe_wait (WeftWalk *walk, const WeftThread *thread, WeftInterval interval, WeftWhy *why)
 {
   WeftLaneKey lane = weft_lane_key_for_thread (thread);
-  g_auto (Runs) runs = runs_open (walk->index, &lane, range.begin);
-  const WeftInterval unknown = { .state = WEFT_STATE_UNKNOWN,
-                                 .cpu = -1,
-                                 .priority = WEFT_NO_PRIORITY };
-  WeftInterval run;
+  WeftTime begin = interval.begin;
+  g_auto (WeftRuns) runs = weft_runs_open (walk->index, &lane, (WeftRange){ begin, interval.end });
+  WeftInterval run = interval, earlier;
 
-  walk->chain[walk->depth++] = thread;
-  while (range.begin < range.end && !weft_progress_is_cancelled (walk->progress)
-         && runs_next (&runs, range.end, &run))
-    {
-      const WeftInterval *woken = runs_peek_woken (&runs);
-      const WeftThread *waker = woken != NULL ? weft_waker_get_thread (walk->catalog, woken) : NULL;
-      WeftRange part = { CLAMP (run.begin, range.begin, range.end),
-                         CLAMP (run.end, range.begin, range.end) };
-
-      /* Before its birth a thread waits for its parent, which is the first to wake it. */
-      if (run.state == WEFT_STATE_ABSENT && runs.has_next)
-        continue;
-      if (run.begin == thread->birth && can_follow (walk, waker))
-        part.begin = range.begin;
-
-      add_step (walk, make_step (thread, &unknown, NULL, (WeftRange){ range.begin, part.begin }));
-      range.begin = part.end;
-      if (part.begin == part.end)
-        continue;
-
-      if (weft_state_is_runnable (run.state))
-        {
-          run.cpu = find_queue (&run, &runs);
-          tile_runnable (walk, make_step (thread, &run, NULL, part));
-        }
-      else if (weft_state_is_blocked (run.state) && can_follow (walk, waker))
-        tile_thread (walk, waker, part);
-      else
-        add_step (walk, make_step (thread, &run, woken, part));
-    }
-  add_step (walk, make_step (thread, &unknown, NULL, range));
-  walk->depth--;
-}
-
-static WeftTime
-find_run_begin (WeftIndex *index, const WeftLaneKey *lane, const WeftInterval *interval)
-{
-  WeftTime begin = interval->begin;
-  WeftInterval earlier;
-
-  while (!weft_state_is_running (interval->state) && begin > WEFT_TIME_MIN
-         && weft_interval_at (index, lane, begin - 1, &earlier) && earlier.begin < begin
-         && is_same_run (earlier.state, interval->state))
+  while (!weft_state_is_running (interval.state) && begin > WEFT_TIME_MIN
+         && weft_interval_at (walk->index, &lane, begin - 1, &earlier) && earlier.begin < begin
+         && weft_states_are_alike (earlier.state, interval.state))
     begin = earlier.begin;
-  return begin;
-}
-
-static void
-walk_wait (Walk *walk, const WeftThread *thread, const WeftInterval *interval)
-{
-  WeftLaneKey lane = weft_lane_key_for_thread (thread);
-  WeftTime begin = find_run_begin (walk->index, &lane, interval);
-  g_auto (Runs) runs = runs_open (walk->index, &lane, interval->begin);
-  WeftWhy *why = walk->why;
-  const WeftInterval *woken;
-  const WeftThread *waker;
-  WeftInterval run = *interval;
-
-  while (runs_next (&runs, interval->begin, &run) && run.end < interval->end)
+  while (
+      weft_runs_next (&runs, &run)
+      && (run.end < interval.end
+          || (runs.has_next && runs.next.state == run.state && weft_state_is_runnable (run.state))))
     continue;
-  woken = runs_peek_woken (&runs);
-  waker = woken != NULL ? weft_waker_get_thread (walk->catalog, woken) : NULL;
-  run.cpu = find_queue (&run, &runs);
-  why->wait = make_step (thread, &run, woken, (WeftRange){ begin, run.end });
-  why->waker_name = waker != NULL && weft_state_is_blocked (run.state) ? waker->name : NULL;
-  if (weft_state_is_running (run.state))
-    return;
 
-  tile_thread (walk, thread, (WeftRange){ begin, run.end });
-  release_step (walk);
-  why->is_inversion = why->waker_name != NULL && weft_state_is_runnable (why->main.state)
-                      && why->wait.priority != WEFT_NO_PRIORITY
-                      && why->main.behind_priority > why->wait.priority
-                      && why->main.priority >= why->main.behind_priority;
+  if (weft_state_is_runnable (run.state))
+    find_queue (&run, &runs);
+  why->wait = make_step (thread, &run, (WeftRange){ begin, run.end });
+  if (weft_state_is_blocked (run.state))
+    why->waker = find_waker (walk, &why->wait, weft_runs_peek_woken (&runs));
 }
 
 gboolean
 weft_why_explain (WeftIndex *index,
+                  const WeftCatalog *catalog,
                   const WeftLaneKey *lane,
                   WeftTime time,
                   WeftWhyFunc func,
@@ -342,10 +375,14 @@ weft_why_explain (WeftIndex *index,
                   WeftProgress *progress,
                   GError **error)
 {
-  g_autoptr (WeftCatalog) catalog = weft_index_dup_catalog (index);
+  g_return_val_if_fail (index != NULL, FALSE);
+  g_return_val_if_fail (catalog != NULL, FALSE);
+  g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
+
   g_autoptr (GHashTable) shares = g_hash_table_new_full (hash_step, steps_are_alike, g_free, NULL);
   WeftThreadId id = weft_index_find_thread (index, lane->machine, lane->id, lane->birth);
-  Walk walk = { index, catalog, progress, func, data, why, .shares = shares };
+  Summary summary = { func, data, why, .shares = shares };
+  WeftWalk walk = { index, catalog, weft_clues_get (index), progress, join_step, &summary };
   WeftInterval interval;
 
   *why = (WeftWhy){ 0 };
@@ -358,7 +395,11 @@ weft_why_explain (WeftIndex *index,
                    _ ("The trace shows no state of thread %s at that time"), tid);
       return FALSE;
     }
-  walk_wait (&walk, weft_catalog_thread (catalog, id), &interval);
+
+  describe_wait (&walk, weft_catalog_thread (catalog, id), interval, why);
+  if (why->wait.state != WEFT_STATE_RUNNING)
+    tile_thread (&walk, why->wait.thread, (WeftRange){ why->wait.begin, why->wait.end });
+  release_step (&summary);
   return weft_progress_check (progress, error);
 }
 
@@ -368,11 +409,11 @@ weft_why_find_longest_wait (WeftIndex *index,
                             WeftRange range,
                             WeftProgress *progress)
 {
-  g_auto (Runs) runs = runs_open (index, thread, range.begin);
+  g_auto (WeftRuns) runs = weft_runs_open (index, thread, range);
   WeftRange longest = WEFT_RANGE_NONE;
   WeftInterval run;
 
-  while (runs_next (&runs, range.end, &run) && run.begin < range.end
+  while (weft_runs_next (&runs, &run) && run.begin < range.end
          && !weft_progress_is_cancelled (progress))
     {
       WeftRange part = weft_range_intersect (range, (WeftRange){ run.begin, run.end });

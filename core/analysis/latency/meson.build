@@ -1,4 +1,5 @@
 core_sources += files(
+  'weft-cycles.c',
   'weft-instances.c',
   'weft-latency.c',
   'weft-quantiles.c',

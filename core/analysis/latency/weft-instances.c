@@ -2,8 +2,10 @@
  * independent, and so are read in parallel. */
 #include "core/analysis/latency/weft-instances.h"
 
+#include "core/analysis/latency/weft-cycles.h"
 #include "core/base/weft-bisect.h"
 #include "core/base/weft-parallel.h"
+#include "core/state/weft-linux.h"
 
 #define BATCH_LENGTH 512
 #define MAX_NESTED_INTERRUPTS 16
@@ -27,6 +29,7 @@ typedef struct
 typedef struct
 {
   Search *search;
+  const WeftThread *thread; /* whose cycles are being found */
   guint n_steps;
   guint length;
   WeftInstance batch[BATCH_LENGTH];
@@ -127,6 +130,8 @@ emit (Walk *walk, WeftInstance instance, WeftTime end, gboolean cut_short)
       || !weft_scope_has_cpu (&query->scope, instance.thread.machine, instance.cpu)
       || instance.duration_ns < query->min_ns
       || (query->below_ns > 0 && instance.duration_ns >= query->below_ns)
+      || (query->hides_sleeps
+          && (weft_syscall_sleeps (instance.detail) || weft_syscall_polls (instance.detail)))
       || (query->group != NULL
           && g_strcmp0 (query->group, weft_instance_get_group (&instance, query->kind)) != 0))
     return;
@@ -219,6 +224,43 @@ walk_thread (Walk *walk, const WeftThread *thread)
       else if (!wakeups && interval.detail == NULL)
         is_open = FALSE;
     }
+}
+
+static void
+emit_timer (const WeftCycle *cycle, gpointer data)
+{
+  Walk *walk = data;
+
+  emit (walk,
+        (WeftInstance){ cycle->due, 0, weft_lane_key_for_thread (walk->thread), walk->thread->name,
+                        NULL, cycle->cpu, walk->thread->hex_id },
+        cycle->end, FALSE);
+}
+
+static void
+emit_cycle (const WeftCycle *cycle, gpointer data)
+{
+  if (cycle->is_whole)
+    emit_timer (cycle, data);
+}
+
+static void
+walk_cycles (Walk *walk, const WeftThread *thread)
+{
+  Search *search = walk->search;
+  gboolean timers = search->query->kind == WEFT_LATENCY_TIMER;
+  WeftRange range = weft_cycles_widen (search->query->scope.range);
+  WeftLaneKey lane = weft_lane_key_for_thread (thread);
+  g_autoptr (WeftIntervals) intervals = weft_intervals_new (search->index, &lane, range);
+  WeftCycleFinder *finder =
+      weft_cycle_finder_new (search->index, search->catalog, thread, range,
+                             timers ? NULL : emit_cycle, timers ? emit_timer : NULL, walk);
+  WeftInterval interval;
+
+  walk->thread = thread;
+  while (weft_intervals_next (intervals, &interval) && goes_on (walk, interval.begin, TRUE))
+    weft_cycle_finder_add (finder, &interval);
+  weft_cycle_finder_finish (finder);
 }
 
 /* Where a softirq that was preempted ends: its thread takes it along, to whichever CPU. */
@@ -335,14 +377,14 @@ walk_lane (guint item, gpointer data)
       if (weft_scope_has_thread (&query->scope, &track->thread))
         walk_track (&walk, track);
     }
-  else if (query->kind == WEFT_LATENCY_WAKEUP || query->kind == WEFT_LATENCY_SYSCALL)
+  else if (query->kind != WEFT_LATENCY_IRQ && query->kind != WEFT_LATENCY_SOFTIRQ)
     {
       const WeftThread *thread = weft_catalog_thread (search->catalog, item);
       WeftLaneKey key = weft_lane_key_for_thread (thread);
 
       if (thread->has_states && weft_range_overlaps (thread->seen, query->scope.range)
           && weft_scope_has_thread (&query->scope, &key))
-        walk_thread (&walk, thread);
+        (query->kind >= WEFT_LATENCY_CYCLE ? walk_cycles : walk_thread) (&walk, thread);
     }
   else if (weft_scope_get_thread (&query->scope) == NULL)
     walk_interrupts (&walk, &g_array_index (search->catalog->cpus, WeftCpu, item));

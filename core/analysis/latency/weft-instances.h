@@ -1,4 +1,4 @@
-/* Finds every wake-up, system call, interrupt or span, without keeping any. Not for the main
+/* Finds every wake-up, system call, interrupt, cycle or span, without keeping any. Not for the main
  * thread. */
 #pragma once
 
@@ -11,6 +11,9 @@ typedef enum
   WEFT_LATENCY_SYSCALL,
   WEFT_LATENCY_IRQ,
   WEFT_LATENCY_SOFTIRQ,
+  WEFT_LATENCY_CYCLE, /* these two need weft_clues_build() */
+  WEFT_LATENCY_TIMER,
+  WEFT_LATENCY_SLEEPLESS, /* in a query, system calls with `hides_sleeps` */
   WEFT_LATENCY_SPAN,
 } WeftLatencyKind;
 
@@ -21,7 +24,8 @@ typedef struct
   WeftScope scope;   /* instances belong to the range and the CPU where they start */
   const char *group; /* only the instances whose weft_instance_get_group() it is; or NULL */
   gint64 min_ns;
-  gint64 below_ns; /* or 0 */
+  gint64 below_ns;       /* or 0 */
+  gboolean hides_sleeps; /* the system calls that are made in order to wait */
 } WeftLatencyQuery;
 
 /* Its strings belong to the index or the spans. */

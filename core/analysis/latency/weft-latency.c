@@ -4,9 +4,12 @@
 
 #include "core/analysis/latency/weft-quantiles.h"
 #include "core/analysis/latency/weft-ranking.h"
+#include "core/analysis/tracks/weft-clues.h"
 #include "core/analysis/tracks/weft-track-reports.h"
 #include "core/base/weft-edit-distance.h"
 #include "core/base/weft-parallel.h"
+
+#define RECORD_TIMERS "-k 'sched_*,timer_hrtimer_*'"
 
 enum
 {
@@ -108,8 +111,11 @@ groups_equal (gconstpointer a, gconstpointer b)
 static Group *
 find_group (Summary *summary, const WeftInstance *instance)
 {
-  gboolean by_thread = summary->query->kind == WEFT_LATENCY_WAKEUP && !summary->by_name;
-  Group key = { weft_instance_get_group (instance, summary->query->kind),
+  WeftLatencyKind kind = summary->query->kind;
+  gboolean by_thread =
+      (kind == WEFT_LATENCY_WAKEUP || kind == WEFT_LATENCY_CYCLE || kind == WEFT_LATENCY_TIMER)
+      && !summary->by_name;
+  Group key = { weft_instance_get_group (instance, kind),
                 by_thread ? instance->thread
                           : (WeftLaneKey){ WEFT_LANE_THREAD,
                                            summary->by_name ? 0 : instance->thread.machine, -1 } };
@@ -227,6 +233,9 @@ weft_latency_list_kinds (WeftIndex *index)
     { "syscall", _ ("System Calls"), WEFT_RECORD_SYSCALLS },
     { "irq", _ ("Interrupts"), WEFT_RECORD_INTERRUPTS },
     { "softirq", _ ("Softirqs"), WEFT_RECORD_INTERRUPTS },
+    { "cycle", _ ("Cycles"), RECORD_TIMERS },
+    { "timer", _ ("Timers"), RECORD_TIMERS },
+    { "syscall-no-sleep", _ ("System Calls but Sleeps"), WEFT_RECORD_SYSCALLS },
   };
 
   g_return_val_if_fail (index != NULL, NULL);
@@ -234,22 +243,28 @@ weft_latency_list_kinds (WeftIndex *index)
   return g_array_prepend_vals (weft_spans_list_kinds (index), of_lanes, WEFT_LATENCY_SPAN);
 }
 
-/* Builds what the question's kind needs. */
-static gboolean
-prepare (const WeftQuestion *question,
-         WeftLatencyQuery *query,
-         WeftProgress *progress,
-         GError **error)
+gboolean
+weft_latency_prepare (const WeftQuestion *question,
+                      WeftLatencyQuery *query,
+                      WeftProgress *progress,
+                      GError **error)
 {
-  g_autoptr (GArray) kinds =
-      weft_latency_list_kinds (question->compared != NULL ? question->compared : question->index);
+  WeftIndex *origin = question->compared != NULL ? question->compared : question->index;
+  g_autoptr (GArray) kinds = weft_latency_list_kinds (origin);
   guint kind = MIN ((guint) weft_question_find_kind (question, kinds, NULL), WEFT_LATENCY_SPAN);
 
+  /* The user's rules may have spans of those names. */
+  if (kind >= WEFT_LATENCY_CYCLE && weft_spans_find (origin, question->kind) != NULL)
+    kind = WEFT_LATENCY_SPAN;
   *query = (WeftLatencyQuery){
     kind, NULL, question->scope, question->name, question->min_ns, question->below_ns
   };
-  if (kind != WEFT_LATENCY_SPAN)
+  if ((query->hides_sleeps = kind == WEFT_LATENCY_SLEEPLESS))
+    query->kind = WEFT_LATENCY_SYSCALL;
+  if (query->kind < WEFT_LATENCY_CYCLE)
     return weft_index_build (question->index, progress, error);
+  if (kind != WEFT_LATENCY_SPAN)
+    return weft_clues_build (question->index, progress, error);
   return (query->spans = weft_question_build_spans (question, kinds, progress, error)) != NULL;
 }
 
@@ -300,6 +315,14 @@ add_notes (const WeftQuestion *question,
   else
     report->to_record = g_array_index (kinds, WeftKind, query->kind).to_record;
 
+  if (query->kind == WEFT_LATENCY_CYCLE && report->n_drained + report->rows->len == 0)
+    weft_report_note (report, "%s", _ ("No thread wakes up at regular intervals here."));
+  else if (query->kind == WEFT_LATENCY_CYCLE
+           && !weft_clues_have (weft_clues_get (question->index), WEFT_CLUE_TIMER))
+    weft_report_note (report, "%s",
+                      _ ("Without the events of timers (hrtimer), a cycle counts from its wake-up, "
+                         "which may be well after it was due."));
+
   if (query->group != NULL && report->n_drained + report->rows->len == 0)
     weft_instances_find (question->index, &all, weigh_names, &suggestion, progress, NULL);
   if (suggestion.nearest != NULL && !g_str_equal (suggestion.nearest, query->group))
@@ -319,7 +342,7 @@ weft_topic_instances (const WeftQuestion *question, WeftProgress *progress, GErr
   WeftInstance instance;
   WeftReport *report;
 
-  if (!prepare (question, &query, progress, error)
+  if (!weft_latency_prepare (question, &query, progress, error)
       || !weft_instances_find (question->index, &query, weft_ranking_add, ranking, progress, error)
       || !weft_ranking_finish (ranking, error))
     return NULL;
@@ -348,7 +371,7 @@ weft_topic_latency (const WeftQuestion *question, WeftProgress *progress, GError
                       groups };
   WeftInstance instance;
 
-  if (!prepare (question, &query, progress, error))
+  if (!weft_latency_prepare (question, &query, progress, error))
     return NULL;
   summary.histogram = report->histogram = g_new0 (guint64, WEFT_HISTOGRAM_BARS);
   weft_instances_find (question->index, &query, add_instances, &summary, progress, NULL);

@@ -11,6 +11,13 @@
 /* A new array of WeftKind: those of WeftLatencyKind, and then the spans. Never waits. */
 GArray *weft_latency_list_kinds (WeftIndex *index);
 
+/* Builds what the question's kind needs, and gives the query for it, which points into `question`.
+ */
+gboolean weft_latency_prepare (const WeftQuestion *question,
+                               WeftLatencyQuery *query,
+                               WeftProgress *progress,
+                               GError **error);
+
 /* For each thread or name: name, tid, count, min_ns, median_ns, p99_ns, max_ns, jitter_ns,
  * total_ns, lossy. With the histogram and the worst instances. */
 WeftReport *

@@ -1,4 +1,5 @@
 core_sources += files(
   'weft-question.c',
+  'weft-report-cache.c',
   'weft-report.c',
 )

@@ -1,4 +1,5 @@
 core_sources += files(
+  'weft-clues.c',
   'weft-counter.c',
   'weft-marker-counters.c',
   'weft-markers.c',

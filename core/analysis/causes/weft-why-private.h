@@ -1,0 +1,30 @@
+/* What the two halves of a walk share: the one that follows wakers, and the one that looks at CPUs.
+ */
+#pragma once
+
+#include "core/analysis/causes/weft-why.h"
+#include "core/analysis/tracks/weft-clues.h"
+
+#define WEFT_MAX_CHAIN 256
+
+typedef struct
+{
+  WeftIndex *index;
+  const WeftCatalog *catalog;
+  WeftClues *clues;
+  WeftProgress *progress;
+  WeftWhyFunc func;
+  gpointer data;
+  gboolean is_fine; /* even brief interrupts and page faults are steps */
+
+  const WeftThread
+      *chain[WEFT_MAX_CHAIN]; /* each waits for the next; NULL where one is passed by */
+  guint depth;
+  WeftInterval wait; /* of the chain's first thread, while it is blocked */
+} WeftWalk;
+
+/* Passes a step on, unless it is empty. */
+void weft_walk_emit (WeftWalk *walk, WeftWhyStep step);
+/* These split a step by what its CPU did. `wait` is the whole wait that the step is a part of. */
+void weft_walk_running (WeftWalk *walk, WeftWhyStep step);
+void weft_walk_runnable (WeftWalk *walk, WeftWhyStep step, WeftRange wait, gboolean is_cpu_sure);

@@ -1,0 +1,166 @@
+/* CPUs that have more to do than they can, and events that were lost. */
+#include <glib/gi18n-lib.h>
+
+#include "core/analysis/findings/weft-finding.h"
+#include "core/base/weft-time-text.h"
+#include "core/query/weft-sums.h"
+
+#define MAX_BINS 1000
+#define MIN_BIN_NS (100 * WEFT_MS)
+#define MIN_SATURATED_NS (1000 * WEFT_MS)
+#define MIN_BUSY_PERCENT 98
+
+static gint64
+get_length (WeftRange range)
+{
+  return range.end - range.begin;
+}
+
+/* The longest stretch without a rest, and how many there are. */
+static void
+find_busy (const WeftSearch *self, const WeftCpu *cpu, WeftRange range, WeftFinding *finding)
+{
+  gint64 step = MAX (get_length (range) / MAX_BINS, MIN_BIN_NS);
+  WeftRange busy = { range.begin, range.begin };
+
+  for (WeftTime time = range.begin; range.end - time >= step; time += step)
+    {
+      WeftRange bin = { time, time + step };
+
+      if (weft_cpu_sum (self->question->index, cpu, bin).busy_ns < step / 100 * MIN_BUSY_PERCENT)
+        busy.begin = bin.end;
+      busy.end = bin.end;
+      finding->count +=
+          get_length (busy) >= MIN_SATURATED_NS && get_length (busy) - step < MIN_SATURATED_NS;
+      if (get_length (busy) > get_length (finding->range))
+        finding->range = busy;
+    }
+}
+
+/* One thread that computes is no trouble. Those that ran on the CPU in the first second must have
+ * waited for it, together, most of that time. Sets the one that ran longest. */
+static gboolean
+has_queue (const WeftSearch *self, const WeftCpu *cpu, WeftFinding *finding)
+{
+  WeftRange range = { finding->range.begin, finding->range.begin + MIN_SATURATED_NS };
+  WeftLaneKey lane = weft_lane_key_for_cpu (cpu, WEFT_LANE_CPU);
+  g_autoptr (WeftIntervals) holders = weft_intervals_new (self->question->index, &lane, range);
+  g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
+  g_autoptr (GArray) lanes = g_array_append_val (g_array_new (FALSE, FALSE, sizeof lane), lane);
+  gint64 waited_ns = 0, most_ns = 0;
+  WeftInterval holder;
+
+  while (weft_intervals_next (holders, &holder))
+    if (holder.thread < self->catalog->threads->len
+        && g_hash_table_add (seen, GUINT_TO_POINTER (holder.thread)))
+      {
+        const WeftThread *thread = weft_catalog_thread (self->catalog, holder.thread);
+        WeftThreadTimes times = weft_thread_sum (self->question->index, thread,
+                                                 &(WeftScope){ range, cpu->machine, lanes });
+
+        waited_ns += times.runnable_ns;
+        if (times.running_ns > most_ns)
+          finding->cause = (WeftShare){ WEFT_CAUSE_PREEMPTED, thread };
+        most_ns = MAX (most_ns, times.running_ns);
+      }
+  if (waited_ns <= MIN_SATURATED_NS / 2)
+    return FALSE;
+  finding->cause.ns = weft_thread_sum (self->question->index, finding->cause.culprit,
+                                       &(WeftScope){ finding->range, cpu->machine, lanes })
+                          .running_ns;
+  return TRUE;
+}
+
+static void
+add_saturation (WeftSearch *self, const WeftCpu *cpu, WeftRange range, WeftFinding *finding)
+{
+  WeftCpuTimes all = weft_cpu_sum (self->question->index, cpu, range);
+  g_autofree char *length = weft_duration_format (get_length (finding->range));
+  g_autofree char *share = weft_duration_format (finding->cause.ns);
+
+  weft_search_add (self, finding,
+                   /* xgettext:c-format */
+                   _ ("CPU %d was busy for %s on end, and threads queued for it; over all, it is "
+                      "%.0f%% busy. %s ran for %s of that time."),
+                   cpu->number, length,
+                   100.0 * (double) all.busy_ns / (double) (all.busy_ns + all.idle_ns),
+                   finding->cause.culprit->name, share);
+}
+
+/* The CPUs are one finding together. */
+static void
+search_saturation (WeftSearch *self)
+{
+  const WeftScope *scope = &self->question->scope;
+  WeftRange range = weft_range_intersect (scope->range, self->catalog->range);
+  const WeftCpu *worst_cpu = NULL;
+  WeftFinding worst = { 0 };
+  guint64 count = 0;
+
+  for (guint i = 0; i < self->catalog->cpus->len && range.begin < range.end
+                    && !weft_progress_is_cancelled (self->progress);
+       i++)
+    {
+      const WeftCpu *cpu = &g_array_index (self->catalog->cpus, WeftCpu, i);
+      WeftFinding finding = { WEFT_FINDING_SATURATED_CPU, .machine = cpu->machine,
+                              .cpu = cpu->number, .usual_ns = -1 };
+
+      if (cpu->has_states && weft_scope_has_cpu (scope, cpu->machine, cpu->number))
+        find_busy (self, cpu, range, &finding);
+      if (finding.count == 0 || !has_queue (self, cpu, &finding))
+        continue;
+      count += finding.count;
+      if (get_length (finding.range) > get_length (worst.range))
+        {
+          worst = finding;
+          worst_cpu = cpu;
+        }
+    }
+  worst.count = count;
+  if (worst_cpu != NULL)
+    add_saturation (self, worst_cpu, range, &worst);
+}
+
+static void
+search_losses (WeftSearch *self)
+{
+  g_autoptr (GArray) all = weft_diagnostics_list (self->catalog->diagnostics);
+  WeftFinding finding = { WEFT_FINDING_LOST_EVENTS, .usual_ns = -1 };
+  guint64 n_events = 0;
+  g_autofree char *places = NULL;
+  g_autofree char *count = NULL;
+
+  for (guint i = 0; i < all->len; i++)
+    {
+      const WeftDiagnostic *loss = &g_array_index (all, WeftDiagnostic, i);
+
+      if (loss->kind > WEFT_DIAGNOSTIC_LOST_PACKETS || loss->range.begin == WEFT_TIME_NONE
+          || !weft_range_overlaps (loss->range, self->question->scope.range))
+        continue;
+      if (finding.count == 0 || get_length (loss->range) > get_length (finding.range))
+        {
+          finding.range = loss->range;
+          finding.cpu = loss->cpu;
+        }
+      finding.count += loss->count;
+      n_events += loss->kind == WEFT_DIAGNOSTIC_LOST_EVENTS ? loss->amount : 0;
+    }
+  if (finding.count == 0)
+    return;
+  count = g_strdup_printf ("%'" G_GUINT64_FORMAT, n_events);
+  places = g_strdup_printf ("%'" G_GUINT64_FORMAT, finding.count);
+  weft_search_add (
+      self, &finding,
+      _ ("The tracer lost events (number: %s; places: %s). What happened there was not "
+         "checked; larger buffers would help."),
+      n_events > 0 ? count : _ ("unknown"), places);
+}
+
+void
+weft_search_cpus (WeftSearch *self)
+{
+  if (weft_scope_get_thread (&self->question->scope) != NULL)
+    return;
+  search_saturation (self);
+  search_losses (self);
+}
