@@ -64,8 +64,9 @@ parse_arguments (Arguments *arguments, int argc, char **argv, GError **error)
   };
 
   g_option_context_set_summary (context,
-                                _ ("Explore CTF and LTTng traces. A TRACE is a trace's folder, a "
-                                   "folder above traces, a file within a trace, or an archive."));
+                                _ ("Explore traces from ftrace, perf, LTTng and other CTF tracers. A "
+                                   "TRACE is a trace’s file or folder, a folder above traces, or "
+                                   "an archive."));
   g_option_context_add_main_entries (context, entries, GETTEXT_PACKAGE);
   if (!g_option_context_parse (context, &argc, &argv, error)
       || !add_offsets (request, offsets, error))

@@ -18,4 +18,19 @@
       <match type="big32" offset="0" value="0xc1fc1fc1"/>
     </magic>
   </mime-type>
+  <mime-type type="application/x-trace-cmd-data">
+    <comment>ftrace recording</comment>
+    <icon name="org.weft.Weft"/>
+    <magic priority="60">
+      <match type="string" offset="0" value="\x17\x08\x44tracing"/>
+    </magic>
+  </mime-type>
+  <mime-type type="application/x-perf-data">
+    <comment>perf recording</comment>
+    <icon name="org.weft.Weft"/>
+    <magic priority="60">
+      <match type="string" offset="0" value="PERFILE2"/>
+      <match type="string" offset="0" value="2ELIFREP"/>
+    </magic>
+  </mime-type>
 </mime-info>

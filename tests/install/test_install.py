@@ -59,8 +59,10 @@ class Installed(unittest.TestCase):
         if not (self.share / "mime").exists():
             self.skipTest("the window is not built")
         self.output("update-mime-database", "mime")
-        (self.share / "chan_0").write_bytes(bytes.fromhex("c11ffcc1") + bytes(60))
-        self.assertIn("application/x-ctf-trace", self.output("gio", "info", "chan_0"))
+        for magic, kind in [(bytes.fromhex("c11ffcc1"), "ctf-trace"), (b"PERFILE2", "perf-data"),
+                            (b"\x17\x08Dtracing7", "trace-cmd-data")]:
+            (self.share / "chan_0").write_bytes(magic + bytes(60))
+            self.assertIn(f"application/x-{kind}", self.output("gio", "info", "chan_0"))
         for kind in "preamble", "Feature":
             (self.share / "metadata").write_text(f'\x1e{{\n  "version": 2,\n  "type": "{kind}"\n}}')
             self.assertEqual("x-ctf-trace" in self.output("gio", "info", "metadata"),
