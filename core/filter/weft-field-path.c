@@ -93,6 +93,22 @@ weft_field_path_parse (const char *text, GError **error)
   return g_steal_pointer (&self);
 }
 
+void
+weft_field_path_bind (WeftFieldPath *self, const WeftTrace *trace)
+{
+  g_return_if_fail (self != NULL);
+  g_return_if_fail (trace != NULL);
+
+  const char *name = get_step (self, 0)->name;
+
+  if (self->scope != WEFT_FIELD_SCOPE_ANY || weft_field_path_exists (self, trace))
+    return;
+  if (self->steps->len == 1 && g_str_equal (name, "loglevel"))
+    self->origin = WEFT_ORIGIN_LOG_LEVEL;
+  else if (self->steps->len > 1 && get_step (self, 1)->name != NULL && g_str_equal (name, "packet"))
+    self->origin = WEFT_ORIGIN_PACKET;
+}
+
 WeftFieldPath *
 weft_field_path_find (const char *text, const WeftTrace *trace, GError **error)
 {
@@ -103,10 +119,7 @@ weft_field_path_find (const char *text, const WeftTrace *trace, GError **error)
 
   if (self == NULL)
     return NULL;
-  if (!weft_field_path_exists (self, trace))
-    self->origin = g_str_equal (text, "loglevel") ? WEFT_ORIGIN_LOG_LEVEL
-
-                                                  : WEFT_ORIGIN_EVENT;
+  weft_field_path_bind (self, trace);
   if (self->origin == WEFT_ORIGIN_LOG_LEVEL && trace->horizon > WEFT_TIME_MAX
       && !weft_field_path_exists (self, trace))
     {
@@ -154,12 +167,25 @@ weft_field_path_resolve (const WeftFieldPath *self, const WeftFields *fields)
 }
 
 const WeftValue *
-weft_field_path_read (const WeftFieldPath *self, WeftInspector *inspector, const WeftEvent *event)
+weft_field_path_pick (const WeftFieldPath *self,
+                      const WeftEventClass *class,
+                      const WeftFields *fields,
+                      const WeftFields *packet)
 {
   if (self->origin == WEFT_ORIGIN_LOG_LEVEL)
-    return weft_log_level_get_value (event->class);
+    return weft_log_level_get_value (class);
+  if (self->origin == WEFT_ORIGIN_PACKET)
+    return packet != NULL ? descend (self, packet->payload) : NULL;
+  return weft_field_path_resolve (self, fields);
+}
 
-  return weft_field_path_resolve (self, weft_inspector_get_fields (inspector, event));
+const WeftValue *
+weft_field_path_read (const WeftFieldPath *self, WeftInspector *inspector, const WeftEvent *event)
+{
+  return self->origin == WEFT_ORIGIN_EVENT
+             ? weft_field_path_resolve (self, weft_inspector_get_fields (inspector, event))
+             : weft_field_path_pick (self, event->class, NULL,
+                                     weft_inspector_get_packet (inspector, event));
 }
 
 /* `type` is what the steps before `depth` lead to; it may be NULL. */
@@ -349,6 +375,12 @@ weft_field_path_for_context_member (const char *name)
   return spell_member ("context.", name, TRUE);
 }
 
+char *
+weft_field_path_for_packet_member (const char *name)
+{
+  return spell_member ("packet.", name, TRUE);
+}
+
 /* The child of `parent` that is or holds `value`. */
 static const WeftValue *
 find_branch (const WeftValue *parent, const WeftValue *value, guint *index)
@@ -430,8 +462,14 @@ weft_field_path_list_outside (const WeftTrace *trace)
       const WeftSchema *schema = weft_trace_source (trace, s)->schema;
 
       for (guint i = 0; i < schema->event_classes->len; i++)
-        if (((const WeftEventClass *) schema->event_classes->pdata[i])->log_level >= 0)
-          g_hash_table_add (paths, g_strdup ("loglevel"));
+        {
+          const WeftEventClass *class = g_ptr_array_index (schema->event_classes, i);
+
+          if (class->log_level >= 0)
+            g_hash_table_add (paths, g_strdup ("loglevel"));
+          if (class == class->stream_class->event_classes->pdata[0])
+            collect_members (paths, "packet.", class->stream_class->packet_context, TRUE);
+        }
     }
   return take_sorted (paths);
 }

@@ -26,14 +26,19 @@ typedef struct
 
 /* Fails with WEFT_ERROR_USAGE. */
 WeftFieldPath *weft_field_path_parse (const char *text, GError **error);
-/* Parses it, and does weft_field_path_check(). Only this gives a path of another origin than the
- * event, and only if no event has a field of that name. */
+/* Gives `loglevel` and `packet.x` their origin, unless an event has a field of that name. */
+void weft_field_path_bind (WeftFieldPath *self, const WeftTrace *trace);
+/* Parses, binds and checks it. */
 WeftFieldPath *weft_field_path_find (const char *text, const WeftTrace *trace, GError **error);
 void weft_field_path_free (WeftFieldPath *self);
 
-/* NULL if the event lacks it. The second is for paths of the event's own fields. */
+/* NULL if the event lacks it. The last is for paths of the event's own fields. */
 const WeftValue *
 weft_field_path_read (const WeftFieldPath *self, WeftInspector *inspector, const WeftEvent *event);
+const WeftValue *weft_field_path_pick (const WeftFieldPath *self,
+                                       const WeftEventClass *class,
+                                       const WeftFields *fields,
+                                       const WeftFields *packet);
 const WeftValue *weft_field_path_resolve (const WeftFieldPath *self, const WeftFields *fields);
 /* Whether events of `class`, or any of `trace`, can have it. */
 gboolean weft_field_path_fits (const WeftFieldPath *self, const WeftEventClass *class);
@@ -59,9 +64,11 @@ gboolean weft_field_path_check (const WeftFieldPath *self,
 /* The path of `value`, which is within `fields`. It starts with "fields." or "context." only where
  * it would otherwise mean something else. */
 char *weft_field_path_of (const WeftFields *fields, const WeftValue *value);
-/* The same for a direct member of the payload; and of the context, always with "context.". */
+/* The same for a direct member of the payload; of the context, always with "context."; and of the
+ * packet's context. */
 char *weft_field_path_for_member (const char *name);
 char *weft_field_path_for_context_member (const char *name);
+char *weft_field_path_for_packet_member (const char *name);
 /* The paths of the direct members of every payload and context: sorted, each once. */
 GStrv weft_field_path_list (const WeftTrace *trace);
 /* The same for `loglevel` and the members of packets' contexts. */

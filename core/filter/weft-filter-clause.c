@@ -108,6 +108,21 @@ append_literal (GString *clause, const WeftValue *value)
 }
 
 char *
+weft_filter_clause_for_scalar (const char *path, const WeftValue *value)
+{
+  GString *clause;
+
+  g_return_val_if_fail (path != NULL, NULL);
+  g_return_val_if_fail (value != NULL, NULL);
+
+  if (value->type->kind >= WEFT_TYPE_STRUCT)
+    return NULL;
+  clause = g_string_append (g_string_new (path), " == ");
+  append_literal (clause, value);
+  return g_string_free (clause, FALSE);
+}
+
+char *
 weft_filter_clause_for_value (const WeftFields *fields, const WeftValue *value)
 {
   GString *clause = g_string_new (NULL);

@@ -33,6 +33,8 @@ char *weft_filter_clause_for_time (WeftTime time);
 /* For `value`, which is within `fields`; a container gives clauses for its first values. NULL if
  * there is nothing to compare, as in an empty array. */
 char *weft_filter_clause_for_value (const WeftFields *fields, const WeftValue *value);
+/* The same for a value that is no field of the event; NULL for a container. */
+char *weft_filter_clause_for_scalar (const char *path, const WeftValue *value);
 
 /* `filter` (NULL or "" for none), narrowed to the events that match `clause`, or that do not. */
 char *weft_filter_keep_only (const char *filter, const char *clause);

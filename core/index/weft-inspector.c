@@ -35,6 +35,11 @@ struct _WeftInspector
   guint32 runner_packet;
   WeftRunner on_host[N_REMEMBERED]; /* threads whose own id proved to be the kernel's */
 
+  WeftFields *scopes; /* of the packet that was last asked for */
+  const WeftStream *scopes_stream;
+  guint32 scopes_packet;
+  gboolean has_scopes;
+
   WeftThread thread; /* the latest that the index was asked for */
   gboolean has_thread;
   gpointer address_cache;
@@ -52,6 +57,7 @@ weft_inspector_new (WeftIndex *index)
   self->finders = g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free,
                                          (GDestroyNotify) g_ptr_array_unref);
   self->fields = weft_fields_new ();
+  self->scopes = weft_fields_new ();
   return self;
 }
 
@@ -59,6 +65,7 @@ void
 weft_inspector_free (WeftInspector *self)
 {
   weft_fields_free (self->fields);
+  weft_fields_free (self->scopes);
   g_hash_table_unref (self->finders);
   weft_trace_unref (self->trace);
   g_free (self->address_cache);
@@ -125,6 +132,28 @@ weft_inspector_get_fields (WeftInspector *self, const WeftEvent *event)
   self->has_fields = TRUE;
   self->data = event->data;
   return self->fields;
+}
+
+const WeftFields *
+weft_inspector_get_packet (WeftInspector *self, const WeftEvent *event)
+{
+  const WeftStream *stream = event->stream;
+
+  if (stream->class->packet_context == NULL)
+    return NULL;
+  if (self->scopes_stream != stream || self->scopes_packet != event->packet)
+    {
+      const WeftPacket *packet = weft_stream_packet (stream, event->packet);
+      WeftPacketInfo info;
+
+      self->scopes_stream = stream;
+      self->scopes_packet = event->packet;
+      self->has_scopes =
+          weft_decoder_read_packet (stream->source->decoder, stream->files->pdata[packet->file],
+                                    packet->offset, self->scopes, &info)
+          == WEFT_DECODE_OK;
+    }
+  return self->has_scopes ? self->scopes : NULL;
 }
 
 int

@@ -17,6 +17,8 @@ gboolean weft_inspector_needs_index (WeftIndex *index);
 
 /* Each result is valid until the inspector is asked about another event, or the cursor moves. */
 const WeftFields *weft_inspector_get_fields (WeftInspector *self, const WeftEvent *event);
+/* The header and the context of the event's packet; NULL if it has no context, or is damaged. */
+const WeftFields *weft_inspector_get_packet (WeftInspector *self, const WeftEvent *event);
 /* To look its thread up in the index, use weft_runner_get_id(). */
 const WeftRunner *weft_inspector_get_runner (WeftInspector *self, const WeftEvent *event);
 /* These give -1 if it is unknown. The process needs the index, unless the context names it. */

@@ -108,6 +108,7 @@ set_builtin (Worker *self, WeftContent content, guint cell, const WeftEvent *eve
   const WeftTrace *trace = self->scan->request->table->tables->trace;
   WeftInspector *inspector = self->inspector;
   const WeftRunner *runner;
+  const WeftFields *packet;
   GString *row = self->row;
 
   switch (content)
@@ -151,6 +152,10 @@ set_builtin (Worker *self, WeftContent content, guint cell, const WeftEvent *eve
       break;
     case WEFT_CONTENT_CHANNEL:
       weft_sql_row_set_text (row, cell, event->stream->channel, -1);
+      break;
+    case WEFT_CONTENT_PACKET:
+      if ((packet = weft_inspector_get_packet (inspector, event)) != NULL)
+        set_value (row, cell, packet->payload, FALSE);
       break;
     default:
       set_unless_negative (row, cell, event->class->log_level);

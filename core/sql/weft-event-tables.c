@@ -5,10 +5,10 @@
 #define MAX_COLUMNS 1900
 
 static const WeftSqlColumn builtins[] = {
-  { "time_ns", "INTEGER" },  { "elapsed_s", "REAL" }, { "trace", "TEXT" },  { "cpu", "INTEGER" },
-  { "tid", "INTEGER" },      { "comm", "TEXT" },      { "event", "TEXT" },  { "fields", "TEXT" },
-  { "host", "TEXT" },        { "context", "TEXT" },   { "pid", "INTEGER" }, { "channel", "TEXT" },
-  { "loglevel", "INTEGER" },
+  { "time_ns", "INTEGER" }, { "elapsed_s", "REAL" },   { "trace", "TEXT" },  { "cpu", "INTEGER" },
+  { "tid", "INTEGER" },     { "comm", "TEXT" },        { "event", "TEXT" },  { "fields", "TEXT" },
+  { "host", "TEXT" },       { "context", "TEXT" },     { "pid", "INTEGER" }, { "channel", "TEXT" },
+  { "packet", "TEXT" },     { "loglevel", "INTEGER" },
 };
 
 G_STATIC_ASSERT (G_N_ELEMENTS (builtins) == WEFT_CONTENT_FIELD);

@@ -19,6 +19,7 @@ typedef enum
   WEFT_CONTENT_CONTEXT,
   WEFT_CONTENT_PID,
   WEFT_CONTENT_CHANNEL,
+  WEFT_CONTENT_PACKET,
   WEFT_CONTENT_LOG_LEVEL,
 
   WEFT_CONTENT_FIELD,  /* an enumeration by its label, if it has one */

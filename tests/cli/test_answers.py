@@ -12,6 +12,7 @@ PREFIXES = [
     "ask/gate-",
     "ask/group-by",
     "ask/log-levels",
+    "ask/packet-context",
     "ask/spans",
     "ask/typed-fields",
     "findings/",

@@ -6,7 +6,7 @@ import unittest
 import zipfile
 from xml.etree import ElementTree
 
-from support import DEMO, PRELUDE, Case, declare, packet
+from support import DEMO, PRELUDE, TICKS, Case, declare, packet, ticks
 
 WAKEUPS = "latency", "--kind", "wakeup", "--summary"
 
@@ -101,6 +101,19 @@ class OutsideTheEvent(Case):
         self.assertEqual(self.table("export", "--columns", "loglevel", self.trace)[1:],
                          [["TRACE_ERR"], ["TRACE_WARNING"], ["TRACE_DEBUG_LINE"], [""]])
         self.assert_fails(2, ["export", "--filter", "loglevel < loud", self.trace], "loud")
+
+    def test_the_context_of_packets(self):
+        self.write(TICKS, ticks(0, [1, 3]) + ticks(0, [5]), ticks(1, [2, 4]))
+        for condition, times in [("packet.cpu_id == 1", [2, 4]), ("packet.cpu_id == 2", []),
+                                 ("packet.timestamp_begin > 1 && n != 4", [2, 5])]:
+            self.assertEqual(self.times(condition), times, condition)
+        ends = [3, 4, 3, 4, 5]
+        self.assertEqual(self.table("export", "--columns", "packet.timestamp_end", self.trace)[1:],
+                         [[str(end)] for end in ends])
+        self.assertEqual(self.rows("query", "select packet->>'timestamp_end' e from events",
+                                   self.trace), [{"e": end} for end in ends])
+        self.assert_fails(2, ["export", "--filter", "packet.cpu_di == 1", self.trace],
+                          "packet.cpu_id")
 
     def test_a_field_keeps_its_name(self):
         self.write(self.LEVELS + declare(4, "own", "u8 loglevel; struct { u8 cpu_id; } packet;"),
