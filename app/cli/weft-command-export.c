@@ -126,7 +126,7 @@ const WeftCommand weft_command_export = {
   .summary = N_ ("Write events, in time order"),
   .details =
       N_ ("Columns are time_ns, elapsed_s, trace, channel, cpu, tid, pid, comm, event, context,\n"
-          "fields, loglevel, and any field: next_tid, fields.tid, context.vpid,  "
+          "fields, loglevel, and any field: next_tid, fields.tid, context.vpid, packet.cpu_id, "
           "a.b[0].\n"
           "With -o FILE.sqlite it writes the tables of “query”.\n"
           "\n"

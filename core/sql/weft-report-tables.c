@@ -193,6 +193,7 @@ list_bookmarks (const WeftQuestion *question, WeftProgress *progress, GError **e
     { "cpu", .unit = WEFT_UNIT_ID },
     { "tid", .unit = WEFT_UNIT_ID },
     { "color" },
+    { "event" },
   };
   g_autoptr (WeftTrace) trace = weft_index_dup_trace (question->index);
   g_autoptr (WeftBookmarks) bookmarks = weft_bookmarks_open (trace, WEFT_BOOKMARKS_DEFAULT);
@@ -210,7 +211,8 @@ list_bookmarks (const WeftQuestion *question, WeftProgress *progress, GError **e
         cell++->number = item->range.end;
         cell++->number = weft_number_unless_negative (item->cpu);
         cell++->number = weft_number_unless_negative (item->tid);
-        cell->text = weft_report_keep (report, item->color);
+        cell++->text = weft_report_keep (report, item->color);
+        cell->text = weft_report_keep (report, item->event);
       }
   return report;
 }
