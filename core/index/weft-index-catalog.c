@@ -126,6 +126,9 @@ weft_index_identify_thread (WeftIndex *self, guint machine, gint64 tid, WeftTime
                       WEFT_TIME_MIN };
   const WeftModelThread *thread;
 
+  /* The model learns of a container's thread only after the marks of its first event. */
+  if (weft_id_is_contained (tid))
+    key.birth = weft_guest_birth (tid >> 32);
   weft_store_lock (model->store);
   thread = weft_model_find_thread (model, machine, tid, time);
   if (thread != NULL && thread->info.birth <= time)

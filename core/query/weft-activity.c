@@ -3,6 +3,7 @@
 #include "core/base/weft-limits.h"
 #include "core/index/weft-index-private.h"
 #include "core/query/weft-rows-private.h"
+#include "core/state/weft-model.h"
 
 /* How much is decoded for exact marks: of the trace, or of a filter's counted matches. */
 #define MAX_EXACT_BYTES (8 * WEFT_MIB)
@@ -109,6 +110,7 @@ add_event (Tally *tally, const WeftEvent *event)
   guint machine = event->stream->source->machine;
   const WeftRunner *runner = weft_inspector_get_runner (inspector, event);
   int cpu = weft_inspector_get_cpu (inspector, event);
+  gint64 id;
 
   count_in (tally->activity->total, bin);
   count_in (get_rows (tally, (SeriesKey){ SERIES_STREAM, 0, event->stream->index }), bin);
@@ -117,9 +119,11 @@ add_event (Tally *tally, const WeftEvent *event)
   if (!runner->known)
     return;
 
-  count_in (get_rows (tally, (SeriesKey){ SERIES_THREAD, machine, runner->tid }), bin);
+  id = weft_id_is_contained (weft_runner_get_id (runner)) ? weft_runner_get_id (runner)
+                                                          : runner->tid;
+  count_in (get_rows (tally, (SeriesKey){ SERIES_THREAD, machine, id }), bin);
   if (weft_inspector_is_user_event (inspector, event))
-    count_in (get_rows (tally, (SeriesKey){ SERIES_USER_EVENTS, machine, runner->tid }), bin);
+    count_in (get_rows (tally, (SeriesKey){ SERIES_USER_EVENTS, machine, id }), bin);
 }
 
 static void
@@ -345,6 +349,16 @@ weft_activity_get_stream (const WeftActivity *self, guint stream)
   return find_rows (self, (SeriesKey){ SERIES_STREAM, 0, stream });
 }
 
+/* A thread that is known only within its container shares its id with others. */
+static gint64
+get_series_id (const WeftLaneKey *lane)
+{
+  return lane->kind == WEFT_LANE_THREAD && lane->birth > WEFT_TIME_MIN
+                 && lane->birth <= weft_guest_birth (WEFT_SPACE_MASK)
+             ? weft_virtual_id (lane->birth - WEFT_TIME_MIN, lane->id)
+             : lane->id;
+}
+
 const float *
 weft_activity_get_lane (const WeftActivity *self, const WeftLaneKey *lane)
 {
@@ -352,7 +366,7 @@ weft_activity_get_lane (const WeftActivity *self, const WeftLaneKey *lane)
   g_return_val_if_fail (lane != NULL, NULL);
 
   return find_rows (self, (SeriesKey){ lane->kind == WEFT_LANE_THREAD ? SERIES_THREAD : SERIES_CPU,
-                                       lane->machine, lane->id });
+                                       lane->machine, get_series_id (lane) });
 }
 
 const float *
@@ -361,5 +375,6 @@ weft_activity_get_user_events (const WeftActivity *self, const WeftLaneKey *thre
   g_return_val_if_fail (self != NULL, NULL);
   g_return_val_if_fail (thread != NULL, NULL);
 
-  return find_rows (self, (SeriesKey){ SERIES_USER_EVENTS, thread->machine, thread->id });
+  return find_rows (self,
+                    (SeriesKey){ SERIES_USER_EVENTS, thread->machine, get_series_id (thread) });
 }

@@ -75,7 +75,7 @@ note_place (Worker *worker, const WeftEvent *event)
   WeftCpu cpu = { event->stream->source->machine,
                   weft_inspector_get_cpu (worker->inspector, event) };
   WeftLaneKey thread = weft_index_identify_thread (count->index, cpu.machine,
-                                                   runner->known ? runner->tid : -1, event->order);
+                                                   weft_runner_get_id (runner), event->order);
   WeftThreadId id;
   guint place;
 
@@ -86,7 +86,8 @@ note_place (Worker *worker, const WeftEvent *event)
     return TRUE;
   if (g_array_binary_search (count->catalog->cpus, &cpu, weft_cpu_compare, &place))
     worker->found.cpus[place] = TRUE;
-  if ((id = weft_index_find_thread (count->index, cpu.machine, thread.id, event->order))
+  if ((id = weft_index_find_thread (count->index, cpu.machine, weft_runner_get_id (runner),
+                                    event->order))
       < count->catalog->threads->len)
     worker->found.threads[id] = TRUE;
   return TRUE;

@@ -193,6 +193,8 @@ weft_model_find_thread (const WeftModel *self, guint machine, gint64 tid, WeftTi
       thread = g_hash_table_lookup (host->aliases, &tid);
       if (thread != NULL && thread->info.birth <= time && time <= thread->info.death)
         return thread;
+      if (weft_id_is_contained (tid))
+        return NULL;
       tid = (guint32) tid;
     }
 

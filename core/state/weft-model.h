@@ -20,12 +20,14 @@ typedef struct
   guint8 is_dead : 1;
   guint8 will_sleep : 1;
   guint8 is_idle : 1;
-  guint8 may_live : 1;     /* its death was inferred from a state that has several meanings */
-  guint8 is_inferred : 1;  /* it runs because the state dump has nobody else for its CPU */
-  guint8 is_displaced : 1; /* another was switched in while it ran */
-  guint8 woken_early : 1;  /* a wake-up began before it had left its CPU */
-  guint8 is_followed : 1;  /* its own switches are recorded, but not those of its CPUs */
-  guint8 is_listed : 1;    /* it is in the machine's list of that name */
+  guint8 may_live : 1;       /* its death was inferred from a state that has several meanings */
+  guint8 is_inferred : 1;    /* it runs because the state dump has nobody else for its CPU */
+  guint8 is_displaced : 1;   /* another was switched in while it ran */
+  guint8 woken_early : 1;    /* a wake-up began before it had left its CPU */
+  guint8 is_followed : 1;    /* its own switches are recorded, but not those of its CPUs */
+  guint8 is_listed : 1;      /* it is in the machine's list of that name */
+  guint8 has_moved : 1;      /* it has been seen on more than one CPU */
+  guint8 ran_beside_gap : 1; /* so that a wake-up that overtakes its next sleep may be missing */
   guint16 cpu;
   gint16 priority;
   guint64 extra;       /* of its latest step */
@@ -57,6 +59,7 @@ typedef struct
   WeftTime since;         /* its latest step's begin */
   WeftTime work_at;       /* when level 0 last got its `work` */
   WeftTime irq_left_at;
+  WeftTime gap_ended_at; /* or 0 */
   guint irq_depth;
   WeftModelLevel levels[WEFT_MAX_IRQ_DEPTH + 1];
 } WeftModelCpu;
@@ -72,6 +75,8 @@ typedef struct
   GPtrArray *known;             /* threads whose state a gap would put in doubt */
   GHashTable *aliases;          /* threads, by weft_virtual_id() */
   gboolean has_unnumbered_cpus; /* several, which Weft numbers itself */
+  gboolean is_whole;            /* no CPU is in a gap; FALSE until that has been checked */
+  WeftTime gap_ended_at;        /* the latest, unless events have gone missing since; or 0 */
   WeftTime recorded_since;
   WeftTime idle_at; /* when a CPU last had nothing to run */
 } WeftModelMachine;
@@ -109,6 +114,15 @@ static inline WeftTime
 weft_guest_birth (guint32 space)
 {
   return WEFT_TIME_MIN + (space & WEFT_SPACE_MASK);
+}
+
+/* Whether it is a weft_virtual_id() of another namespace than the host's. */
+static inline gboolean
+weft_id_is_contained (gint64 id)
+{
+  guint32 space = id >> 32 & WEFT_SPACE_MASK;
+
+  return weft_id_is_virtual (id) && space != 0 && space != (WEFT_ROOT_SPACE & WEFT_SPACE_MASK);
 }
 
 /* These give NULL if there is none. */

@@ -136,8 +136,9 @@ weft_span_messages_fold (WeftSpanMessages *self, WeftTime time, const WeftMark *
 
   thread = get_thread (self, mark);
   if (mark->kind == WEFT_MARK_PUBLISH)
-    thread->outgoing =
-        (Message){ 0, weft_span_names_find_label (self->names, mark), time, thread->key };
+    thread->outgoing = (Message){ 0, weft_span_names_find_label (self->names, mark), time,
+                                  weft_index_identify_thread (self->tracks->producer.index,
+                                                              mark->machine, mark->tid, time) };
   else if (mark->kind == WEFT_MARK_STAMP)
     {
       thread->outgoing.stamp = mark->value;

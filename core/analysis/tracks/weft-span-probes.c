@@ -15,7 +15,7 @@ typedef struct
   WeftMarkKind kind;
   gboolean is_last;
   WeftField key, value, text, status;
-  WeftField tid, pid, is_pic, scope, rwbs, n_sectors;
+  WeftField tid, pid, space, is_pic, scope, rwbs, n_sectors;
   WeftDatum stem; /* what the names of a pair of events have in common */
 } Meaning;
 
@@ -53,6 +53,7 @@ add_meanings (GArray *meanings,
           .status = find_field (source, class, row->status),
           .tid = find_field (source, class, is_request ? "tid" : NULL),
           .pid = find_field (source, class, is_request ? NULL : "vpid"),
+          .space = find_field (source, class, "pid_ns"),
           .is_pic = find_field (source, class, "is_pic"),
           .scope = find_field (source, class, "namespace"),
           .rwbs = find_field (source, class, "rwbs"),
@@ -159,7 +160,7 @@ emit (WeftWorker *worker,
   gsize kept = text != NULL ? MIN (length, MAX_TEXT_BYTES) : 0;
   WeftMark *mark = weft_scan_job_emit (worker->job, sizeof *mark + kept + 1);
 
-  *mark = (WeftMark){ runner != NULL && runner->known ? runner->tid : -1,
+  *mark = (WeftMark){ runner != NULL ? weft_runner_get_id (runner) : -1,
                       -1,
                       .machine = event->stream->source->machine,
                       .stream = event->stream->index,
@@ -289,6 +290,8 @@ map_fields (WeftWorker *worker, const WeftEvent *event, const Meaning *meaning)
 
   mark = weft_mark_emit (worker, event, meaning->kind, text.text, text.length);
   mark->pid = read_integer (event, &meaning->pid, -1);
+  if (mark->pid >= 0 && meaning->space.type != NULL)
+    mark->pid = weft_virtual_id (weft_event_read_integer (event, &meaning->space), mark->pid);
   mark->key =
       key.text != NULL ? weft_datum_hash (key) : (guint64) read_integer (event, &meaning->key, 0);
   mark->value = read_integer (event, &meaning->value, 0);
