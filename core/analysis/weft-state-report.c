@@ -1,5 +1,7 @@
 #include "core/analysis/weft-state-report.h"
 
+#include <glib/gi18n-lib.h>
+
 #include "core/query/weft-tally.h"
 
 typedef struct
@@ -143,6 +145,18 @@ list_thread (Listing *self, WeftRange range)
   add_held (self);
 }
 
+void
+weft_states_add_notes (const WeftCatalog *catalog, WeftReport *report)
+{
+  g_return_if_fail (catalog != NULL);
+  g_return_if_fail (report != NULL);
+
+  if (catalog->lacks_wakeups && report->n_drained + report->rows->len > 0)
+    weft_report_note (report, "%s",
+                      _ ("The trace has no wake-ups, so that blocked time includes the wait for a "
+                         "CPU after each sleep. Record sched_waking to tell them apart."));
+}
+
 WeftReport *
 weft_states_list (const WeftQuestion *question, const GArray *threads, WeftProgress *progress)
 {
@@ -176,6 +190,7 @@ weft_states_list (const WeftQuestion *question, const GArray *threads, WeftProgr
       list_thread (&self, range);
       weft_progress_set (progress, (i + 1.0) / count);
     }
+  weft_states_add_notes (catalog, self.report);
   return self.report;
 }
 

@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "core/analysis/latency/weft-instances.h"
+#include "core/analysis/weft-state-report.h"
 #include "core/query/weft-sums.h"
 #include "core/query/weft-tally.h"
 
@@ -72,6 +73,49 @@ is_elsewhere (const WeftQuestion *question, WeftThreadTimes times)
   return weft_scope_get_cpu (&question->scope) != NULL && times.running_ns + times.runnable_ns == 0;
 }
 
+/* Where a whole trace has none of something, it was not recorded, and 0 would be a claim. */
+static gboolean
+has_syscalls (const WeftCatalog *catalog)
+{
+  for (guint i = 0; i < catalog->threads->len; i++)
+    if (weft_catalog_thread (catalog, i)->times.syscall_ns > 0)
+      return TRUE;
+  return FALSE;
+}
+
+/* Likewise: for each machine, interrupt times that are not 0 if it has any. */
+static WeftCpuTimes *
+find_interrupts (WeftIndex *index, const WeftCatalog *catalog)
+{
+  g_autoptr (WeftTrace) trace = weft_index_dup_trace (index);
+  WeftCpuTimes *totals = g_new0 (WeftCpuTimes, trace->machines->len);
+
+  for (guint i = 0; i < catalog->cpus->len; i++)
+    {
+      const WeftCpu *cpu = &g_array_index (catalog->cpus, WeftCpu, i);
+      WeftCpuTimes times = weft_cpu_sum (index, cpu, WEFT_RANGE_ALL);
+
+      totals[cpu->machine].irq_ns |= times.irq_ns;
+      totals[cpu->machine].softirq_ns |= times.softirq_ns;
+    }
+  return totals;
+}
+
+/* Busy, idle, interrupts, softirqs and unknown. */
+static void
+set_cpu_cells (WeftReportCell *cell, WeftCpuTimes times, const WeftCpuTimes *machine)
+{
+  gboolean is_known = times.busy_ns + times.idle_ns > 0 || times.unknown_ns == 0;
+
+  cell++->number = is_known ? times.busy_ns : WEFT_NO_NUMBER;
+  cell++->number = is_known ? times.idle_ns : WEFT_NO_NUMBER;
+  cell++->number =
+      times.irq_ns > 0 || (is_known && machine->irq_ns > 0) ? times.irq_ns : WEFT_NO_NUMBER;
+  cell++->number = times.softirq_ns > 0 || (is_known && machine->softirq_ns > 0) ? times.softirq_ns
+                                                                                 : WEFT_NO_NUMBER;
+  cell->number = times.unknown_ns;
+}
+
 static WeftReport *
 count_threads (const WeftQuestion *question,
                const WeftCatalog *catalog,
@@ -92,6 +136,7 @@ count_threads (const WeftQuestion *question,
   g_autoptr (GArray) chosen =
       weft_scope_list_threads (&unfiltered, question->index, catalog, progress, error);
   WeftReport *report = chosen != NULL ? NEW_REPORT (question, columns) : NULL;
+  gboolean knows_syscalls = has_syscalls (catalog);
 
   for (guint i = 0; chosen != NULL && i < chosen->len && !weft_progress_is_cancelled (progress);
        i++)
@@ -120,7 +165,8 @@ count_threads (const WeftQuestion *question,
       cell = row->cells + 1;
       cell++->number = question->compared != NULL ? WEFT_NO_NUMBER : id;
       cell++->number += times.running_ns;
-      cell++->number += times.syscall_ns;
+      cell->number = knows_syscalls ? cell->number + times.syscall_ns : WEFT_NO_NUMBER;
+      cell++;
       cell++->number += times.runnable_ns;
       cell++->number += times.blocked_ns;
       cell->number += times.unknown_ns;
@@ -142,6 +188,7 @@ count_cpus (const WeftQuestion *question, const WeftCatalog *catalog)
     { "unknown_ns", N_ ("Unknown"), WEFT_UNIT_DURATION, ADDS_UP },
   };
   g_autoptr (WeftTrace) trace = weft_index_dup_trace (question->index);
+  g_autofree WeftCpuTimes *machines = find_interrupts (question->index, catalog);
   WeftReport *report = NEW_REPORT (question, columns);
 
   for (guint i = 0; i < catalog->cpus->len; i++)
@@ -166,11 +213,7 @@ count_cpus (const WeftQuestion *question, const WeftCatalog *catalog)
       cell++->number = known_ns > 0
                            ? (gint64) (10000.0 * (double) times.busy_ns / (double) known_ns + 0.5)
                            : WEFT_NO_NUMBER;
-      cell++->number = times.busy_ns;
-      cell++->number = times.idle_ns;
-      cell++->number = times.irq_ns;
-      cell++->number = times.softirq_ns;
-      cell->number = times.unknown_ns;
+      set_cpu_cells (cell, times, &machines[cpu->machine]);
     }
   return report;
 }
@@ -325,6 +368,8 @@ weft_topic_statistics (const WeftQuestion *question, WeftProgress *progress, GEr
     return NULL;
   report->to_record = g_array_index (kinds, WeftKind, kind).to_record;
   report->heeds_filter = kind == OF_EVENTS;
+  if (kind == OF_THREADS || kind == OF_PROCESSES)
+    weft_states_add_notes (catalog, report);
   if (kind == OF_CPUS && weft_scope_get_thread (&question->scope) != NULL)
     weft_report_note (report, "%s", _ ("This table covers all threads."));
   weft_report_sort (report);
@@ -386,8 +431,10 @@ weft_topic_threads (const WeftQuestion *question, WeftProgress *progress, GError
       cell->number =
           (gint64) weft_thread_count_switches (question->index, thread, &question->scope);
     }
-  if (report != NULL)
-    report->heeds_filter = TRUE;
+  if (report == NULL)
+    return NULL;
+  report->heeds_filter = TRUE;
+  weft_states_add_notes (catalog, report);
   return report;
 }
 
@@ -409,6 +456,7 @@ weft_topic_cpus (const WeftQuestion *question, WeftProgress *progress, GError **
   gboolean by_events = scope->filter != NULL || weft_scope_get_thread (scope) != NULL;
   g_autoptr (WeftCatalog) catalog = build_catalog (question, progress, error);
   g_auto (WeftTally) tally = { 0 };
+  g_autofree WeftCpuTimes *machines = NULL;
   WeftReport *report;
 
   if (catalog == NULL
@@ -416,6 +464,7 @@ weft_topic_cpus (const WeftQuestion *question, WeftProgress *progress, GError **
           && !weft_tally_take (&tally, question->index, scope, catalog, NULL, progress, error)))
     return NULL;
 
+  machines = find_interrupts (question->index, catalog);
   report = NEW_REPORT (question, columns);
   report->heeds_filter = TRUE;
   for (guint i = 0; i < catalog->cpus->len; i++)
@@ -431,11 +480,7 @@ weft_topic_cpus (const WeftQuestion *question, WeftProgress *progress, GError **
       row->lane = weft_lane_key_for_cpu (cpu, WEFT_LANE_CPU);
       cell = row->cells;
       cell++->number = cpu->number;
-      cell++->number = times.busy_ns;
-      cell++->number = times.idle_ns;
-      cell++->number = times.irq_ns;
-      cell++->number = times.softirq_ns;
-      cell->number = times.unknown_ns;
+      set_cpu_cells (cell, times, &machines[cpu->machine]);
     }
   return report;
 }
