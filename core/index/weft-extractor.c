@@ -6,6 +6,10 @@
 #include "core/rules/weft-rule-reader.h"
 #include "core/state/weft-switch-finder.h"
 
+/* How far a switch is held against the next one. */
+#define MAX_FORESIGHT_NS WEFT_NS_PER_SECOND
+#define FORESIGHT_BYTES 16384
+
 typedef struct
 {
   WeftIndex *index;
@@ -19,6 +23,8 @@ typedef struct
   const WeftDialect *dialect;
   WeftFactHead head;    /* what all of its facts have in common */
   gsize context_record; /* the offset of the latest WEFT_FACT_CONTEXT, or 0 */
+  gsize switch_record;  /* likewise of a WEFT_FACT_SWITCH that awaits the next */
+  WeftTime switch_time;
   int latest_cpu;
   WeftRunner packet_runner;
   guint32 packet;      /* that it is of */
@@ -207,6 +213,7 @@ emit_gap (guint packet, WeftTime order, gpointer data)
   WeftTime end = packet + 1 < stream->packets->len ? weft_stream_packet (stream, packet + 1)->begin
                                                    : G_MAXINT64;
 
+  self->switch_record = 0;
   if (!self->has_states || order > range.end || end < range.begin)
     return;
 
@@ -312,6 +319,49 @@ read_origin (WeftExtractor *self, const WeftEvent *event, const WeftOrigin *orig
     read_context (self, event, origin);
 }
 
+/* Marks a switch that the next contradicts, so that the model credits nobody with the events
+ * between them. A thread may change its id in execve(). */
+static void
+check_switch (WeftExtractor *self, const WeftEvent *event, const WeftReading *reading)
+{
+  WeftFactKind kind = reading != NULL ? reading->meaning->kind : WEFT_FACT_RUN;
+
+  if (kind == WEFT_FACT_SWITCH && event->order - self->switch_time <= MAX_FORESIGHT_NS)
+    {
+      WeftFact *latest = (WeftFact *) (self->job->batch->bytes + self->switch_record);
+      gint64 from = weft_event_read_integer (event, &reading->fields[WEFT_SLOT_TID]);
+
+      latest->is_contradicted = from != latest->other.tid && MIN (from, latest->other.tid) >= 0;
+    }
+  if (kind == WEFT_FACT_SWITCH || kind == WEFT_FACT_EXEC
+      || event->order - self->switch_time > MAX_FORESIGHT_NS)
+    self->switch_record = 0;
+}
+
+static void
+forget_switch (guint packet, WeftTime order, gpointer data)
+{
+  ((WeftExtractor *) data)->switch_record = 0;
+}
+
+/* The switch after a stretch's last is in another's hands. */
+static void
+check_last_switch (WeftExtractor *self)
+{
+  const WeftScanJob *job = self->job;
+  g_autoptr (WeftCursor) cursor = weft_cursor_new (NULL, FORESIGHT_BYTES);
+  WeftPosition from = { job->batch->end_packet };
+  const WeftEvent *event;
+
+  if (job->cursor->in_packet)
+    from =
+        job->stopped_full ? weft_cursor_tell (job->cursor) : weft_cursor_tell_before (job->cursor);
+  weft_cursor_set_gap_func (cursor, forget_switch, self);
+  weft_cursor_seek (cursor, job->batch->stream, from, job->batch->stream->packets->len);
+  while ((event = weft_cursor_next (cursor)) != NULL && self->switch_record != 0)
+    check_switch (self, event, weft_dialect_find_reading (self->dialect, event));
+}
+
 G_GNUC_NO_INLINE static void
 emit_fact (WeftExtractor *self, const WeftEvent *event)
 {
@@ -328,8 +378,17 @@ emit_fact (WeftExtractor *self, const WeftEvent *event)
              : 0;
   if (!weft_fact_kind_is_brief (kind))
     {
-      weft_dialect_read_fact (self->dialect, reading, event, &self->names,
-                              emit (self, event->order, kind, name));
+      WeftFact *fact = emit (self, event->order, kind, name);
+
+      weft_dialect_read_fact (self->dialect, reading, event, &self->names, fact);
+      fact->is_contradicted = FALSE;
+      if (self->switch_record != 0)
+        check_switch (self, event, reading);
+      if (kind == WEFT_FACT_SWITCH && !self->dialect->mixes_cpus)
+        {
+          self->switch_record = (guint8 *) fact - self->job->batch->bytes;
+          self->switch_time = event->order;
+        }
       return;
     }
 
@@ -370,7 +429,7 @@ weft_extractor_map (WeftWorker *worker, const WeftStretch *stretch)
       || (self->rules != NULL && self->index->states->scheduled_by_rules[stream->source->index]);
   self->packet = G_MAXUINT32;
   in_packet = stream_dialect (self)->has_thread;
-  self->context_record = 0;
+  self->context_record = self->switch_record = 0;
   self->latest_cpu = -1;
   self->makes_runs = self->owns_cpu[stream->index] && self->rules == NULL;
   self->run_end = G_MAXSIZE;
@@ -395,5 +454,7 @@ weft_extractor_map (WeftWorker *worker, const WeftStretch *stretch)
       if (G_UNLIKELY (self->rules != NULL))
         emit_readings (self, event);
     }
+  if (self->switch_record != 0)
+    check_last_switch (self);
   emit_end (self);
 }

@@ -104,6 +104,7 @@ typedef struct
   guint8 dead_if_exiting; /* `state` could also mean that */
   guint8 waker; /* the WeftWakerKind that the kernel's flags give, or WEFT_WAKER_NONE; in a context,
                    set if the kernel logs */
+  guint8 is_contradicted; /* the CPU's next switch is not from the thread that this one is to */
   guint16 target_cpu;
   guint32 space; /* the inode of a PID namespace, or 0 */
   guint32 vtid;

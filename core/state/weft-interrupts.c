@@ -2,6 +2,8 @@
 
 /* Without its entry, an interrupt is taken to go on for this long after showing its work. */
 #define WORK_NS 200000
+/* One whose entry fell into a gap may go on for this long after it. */
+#define LOST_ENTRY_NS 10000000
 
 /* Whole names, which the kernel itself gives. A driver's may hold any word. */
 static const struct
@@ -183,6 +185,16 @@ pack_interrupt (const WeftMoment *now,
   return weft_step_pack_waker (kind, level.name << 2 | level.work);
 }
 
+/* Until a switch or a system call shows that its thread has the CPU. */
+static gboolean
+may_be_in_lost_interrupt (const WeftMoment *now)
+{
+  const WeftModelCpu *cpu = now->cpu;
+
+  return cpu->gap_ended_at != 0 && now->time - cpu->gap_ended_at < LOST_ENTRY_NS
+         && cpu->current != NULL && cpu->current->since <= cpu->gap_ended_at;
+}
+
 guint64
 weft_interrupts_find_waker (const WeftMoment *now, const WeftFact *fact)
 {
@@ -198,7 +210,9 @@ weft_interrupts_find_waker (const WeftMoment *now, const WeftFact *fact)
   else
     seen = level.work == WEFT_INTERRUPT_TIMER ? WEFT_WAKER_IRQ : WEFT_WAKER_THREAD;
   if ((kind = fact->waker ?: seen) == WEFT_WAKER_THREAD)
-    return pack_thread (cpu->current);
+    return fact->waker == WEFT_WAKER_NONE && may_be_in_lost_interrupt (now)
+               ? 0
+               : pack_thread (cpu->current);
 
   /* The kernel's flags show an interrupt that was not recorded. */
   if (kind != seen)

@@ -49,6 +49,37 @@ change_syscall (const WeftMoment *now, WeftName syscall)
                             syscall << 1, thread->extra);
 }
 
+/* Without switches nothing would end a wait. On a CPU without any, the thread may be running. */
+static inline gboolean
+is_wait_unfounded (const WeftMoment *now, const WeftModelThread *thread, const WeftFact *fact)
+{
+  const WeftModelCpu *target;
+
+  if (now->flags & WEFT_FACT_NO_SWITCHES)
+    return thread == NULL || !thread->is_followed;
+  if (thread != NULL && thread->state != WEFT_STATE_UNKNOWN)
+    return FALSE;
+  target = weft_moment_find_cpu (now, fact->target_cpu);
+  return target != NULL && target != now->cpu && target->has_no_switch && !target->is_known;
+}
+
+static void
+queue_thread (const WeftMoment *now, const WeftFact *fact)
+{
+  WeftModelThread *thread = weft_moment_find_thread (now, fact->thread.tid);
+
+  if (G_UNLIKELY (is_wait_unfounded (now, thread, fact)))
+    {
+      weft_moment_meet_thread (now, &fact->thread);
+      return;
+    }
+  weft_switches_review_wait (now, thread, fact->head.kind, fact->target_cpu);
+  if (fact->head.kind == WEFT_FACT_MIGRATE)
+    weft_waits_migrate (now, fact);
+  else
+    weft_waits_wake (now, fact);
+}
+
 G_GNUC_NO_INLINE static void
 apply (WeftMoment *now, const WeftFactHead *head)
 {
@@ -83,10 +114,8 @@ apply (WeftMoment *now, const WeftFactHead *head)
       break;
     case WEFT_FACT_WAKING:
     case WEFT_FACT_WAKE:
-      weft_waits_wake (now, fact);
-      break;
     case WEFT_FACT_MIGRATE:
-      weft_waits_migrate (now, fact);
+      queue_thread (now, fact);
       break;
     case WEFT_FACT_SLEEP:
       weft_waits_sleep (now, fact);

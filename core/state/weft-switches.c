@@ -82,6 +82,64 @@ switch_out (const WeftMoment *now, const WeftFact *fact)
   thread->will_sleep = FALSE;
 }
 
+static gboolean
+has_gap (WeftModelMachine *machine)
+{
+  for (guint i = 0; !machine->is_whole && i < machine->cpus->len; i++)
+    if (machine->cpus->pdata[i] != NULL && ((WeftModelCpu *) machine->cpus->pdata[i])->is_in_gap)
+      return TRUE;
+  machine->is_whole = TRUE;
+  return FALSE;
+}
+
+/* A thread that is woken has slept since the latest gap, or something would have been seen of it.
+ */
+static void
+settle_sleep (const WeftMoment *now, WeftModelThread *thread)
+{
+  const WeftModelMachine *machine = now->machine;
+
+  if (machine->gap_ended_at == 0 || thread->since > machine->gap_ended_at)
+    return;
+  for (guint i = 0; i < machine->cpus->len; i++)
+    if (weft_moment_find_cpu (now, i) != NULL && !weft_moment_find_cpu (now, i)->is_known)
+      return;
+  weft_moment_append_state (now, thread, machine->gap_ended_at, WEFT_STATE_BLOCKED, 0);
+}
+
+/* A thread that seems to have waited may have run on a CPU whose events are missing. It has not if
+ * its wake-up says that it ran last where it was seen to, and hardly if it keeps to one CPU. */
+void
+weft_switches_review_wait (const WeftMoment *now,
+                           WeftModelThread *thread,
+                           WeftFactKind kind,
+                           guint cpu)
+{
+  const WeftModelCpu *target = weft_moment_find_cpu (now, cpu);
+
+  if (thread == NULL || thread->is_dead || weft_state_is_running (thread->state))
+    return;
+  thread->ran_beside_gap &= kind == WEFT_FACT_MIGRATE;
+  thread->has_moved |= cpu != thread->cpu && MAX (cpu, thread->cpu) != WEFT_FACT_NO_CPU;
+
+  if (G_LIKELY (!has_gap (now->machine)))
+    {
+      if (G_UNLIKELY (thread->state == WEFT_STATE_UNKNOWN) && kind == WEFT_FACT_WAKING)
+        settle_sleep (now, thread);
+      /* It was to run by a switch that is missing. */
+      else if (kind != WEFT_FACT_SWITCH_IN && weft_state_is_runnable (thread->state)
+               && target != NULL && target->is_in_gap)
+        weft_moment_revise_state (now, thread, WEFT_STATE_UNKNOWN);
+    }
+  else if (thread->state != WEFT_STATE_UNKNOWN)
+    {
+      thread->woken_early = FALSE;
+      if (kind == WEFT_FACT_WAKING ? cpu != thread->cpu || !weft_state_is_blocked (thread->state)
+                                   : thread->has_moved)
+        weft_moment_revise_state (now, thread, WEFT_STATE_UNKNOWN);
+    }
+}
+
 static void
 switch_in (const WeftMoment *now, const WeftFactThread *said)
 {
@@ -96,6 +154,7 @@ switch_in (const WeftMoment *now, const WeftFactThread *said)
     }
   if (thread != NULL && G_UNLIKELY (weft_state_is_running (thread->state)))
     take_from_other_cpu (now, thread);
+  weft_switches_review_wait (now, thread, WEFT_FACT_SWITCH_IN, now->cpu->info.number);
   if (thread != NULL)
     weft_waits_end (now, thread);
   weft_moment_occupy_cpu (now, now->time, thread, TRUE);
@@ -156,6 +215,13 @@ weft_switches_apply (WeftMoment *now, const WeftFact *fact)
     switch_in (now, fact->head.kind == WEFT_FACT_SWITCH ? &fact->other : &fact->thread);
   else /* The kernel itself runs until the next thread comes in. */
     weft_moment_append_cpu (now, now->cpu, now->time, WEFT_STATE_RUNNING, NULL);
+
+  if (G_UNLIKELY (fact->is_contradicted))
+    {
+      weft_moment_doubt_cpu (now, now->cpu, now->time);
+      now->cpu->is_in_gap = TRUE;
+      now->machine->gap_ended_at = 0;
+    }
 }
 
 static void
@@ -244,6 +310,8 @@ weft_switches_forget (const WeftMoment *now, WeftFactKind kind)
   gboolean were_missing = kind == WEFT_FACT_GAP_END;
   guint kept = 0;
 
+  now->machine->is_whole = FALSE;
+  now->machine->gap_ended_at = kind == WEFT_FACT_GAP_END ? now->time : 0;
   for (guint i = 0; i < now->machine->cpus->len; i++)
     {
       WeftModelCpu *cpu = now->machine->cpus->pdata[i];
@@ -255,13 +323,16 @@ weft_switches_forget (const WeftMoment *now, WeftFactKind kind)
       weft_interrupts_drop (now, cpu);
       cpu->since = MAX (cpu->since, now->time);
       cpu->is_in_gap = kind == WEFT_FACT_GAP;
+      cpu->gap_ended_at = now->machine->gap_ended_at;
       cpu->logger = cpu->sender = NULL;
     }
 
   for (guint i = 0; i < known->len; i++)
     {
       WeftModelThread *thread = g_ptr_array_index (known, i);
+      gboolean is_in_doubt = were_missing || thread->woken_early || thread->ran_beside_gap;
 
+      thread->ran_beside_gap = were_missing && weft_state_is_running (thread->state);
       if (weft_state_is_running (thread->state) && thread->cpu != WEFT_FACT_NO_CPU)
         known->pdata[kept++] = thread;
       else
@@ -270,7 +341,7 @@ weft_switches_forget (const WeftMoment *now, WeftFactKind kind)
           if (!thread->is_dead && (thread->state != WEFT_STATE_UNKNOWN || thread->syscall != 0))
             weft_moment_append_state (
                 now, thread,
-                were_missing && thread->state != WEFT_STATE_UNKNOWN ? thread->since : now->time,
+                is_in_doubt && thread->state != WEFT_STATE_UNKNOWN ? thread->since : now->time,
                 WEFT_STATE_UNKNOWN, 0);
         }
     }

@@ -13,3 +13,8 @@ void weft_switches_resume (const WeftMoment *now, const WeftFact *fact);
 void weft_switches_idle (const WeftMoment *now);
 /* For WEFT_FACT_GAP, WEFT_FACT_GAP_END and WEFT_FACT_END. Without a CPU, they are about all. */
 void weft_switches_forget (const WeftMoment *now, WeftFactKind kind);
+/* Call before a fact of `kind` about `thread`, which may be NULL, puts it on `cpu`. */
+void weft_switches_review_wait (const WeftMoment *now,
+                                WeftModelThread *thread,
+                                WeftFactKind kind,
+                                guint cpu);

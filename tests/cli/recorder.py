@@ -5,12 +5,13 @@ import struct
 from support import PRELUDE, append, declare
 
 LTTNG = 'env { tracer_name = "lttng-ust"; hostname = "box"; };\n'
-STREAMS = PRELUDE.replace("u32 cpu_id;", "u32 cpu_id; u32 events_discarded;")
 
 
 def event(at, name, /, tid=None, cpu=0, **fields):
-    """With `tid`, it has the contexts vtid and vpid; `tid` may be both."""
-    return at, name, tid if isinstance(tid, tuple | None) else (tid, 1), cpu, fields
+    """With `tid`, it has the contexts vtid and vpid; `tid` may be both, or a dict of contexts."""
+    if isinstance(tid, int | tuple):
+        tid = dict(zip(("vtid", "vpid"), tid if isinstance(tid, tuple) else (tid, 1)))
+    return at, name, tid, cpu, fields
 
 
 def loss(at, cpu=0):
@@ -18,39 +19,42 @@ def loss(at, cpu=0):
     return at, None, None, cpu, {}
 
 
-def encode(value):
-    return value.encode() + b"\0" if isinstance(value, str) else struct.pack("<Q", value % 2**64)
+def encode(fields):
+    return b"".join(value.encode() + b"\0" if isinstance(value, str)
+                    else struct.pack("<Q", value % 2**64) for value in fields.values())
 
 
-def write_stream(path, cpu, events, numbers):
+def describe(fields):
+    return " ".join(f"{'string' if isinstance(value, str) else 'u64'} {key};"
+                    for key, value in fields.items())
+
+
+def write_stream(path, cpu, events, numbers, about):
     body, begin, discarded = b"", events[0][0], 0
-    for at, name, thread, _, fields in [*events, (events[-1][0], "", None, cpu, {})]:
+    for at, name, context, _, fields in [*events, (events[-1][0], "", None, cpu, {})]:
         if name:
-            body += struct.pack("<IQ", numbers[name], at)
-            body += struct.pack("<ii", *thread) if thread else b""
-            body += b"".join(map(encode, fields.values()))
+            body += struct.pack("<IQ", numbers[name], at) + encode(context or {}) + encode(fields)
             continue
         # The count of a stream's first packet would be of losses before the trace.
-        for content, end, lost in ((b"", begin, 0), (body, at, name is None)):
-            bits, discarded = (56 + len(content)) * 8, discarded + lost
-            append(path, struct.pack("<IIQQQQQII", 0xC1FC1FC1, 0, cpu, begin, end, bits, bits, cpu,
+        for content, end, lost in ((about, begin, 0), (about + body, at, name is None)):
+            bits, discarded = (52 + len(content)) * 8, discarded + lost
+            append(path, struct.pack("<IIQQQQQI", 0xC1FC1FC1, 0, cpu, begin, end, bits, bits,
                                      discarded) + content)
         body, begin = b"", at
 
 
-def record(folder, events, env=LTTNG, uuid="5"):
-    """Traces with one `uuid` digit are parts of one recording."""
+def record(folder, events, env=LTTNG, uuid="5", about=lambda cpu: {"cpu_id": cpu}):
+    """Traces with one `uuid` digit are parts of one recording. `about` gives a stream's context."""
     shapes = {name: fields for _, name, _, _, fields in events if name}
-    metadata = STREAMS.replace("5" * 12, uuid * 12) + env
-    if any(thread for _, _, thread, _, _ in events):
+    metadata = PRELUDE.replace("u32 cpu_id;", "u32 events_discarded; " + describe(about(0)))
+    metadata = metadata.replace("5" * 12, uuid * 12) + env
+    if context := next((each[2] for each in events if each[2]), None):
         metadata = metadata.replace(
-            "event.header", "event.context := struct { s32 vtid; s32 vpid; }; event.header")
+            "event.header", f"event.context := struct {{ {describe(context)} }}; event.header")
     for number, (name, fields) in enumerate(shapes.items()):
-        metadata += declare(number, name, " ".join(
-            f"{'string' if isinstance(value, str) else 'u64'} {key};"
-            for key, value in fields.items()))
+        metadata += declare(number, name, describe(fields))
     append(folder / "metadata", metadata)
     for cpu in {each[3] for each in events}:
         write_stream(folder / f"chan_{cpu}", cpu, [each for each in events if each[3] == cpu],
-                     {name: number for number, name in enumerate(shapes)})
+                     {name: number for number, name in enumerate(shapes)}, encode(about(cpu)))
     return folder

@@ -7,6 +7,7 @@ core_tests = [
   'cursor',
   'filter',
   'live',
+  'properties',
   'replay',
   'rows',
   'states',

@@ -205,7 +205,23 @@ test_move_into_loss (void)
                                                               EVENT (60, 1, SAMPLE),
                                                               { 0 } });
 
-  assert_lane (index, WEFT_LANE_THREAD, 4, 0, "10 running, 22 preempted, 25 unknown, 50 running");
+  assert_lane (index, WEFT_LANE_THREAD, 4, 0, "10 running, 22 unknown, 25 unknown, 50 running");
+}
+
+static void
+test_wait_beside_loss (void)
+{
+  g_autoptr (WeftIndex) index = build ((WeftScenarioEvent[]){ SWITCH (10, 0, 5, PREEMPTED, 0),
+                                                              SWITCH (20, 1, 4, PREEMPTED, 5),
+                                                              SWITCH (25, 1, 5, PREEMPTED, 4),
+                                                              SWITCH (30, 1, 4, PREEMPTED, 5),
+                                                              LOSS (40, 0),
+                                                              EVENT (60, 1, SAMPLE),
+                                                              { 0 } });
+
+  /* Only the thread that has been on CPU 0 is suspected of going there again. */
+  assert_lane (index, WEFT_LANE_THREAD, 4, 0, "10 running, 20 preempted, 25 running, 30 unknown");
+  assert_lane (index, WEFT_LANE_THREAD, 5, 0, "10 unknown, 20 running, 25 unknown, 30 running");
 }
 
 static void
@@ -237,6 +253,7 @@ main (int argc, char **argv)
   g_test_add_func ("/states/loss", test_loss);
   g_test_add_func ("/states/wake-into-loss", test_wake_into_loss);
   g_test_add_func ("/states/move-into-loss", test_move_into_loss);
+  g_test_add_func ("/states/wait-beside-loss", test_wait_beside_loss);
   g_test_add_func ("/states/switch-from-stranger", test_switch_from_stranger);
   return g_test_run ();
 }

@@ -14,13 +14,24 @@ typedef struct
 
 typedef struct
 {
+  WeftScenarioKind pending_exit; /* WEFT_SCENARIO_SWITCH outside a system call */
+  guint cpu;                     /* where it is queued, or ran last */
+  int waker;
+  gboolean is_overtaken; /* it is on its way to sleep, and its wake-up has begun already */
+  gboolean in_function;
+} Thread;
+
+typedef struct
+{
   WeftScenario *scenario;
+  const WeftScenarioSchedule *schedule;
   GRand *random;
   WeftScenarioEvent event; /* the time and CPU of the step in hand */
   Cpu *cpus;
   GArray *blocked;
   GArray *runnable;
-  WeftScenarioKind *pending_exits; /* for each thread; WEFT_SCENARIO_SWITCH outside a system call */
+  GArray *waking; /* another CPU is to queue them */
+  Thread *threads;
 } Kernel;
 
 static guint
@@ -32,8 +43,36 @@ roll (Kernel *kernel, guint sides)
 static void
 add (Kernel *kernel, WeftScenarioKind kind, int tid, int other, gint64 value, const char *text)
 {
+  kernel->event.time += kernel->schedule->races;
   weft_scenario_add (kernel->scenario, (WeftScenarioEvent){ kernel->event.time, kernel->event.cpu,
                                                             kind, tid, other, value, text });
+}
+
+static Thread *
+get_thread (Kernel *kernel, int tid)
+{
+  return &kernel->threads[tid - FIRST_TID];
+}
+
+static void
+note (Kernel *kernel, int tid, WeftState state)
+{
+  const Thread *thread = get_thread (kernel, tid);
+
+  if (state == WEFT_STATE_RUNNING && thread->pending_exit != WEFT_SCENARIO_SWITCH)
+    state = WEFT_STATE_SYSCALL;
+  if (kernel->schedule->truth != NULL)
+    g_array_append_vals (
+        kernel->schedule->truth,
+        &(WeftScenarioChange){ kernel->event.time, tid, state, thread->cpu, thread->waker }, 1);
+}
+
+static void
+move (Kernel *kernel, int tid, guint cpu)
+{
+  if (kernel->schedule->races && get_thread (kernel, tid)->cpu != cpu)
+    add (kernel, WEFT_SCENARIO_MIGRATE, tid, 0, cpu, NULL);
+  get_thread (kernel, tid)->cpu = cpu;
 }
 
 /* 0 if there is none. */
@@ -55,42 +94,140 @@ take_any (Kernel *kernel, GArray *tids)
 static void
 switch_threads (Kernel *kernel, Cpu *cpu)
 {
+  static const WeftState states[] = { WEFT_STATE_PREEMPTED, WEFT_STATE_BLOCKED,
+                                      WEFT_STATE_UNINTERRUPTIBLE };
   int next = take_any (kernel, kernel->runnable);
-  guint state = cpu->tid == 0 ? WEFT_SCENARIO_PREEMPTED : roll (kernel, 3);
+  gboolean is_overtaken = cpu->tid != 0 && get_thread (kernel, cpu->tid)->is_overtaken;
+  guint state = cpu->tid == 0  ? WEFT_SCENARIO_PREEMPTED
+                : is_overtaken ? WEFT_SCENARIO_SLEEPING
+                               : roll (kernel, 3);
 
+  if (next != 0)
+    move (kernel, next, kernel->event.cpu);
   add (kernel, WEFT_SCENARIO_SWITCH, cpu->tid, next, state, NULL);
   if (cpu->tid != 0)
-    g_array_append_val (state == WEFT_SCENARIO_PREEMPTED ? kernel->runnable : kernel->blocked,
-                        cpu->tid);
+    {
+      g_array_append_val (is_overtaken                       ? kernel->waking
+                          : state == WEFT_SCENARIO_PREEMPTED ? kernel->runnable
+                                                             : kernel->blocked,
+                          cpu->tid);
+      get_thread (kernel, cpu->tid)->is_overtaken = FALSE;
+      note (kernel, cpu->tid, is_overtaken ? WEFT_STATE_OFF_CPU : states[state]);
+    }
+  if (next != 0)
+    note (kernel, next, WEFT_STATE_RUNNING);
   cpu->tid = next;
   cpu->has_started = TRUE;
+}
+
+static void
+begin_wakeup (Kernel *kernel, int tid)
+{
+  const Cpu *cpu = &kernel->cpus[kernel->event.cpu];
+  Thread *thread = get_thread (kernel, tid);
+
+  add (kernel, WEFT_SCENARIO_WAKING, tid, 0, thread->cpu, NULL);
+  thread->waker = cpu->in_irq || cpu->in_softirq ? -1 : cpu->tid;
+}
+
+static void
+end_wakeup (Kernel *kernel, int tid, guint cpu)
+{
+  move (kernel, tid, cpu);
+  if (kernel->schedule->races)
+    add (kernel, WEFT_SCENARIO_WAKEUP, tid, 0, cpu, NULL);
+  note (kernel, tid, WEFT_STATE_WOKEN);
+  g_array_append_val (kernel->runnable, tid);
+}
+
+/* The target has said that it will sleep, and is still on its CPU. */
+static void
+wake_running_thread (Kernel *kernel)
+{
+  guint cpu = roll (kernel, weft_scenario_get_n_cpus (kernel->scenario));
+  int tid = kernel->cpus[cpu].tid;
+
+  if (tid == 0 || cpu == kernel->event.cpu || get_thread (kernel, tid)->is_overtaken)
+    return;
+  begin_wakeup (kernel, tid);
+  if (roll (kernel, 2) == 0)
+    add (kernel, WEFT_SCENARIO_WAKEUP, tid, 0, cpu, NULL);
+  else
+    get_thread (kernel, tid)->is_overtaken = TRUE;
+}
+
+static void
+take_remote_wakeup (Kernel *kernel)
+{
+  add (kernel, WEFT_SCENARIO_IRQ_ENTRY, 0, 0, 1, "IPI");
+  end_wakeup (kernel, take_any (kernel, kernel->waking), kernel->event.cpu);
+  add (kernel, WEFT_SCENARIO_IRQ_EXIT, 0, 0, 1, NULL);
 }
 
 static void
 wake_thread (Kernel *kernel)
 {
   int tid = take_any (kernel, kernel->blocked);
+  guint cpu;
 
   if (tid == 0)
     {
       add (kernel, WEFT_SCENARIO_SAMPLE, 0, 0, 0, "nobody sleeps");
       return;
     }
-  add (kernel, WEFT_SCENARIO_WAKING, tid, 0,
-       roll (kernel, weft_scenario_get_n_cpus (kernel->scenario)), NULL);
-  g_array_append_val (kernel->runnable, tid);
+  cpu = roll (kernel, weft_scenario_get_n_cpus (kernel->scenario));
+  if (!kernel->schedule->races)
+    move (kernel, tid, cpu);
+  begin_wakeup (kernel, tid);
+  note (kernel, tid, WEFT_STATE_OFF_CPU);
+  if (kernel->schedule->races && roll (kernel, 3) == 0)
+    g_array_append_val (kernel->waking, tid);
+  else
+    end_wakeup (kernel, tid, cpu);
+}
+
+static void
+toggle_function (Kernel *kernel, int tid)
+{
+  Thread *thread = get_thread (kernel, tid);
+
+  add (kernel, thread->in_function ? WEFT_SCENARIO_RETURN : WEFT_SCENARIO_CALL, tid, 0, 0x1000,
+       NULL);
+  thread->in_function = !thread->in_function;
+}
+
+/* FALSE if it leaves the step to the plainer kernel. */
+static gboolean
+take_racy_step (Kernel *kernel, Cpu *cpu)
+{
+  const Thread *thread = cpu->tid != 0 ? get_thread (kernel, cpu->tid) : NULL;
+  gboolean in_thread = thread != NULL && !cpu->in_irq && !cpu->in_softirq;
+  guint percent = roll (kernel, 100);
+
+  if (in_thread && thread->is_overtaken)
+    switch_threads (kernel, cpu);
+  else if (percent < 3)
+    wake_running_thread (kernel);
+  else if (percent < 20 && kernel->waking->len > 0 && !cpu->in_irq)
+    take_remote_wakeup (kernel);
+  else if (percent < 30 && in_thread && thread->pending_exit == WEFT_SCENARIO_SWITCH)
+    toggle_function (kernel, cpu->tid);
+  else
+    return FALSE;
+  return TRUE;
 }
 
 static void
 toggle_syscall (Kernel *kernel, const Cpu *cpu)
 {
-  WeftScenarioKind *pending = &kernel->pending_exits[cpu->tid - FIRST_TID];
+  WeftScenarioKind *pending = &get_thread (kernel, cpu->tid)->pending_exit;
   WeftScenarioKind entry =
       roll (kernel, 4) > 0 ? WEFT_SCENARIO_ENTER_FUTEX : WEFT_SCENARIO_ENTER_READ;
 
   add (kernel, *pending != WEFT_SCENARIO_SWITCH ? *pending : entry, 0, 0, roll (kernel, 1000),
        NULL);
   *pending = *pending != WEFT_SCENARIO_SWITCH ? WEFT_SCENARIO_SWITCH : entry + 1;
+  note (kernel, cpu->tid, WEFT_STATE_RUNNING);
 }
 
 static void
@@ -120,6 +257,8 @@ take_step (Kernel *kernel, Cpu *cpu)
 
   if (!cpu->has_started)
     percent = 20;
+  else if (kernel->schedule->races && take_racy_step (kernel, cpu))
+    return;
   if (percent < 7)
     wake_thread (kernel);
   else if (cpu->in_irq || percent < 9)
@@ -142,8 +281,10 @@ weft_scenario_add_schedule (WeftScenario *self, const WeftScenarioSchedule *sche
   g_autofree Cpu *cpus = g_new0 (Cpu, n_cpus);
   g_autoptr (GArray) blocked = g_array_new (FALSE, FALSE, sizeof (int));
   g_autoptr (GArray) runnable = g_array_new (FALSE, FALSE, sizeof (int));
-  g_autofree WeftScenarioKind *pending_exits = g_new0 (WeftScenarioKind, schedule->n_threads);
-  Kernel kernel = { self, random, { .time = START_NS }, cpus, blocked, runnable, pending_exits };
+  g_autoptr (GArray) waking = g_array_new (FALSE, FALSE, sizeof (int));
+  g_autofree Thread *threads = g_new0 (Thread, schedule->n_threads);
+  Kernel kernel = { self,     schedule, random, { .time = START_NS }, cpus, blocked,
+                    runnable, waking,   threads };
 
   for (int tid = FIRST_TID; tid < FIRST_TID + (int) schedule->n_threads; tid++)
     g_array_append_val (blocked, tid);

@@ -10,6 +10,7 @@
 #define COMM_BYTES 16
 #define EXTENDED_ID 31
 #define COMPACT_TIME_BITS 27
+#define HOST_SPACE 4026531836U
 
 static const char metadata_head[] =
     "/* CTF 1.8 */\n"
@@ -31,7 +32,7 @@ static const char metadata_head[] =
     "  event.header := struct {\n"
     "    enum : u5 { compact = 0 ... 30, extended = 31 } id;\n"
     "    variant <id> { struct { time27 timestamp; } compact;\n"
-    "      struct { u32 id; time64 timestamp; } extended; } v; } align(8); };\n";
+    "      struct { u32 id; time64 timestamp; } extended; } v; } align(8);\n";
 
 /* Each letter of a layout is a field: the name (c, C), id (t, T) or priority (p, P) of `tid` and of
  * `other`; `value` in 32 or 64 bits (v, V); `text` (s); or a zero (0). */
@@ -61,12 +62,17 @@ static const struct
   { "block_rq_complete", "0V", "dev sector" },
   { "sample", "Vs", "value text" },
   { "sched_migrate_task", "ctv", "comm tid dest_cpu" },
+  { "sched_wakeup", "ctpv", "comm tid prio target_cpu" },
+  { "lttng_ust_cyg_profile:func_entry", "V0", "addr call_site" },
+  { "lttng_ust_cyg_profile:func_exit", "V0", "addr call_site" },
 };
 
 typedef struct
 {
   char comm[COMM_BYTES];
   int priority;
+  int vtid;
+  guint32 space;
 } Thread;
 
 typedef struct
@@ -118,20 +124,35 @@ write_file (const char *folder, const char *name, const void *bytes, gsize lengt
   g_assert_no_error (error);
 }
 
+static gboolean
+is_enabled (const WeftScenario *self, WeftScenarioKind kind)
+{
+  return !(self->options.omitted >> kind & 1)
+         && (kind >= WEFT_SCENARIO_CALL) == (self->options.domain != WEFT_SCENARIO_KERNEL);
+}
+
 static void
 write_metadata (const WeftScenario *self)
 {
+  gboolean is_kernel = self->options.domain == WEFT_SCENARIO_KERNEL;
   g_autoptr (GString) text = g_string_new (metadata_head);
 
+  if (!is_kernel)
+    g_string_append_printf (text,
+                            "  event.context := struct { s32 _vtid; char_t _procname[16]; %s};",
+                            self->options.domain == WEFT_SCENARIO_USER ? "" : "u32 _pid_ns; ");
   g_string_append_printf (
-      text,
-      "env { hostname = \"%s\"; domain = \"kernel\"; kernel_release = \"6.1.0\";\n  tracer_name = "
-      "\"lttng-modules\"; tracer_major = 2; tracer_minor = 13; };\n",
-      self->options.hostname != NULL ? self->options.hostname : "scenario");
+      text, "};\nenv { hostname = \"%s\"; %s tracer_major = 2; tracer_minor = 13; };\n",
+      self->options.hostname != NULL ? self->options.hostname : "scenario",
+      is_kernel
+          ? "domain = \"kernel\"; kernel_release = \"6.1.0\"; tracer_name = \"lttng-modules\";"
+          : "domain = \"ust\"; tracer_name = \"lttng-ust\";");
   for (guint kind = 0; kind < WEFT_SCENARIO_N_KINDS; kind++)
     {
       g_auto (GStrv) names = g_strsplit (kinds[kind].fields, " ", -1);
 
+      if (!is_enabled (self, kind))
+        continue;
       g_string_append_printf (text,
                               "event { name = \"%s\"; id = %u; stream_id = 0; fields := struct {",
                               kinds[kind].name, kind);
@@ -208,6 +229,8 @@ get_thread (WeftScenario *self, int tid)
       thread = g_new0 (Thread, 1);
       g_snprintf (thread->comm, COMM_BYTES, tid != 0 ? "thread-%d" : "swapper/%d", tid);
       thread->priority = 20;
+      thread->vtid = tid;
+      thread->space = HOST_SPACE;
       g_hash_table_insert (self->threads, GINT_TO_POINTER (tid), thread);
     }
   return thread;
@@ -221,6 +244,15 @@ weft_scenario_describe_thread (WeftScenario *self, int tid, const char *name, in
   memset (thread->comm, 0, COMM_BYTES);
   g_strlcpy (thread->comm, name, COMM_BYTES);
   thread->priority = priority;
+}
+
+void
+weft_scenario_contain_thread (WeftScenario *self, int tid, guint32 space, int vtid)
+{
+  Thread *thread = get_thread (self, tid);
+
+  thread->space = space;
+  thread->vtid = vtid;
 }
 
 static void
@@ -252,6 +284,15 @@ write_packet (WeftScenario *self, guint cpu, WeftTime end)
   g_byte_array_set_size (stream->packet, 0);
   stream->begin = stream->latest = end;
   stream->n_packets++;
+}
+
+static void
+put_context (WeftScenario *self, GByteArray *out, const Thread *thread)
+{
+  put (out, thread->vtid, 4);
+  g_byte_array_append (out, (const guint8 *) thread->comm, COMM_BYTES);
+  if (self->options.domain == WEFT_SCENARIO_USER_WITH_PID_NS)
+    put (out, thread->space, 4);
 }
 
 static void
@@ -298,8 +339,12 @@ weft_scenario_add (WeftScenario *self, WeftScenarioEvent event)
   self->last = MAX (self->last, event.time);
   if (!self->options.forget_events)
     g_array_append_val (self->events, event);
+  if (!is_enabled (self, event.kind))
+    return;
 
   g_byte_array_set_size (self->scratch, 0);
+  if (self->options.domain != WEFT_SCENARIO_KERNEL)
+    put_context (self, self->scratch, get_thread (self, event.tid));
   put_payload (self, self->scratch, &event);
   if (stream->packet->len > 0
       && PACKET_HEADER_BYTES + stream->packet->len + 13 + self->scratch->len

@@ -1,4 +1,4 @@
-/* Writes LTTng kernel traces for tests and benchmarks, and remembers what it wrote. Times are
+/* Writes LTTng traces for tests and benchmarks, and remembers what it wrote. Times are
  * nanoseconds since the epoch and must not fall on any one CPU. Any failure aborts. */
 #pragma once
 
@@ -16,7 +16,7 @@ typedef enum
 typedef enum
 {
   WEFT_SCENARIO_SWITCH, /* `tid`, left in the state `value`, to `other` */
-  WEFT_SCENARIO_WAKING, /* `tid`, onto the CPU `value` */
+  WEFT_SCENARIO_WAKING, /* `tid`, which ran last on the CPU `value` */
   WEFT_SCENARIO_ENTER_FUTEX,
   WEFT_SCENARIO_EXIT_FUTEX,
   WEFT_SCENARIO_ENTER_READ,
@@ -33,6 +33,10 @@ typedef enum
   WEFT_SCENARIO_BLOCK_COMPLETE, /* of the sector `value` */
   WEFT_SCENARIO_SAMPLE,         /* the event "sample", with the fields `value` and `text` */
   WEFT_SCENARIO_MIGRATE,        /* `tid` to the CPU `value` */
+  WEFT_SCENARIO_WAKEUP,         /* `tid` is queued on the CPU `value` */
+  /* A trace of user space has these and no others: `tid` is at the function `value`. */
+  WEFT_SCENARIO_CALL,
+  WEFT_SCENARIO_RETURN,
   WEFT_SCENARIO_N_KINDS
 } WeftScenarioKind;
 
@@ -55,6 +59,13 @@ typedef struct
   const char *hostname; /* NULL: "scenario" */
   gboolean write_index;
   gboolean forget_events; /* for traces too large to remember */
+  guint32 omitted;        /* a bit for each kind that is not enabled, and so not written */
+  enum
+  {
+    WEFT_SCENARIO_KERNEL,
+    WEFT_SCENARIO_USER, /* with the contexts vtid and procname */
+    WEFT_SCENARIO_USER_WITH_PID_NS,
+  } domain;
 } WeftScenarioOptions;
 
 typedef struct _WeftScenario WeftScenario;
@@ -64,9 +75,21 @@ void weft_scenario_free (WeftScenario *self);
 
 /* A thread is otherwise called "thread-TID", and has the priority 20. */
 void weft_scenario_describe_thread (WeftScenario *self, int tid, const char *name, int priority);
+/* Puts a thread in a container: user space then logs it as `vtid` of the PID namespace `space`. */
+void weft_scenario_contain_thread (WeftScenario *self, int tid, guint32 space, int vtid);
 void weft_scenario_add (WeftScenario *self, WeftScenarioEvent event);
 /* Ends the CPU's packet at `time`, having lost events since its latest. */
 void weft_scenario_lose (WeftScenario *self, WeftTime time, guint cpu, guint n_events);
+
+/* What a thread really did from `time` on. WEFT_STATE_OFF_CPU: its wake-up is under way. */
+typedef struct
+{
+  WeftTime time;
+  int tid;
+  WeftState state;
+  guint cpu;
+  int waker; /* of its latest wake-up; -1 for an interrupt */
+} WeftScenarioChange;
 
 typedef struct
 {
@@ -75,6 +98,10 @@ typedef struct
   guint64 n_events;
   gboolean lopsided; /* nearly all events are on CPU 0 */
   gboolean ties;     /* many events have the same time; otherwise all differ */
+  /* As on Linux: a wake-up may overtake the switch to sleep, or prevent it, and may be completed by
+   * another CPU. Threads migrate, and call functions, which is for a trace of user space. */
+  gboolean races;
+  GArray *truth; /* gets WeftScenarioChanges; or NULL */
 } WeftScenarioSchedule;
 
 /* Adds a random schedule that a kernel could have run: switches, wake-ups, system calls, interrupts
