@@ -95,21 +95,44 @@ has_bytes (const WeftValue *value)
          || weft_type_is_wide_integer (value->type);
 }
 
+/* Returns whether anything was left out. */
+static gboolean
+copy_value (WeftFields *copy, const WeftValue *value, gsize limit)
+{
+  guint index = weft_fields_add (copy, value->type, value->name);
+  const WeftValue *child = weft_value_first_child (value);
+  gboolean is_cut = FALSE;
+  guint n;
+
+  copy->values[index] = *value;
+  if (has_bytes (value))
+    {
+      gsize length =
+          value->type->kind == WEFT_TYPE_INTEGER ? value->length : MIN (value->length, limit);
+
+      copy->values[index].bytes =
+          memcpy (weft_fields_allocate (copy, length), value->bytes, length);
+      copy->values[index].length = length;
+      return length < value->length;
+    }
+  for (n = 0; n < value->n_children; n++, child = weft_value_next_sibling (child))
+    {
+      if (value->type->kind == WEFT_TYPE_ARRAY && copy->n_values - index > limit)
+        break;
+      is_cut |= copy_value (copy, child, limit);
+    }
+  copy->values[index].n_children = n;
+  copy->values[index].span = copy->n_values - index;
+  return is_cut || n < value->n_children;
+}
+
 WeftFields *
-weft_fields_copy (const WeftFields *self)
+weft_fields_copy (const WeftFields *self, gsize limit)
 {
   WeftFields *copy = weft_fields_new ();
 
-  copy->n_values = copy->capacity = self->n_values;
-  copy->values = g_memdup2 (self->values, self->n_values * sizeof (WeftValue));
-  for (guint i = 0; i < copy->n_values; i++)
-    {
-      WeftValue *value = &copy->values[i];
-
-      if (has_bytes (value))
-        value->bytes =
-            memcpy (weft_fields_allocate (copy, value->length), value->bytes, value->length);
-    }
+  copy->is_abridged |= copy_value (copy, self->context, limit);
+  copy->is_abridged |= copy_value (copy, self->payload, limit);
   weft_fields_finish (copy);
   return copy;
 }

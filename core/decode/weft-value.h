@@ -58,6 +58,7 @@ typedef struct
    * packet, these are its header and its context. */
   const WeftValue *context;
   const WeftValue *payload;
+  gboolean is_abridged; /* see weft_fields_copy() */
 
   /* Private. */
   WeftValue *values;
@@ -69,8 +70,9 @@ typedef struct
 } WeftFields;
 
 WeftFields *weft_fields_new (void);
-/* A copy that no longer points into the packet. It still needs the schema. */
-WeftFields *weft_fields_copy (const WeftFields *self);
+/* A copy that no longer points into the packet. It still needs the schema. It is abridged if an
+ * array has more than `limit` values, or a text or blob as many bytes: it has only their start. */
+WeftFields *weft_fields_copy (const WeftFields *self, gsize limit);
 void weft_fields_free (WeftFields *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (WeftFields, weft_fields_free)

@@ -5,6 +5,8 @@
 
 /* The first stretch that a search backwards tries; each further one is four times as long. */
 #define FIRST_LOOK_BACK_BYTES 65536
+/* Far more than a line can show. */
+#define BRIEF_LENGTH 4096
 
 typedef struct
 {
@@ -12,6 +14,7 @@ typedef struct
   WeftRowPage *page;
   GCancellable *cancellable;
   guint wanted;
+  gsize field_limit;
 
   /* While scanning. */
   WeftEventId bound;
@@ -44,7 +47,7 @@ add_row (const Fetch *fetch, const WeftEvent *event)
 
   row.cpu = weft_inspector_get_cpu (inspector, event);
   row.runner = *weft_inspector_get_runner (inspector, event);
-  row.fields = weft_fields_copy (weft_inspector_get_fields (inspector, event));
+  row.fields = weft_fields_copy (weft_inspector_get_fields (inspector, event), fetch->field_limit);
   g_array_append_val (fetch->page->rows, row);
 }
 
@@ -219,13 +222,14 @@ fetch_rows (Fetch *fetch, const WeftEventId *anchor, gint64 skip, GError **error
          && scan_forward (fetch, from, MAX (skip, 0), error);
 }
 
-WeftRowPage *
-weft_row_list_fetch (WeftRowList *self,
-                     const WeftEventId *anchor,
-                     gint64 skip,
-                     guint count,
-                     GCancellable *cancellable,
-                     GError **error)
+static WeftRowPage *
+fetch_page (WeftRowList *self,
+            const WeftEventId *anchor,
+            gint64 skip,
+            guint count,
+            gsize field_limit,
+            GCancellable *cancellable,
+            GError **error)
 {
   g_return_val_if_fail (self != NULL, NULL);
   g_return_val_if_fail (error == NULL || *error == NULL, NULL);
@@ -234,6 +238,7 @@ weft_row_list_fetch (WeftRowList *self,
   /* One more row tells whether the list goes on, but for a search it could take as long again. */
   Fetch fetch = { .page = page,
                   .cancellable = cancellable,
+                  .field_limit = field_limit,
                   .wanted = count == 1 && self->filter != NULL ? 1 : count + 1 };
   gboolean fetched;
 
@@ -251,4 +256,26 @@ weft_row_list_fetch (WeftRowList *self,
   page->at_end = page->rows->len < fetch.wanted;
   g_array_set_size (page->rows, MIN (page->rows->len, count));
   return g_steal_pointer (&page);
+}
+
+WeftRowPage *
+weft_row_list_fetch (WeftRowList *self,
+                     const WeftEventId *anchor,
+                     gint64 skip,
+                     guint count,
+                     GCancellable *cancellable,
+                     GError **error)
+{
+  return fetch_page (self, anchor, skip, count, BRIEF_LENGTH, cancellable, error);
+}
+
+WeftRowPage *
+weft_row_list_fetch_whole (WeftRowList *self,
+                           const WeftEventId *anchor,
+                           gint64 skip,
+                           guint count,
+                           GCancellable *cancellable,
+                           GError **error)
+{
+  return fetch_page (self, anchor, skip, count, G_MAXSIZE, cancellable, error);
 }

@@ -12,7 +12,7 @@ typedef struct
   WeftTime time; /* or WEFT_TIME_NONE */
   int cpu;       /* or -1 */
   WeftRunner runner;
-  WeftFields *fields;
+  WeftFields *fields; /* abridged, if the event is very large */
 } WeftRow;
 
 /* Never changes, and may go to any thread. */
@@ -55,6 +55,13 @@ WeftRowPage *weft_row_list_fetch (WeftRowList *self,
                                   guint count,
                                   GCancellable *cancellable,
                                   GError **error);
+/* The same without abridging, for a few rows: one event may take hundreds of megabytes. */
+WeftRowPage *weft_row_list_fetch_whole (WeftRowList *self,
+                                        const WeftEventId *anchor,
+                                        gint64 skip,
+                                        guint count,
+                                        GCancellable *cancellable,
+                                        GError **error);
 /* The number of rows before `id`, or -1 if counting has not come this far. */
 gint64 weft_row_list_rank (WeftRowList *self, const WeftEventId *id);
 

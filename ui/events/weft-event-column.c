@@ -122,7 +122,8 @@ weft_event_column_format (const WeftEventColumn *self,
       return weft_text_line (row->class->name, -1);
     case WEFT_COLUMN_FIELD:
       value = weft_field_path_resolve (self->path, row->fields);
-      return value != NULL ? weft_value_to_text (value) : g_strdup ("");
+      return value != NULL ? weft_value_to_text (value)
+                           : g_strdup (row->fields->is_abridged ? "…" : "");
     default:
       return weft_fields_to_text (row->fields);
     }
@@ -150,7 +151,9 @@ weft_event_column_dup_clause (const WeftEventColumn *self, const WeftRow *row)
       return weft_filter_clause_for_text ("event", row->class->name, -1);
     case WEFT_COLUMN_FIELD:
       value = weft_field_path_resolve (self->path, row->fields);
-      return value != NULL ? weft_filter_clause_for_value (row->fields, value) : NULL;
+      return value != NULL && !row->fields->is_abridged
+                 ? weft_filter_clause_for_value (row->fields, value)
+                 : NULL;
     default:
       return NULL;
     }

@@ -9,7 +9,8 @@
 #include "ui/widgets/weft-view-actions.h"
 
 #define MAX_COPIED_ROWS 100000
-#define COPY_BATCH 2000
+#define MAX_COPIED_BYTES (64 << 20)
+#define COPY_BATCH 500
 #define MAX_MENU_FIELDS 16
 
 typedef struct
@@ -31,6 +32,42 @@ copy_free (gpointer data)
   weft_row_list_unref (copy->rows);
   g_ptr_array_unref (copy->columns);
   g_free (copy);
+}
+
+/* As bytes: on X11, GTK 4.8 hangs for ever when a long string is pasted. */
+static void
+set_clipboard (GtkWidget *widget, const char *text)
+{
+  g_autoptr (GBytes) bytes = g_bytes_new (text, strlen (text));
+  g_autoptr (GdkContentProvider) content =
+      gdk_content_provider_new_for_bytes ("text/plain;charset=utf-8", bytes);
+
+  gdk_clipboard_set_content (gtk_widget_get_clipboard (widget), content);
+}
+
+static gboolean
+copy_row (Copy *copy,
+          GString *text,
+          const WeftRowPage *page,
+          guint index,
+          GCancellable *cancellable,
+          GError **error)
+{
+  const WeftRow *row = weft_page_row (page, index);
+  g_autoptr (WeftRowPage) whole = NULL;
+
+  if (row->fields->is_abridged)
+    {
+      index = MIN (index, 1);
+      page = whole = weft_row_list_fetch_whole (copy->rows, &row->id, -(gint64) index, index + 1,
+                                                cancellable, error);
+      if (page == NULL || page->rows->len <= index)
+        return FALSE;
+    }
+  weft_event_columns_append_row (copy->columns, text, page, index, copy->style, "\t");
+  g_string_append_c (text, '\n');
+  copy->n_copied++;
+  return TRUE;
 }
 
 static gpointer
@@ -56,12 +93,12 @@ copy_rows (gpointer input, GCancellable *cancellable, GError **error)
           if (weft_event_id_compare (id, &next) < 0)
             continue;
           if (weft_event_id_compare (id, &copy->last) > 0
-              || (copy->cut_short = copy->n_copied == MAX_COPIED_ROWS))
+              || (copy->cut_short =
+                      copy->n_copied == MAX_COPIED_ROWS || text->len > MAX_COPIED_BYTES))
             return g_strdup (text->str);
 
-          weft_event_columns_append_row (copy->columns, text, page, i, copy->style, "\t");
-          g_string_append_c (text, '\n');
-          copy->n_copied++;
+          if (!copy_row (copy, text, page, i, cancellable, error))
+            return NULL;
           next = *id;
           next.bit++;
         }
@@ -82,7 +119,7 @@ on_copied (gpointer owner, gpointer input, gpointer text, const GError *error)
       return;
     }
 
-  gdk_clipboard_set_text (gtk_widget_get_clipboard (GTK_WIDGET (self)), text);
+  set_clipboard (GTK_WIDGET (self), text);
   if (copy->cut_short)
     weft_session_say (self->session,
                       _ ("Copied the first %'u rows. Export the selection to get them all."), n);
@@ -129,7 +166,7 @@ copy_selection (GSimpleAction *action, GVariant *parameter, gpointer data)
 static void
 copy_text (GSimpleAction *action, GVariant *text, gpointer data)
 {
-  gdk_clipboard_set_text (gtk_widget_get_clipboard (data), g_variant_get_string (text, NULL));
+  set_clipboard (data, g_variant_get_string (text, NULL));
 }
 
 static void
@@ -267,8 +304,9 @@ append_members (const ValueMenus *menus, const WeftFields *fields, const WeftVal
   for (guint i = 0; i < MIN (scope->n_children, MAX_MENU_FIELDS); i++)
     {
       g_autofree char *path = weft_field_path_of (fields, member);
-      g_autofree char *clause =
-          member->span <= MAX_MENU_FIELDS ? weft_filter_clause_for_value (fields, member) : NULL;
+      g_autofree char *clause = member->span <= MAX_MENU_FIELDS && !fields->is_abridged
+                                    ? weft_filter_clause_for_value (fields, member)
+                                    : NULL;
 
       append_clause (menus, clause);
       if (path != NULL)
@@ -325,7 +363,8 @@ weft_event_list_popup_row_menu (WeftEventList *self, int index, double x, double
     append_value_items (menu, weft_page_row (self->window->page, line->rows_before), column);
 
   section = weft_menu_append_group (menu, NULL);
-  if (line->kind == WEFT_LINE_EVENT && column != NULL)
+  if (line->kind == WEFT_LINE_EVENT && column != NULL
+      && !weft_page_row (self->window->page, line->rows_before)->fields->is_abridged)
     {
       g_autofree char *cell =
           weft_event_column_format (column, self->window->page, line->rows_before,

@@ -201,7 +201,8 @@ weft_details_gather (const WeftSubject *subject, GCancellable *cancellable, GErr
     {
       g_autoptr (WeftRowList) rows = weft_row_list_new (subject->index, NULL);
 
-      if ((page = weft_row_list_fetch (rows, &subject->event, 0, 1, cancellable, error)) == NULL)
+      if ((page = weft_row_list_fetch_whole (rows, &subject->event, 0, 1, cancellable, error))
+          == NULL)
         return NULL;
     }
 
