@@ -138,7 +138,6 @@ on_written (gpointer owner, gpointer input, gpointer result, const GError *error
 
   if (error != NULL)
     {
-
       set_busy (self, FALSE);
       show_trouble (self, error->message, NULL);
       return;
@@ -214,7 +213,9 @@ on_inspected (gpointer owner, gpointer input, gpointer result, const GError *err
       g_string_append (warning, warning->len > 0 ? "\n" : "");
       g_string_append_printf (warning, _ ("“%s” exists already."), name);
     }
-  if (warning->len > 0)
+  if (error != NULL)
+    show_trouble (self, error->message, NULL);
+  else if (warning->len > 0)
     show_trouble (self, warning->str,
                   request->replaces_file ? _ ("_Replace") : _ ("Export _Anyway"));
   else

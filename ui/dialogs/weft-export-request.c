@@ -72,6 +72,7 @@ weft_export_request_inspect (gpointer data, GCancellable *cancellable, GError **
 {
   WeftExportRequest *self = data;
 
+  weft_output_check_path (self->path, error);
   self->replaces_file = g_file_test (self->path, G_FILE_TEST_IS_REGULAR);
   self->joins_metadata = weft_output_joins_metadata (self->path);
   return NULL;
