@@ -4,6 +4,7 @@
 
 #include "core/base/weft-text.h"
 #include "core/sql/weft-sql-text.h"
+#include "ui/widgets/weft-menu.h"
 
 #define MAX_ROWS 10
 
@@ -79,8 +80,8 @@ show_at (WeftSuggestions *self, int character)
   gtk_popover_set_pointing_to (
       GTK_POPOVER (self), &(GdkRectangle){ CLAMP ((int) x - 16, 0, gtk_widget_get_width (entry)), 0,
                                            1, gtk_widget_get_height (entry) + 2 });
-  gtk_popover_popup (GTK_POPOVER (self));
-  gtk_popover_present (GTK_POPOVER (self));
+  if (weft_open_popover (GTK_POPOVER (self)))
+    gtk_popover_present (GTK_POPOVER (self));
 }
 
 void

@@ -21,7 +21,6 @@ struct _WeftBookmarksPanel
   WeftBookmarkModel *model;
   WeftBookmarkEditor *editor;
   guint64 visited; /* the bookmark that was last jumped to */
-  GArray *deleted; /* ids, for undoing */
 
   GtkStack *stack;
   GtkListView *list;
@@ -132,33 +131,20 @@ delete_bookmark (GSimpleAction *action, GVariant *id, gpointer data)
 {
   WeftBookmarksPanel *self = data;
   const WeftBookmark *bookmark = find (self, g_variant_get_uint64 (id));
-  g_autofree char *name = NULL;
-  g_autofree char *title = NULL;
-  AdwToast *toast;
+  g_autofree char *text = NULL;
 
   if (bookmark == NULL)
     return;
 
-  name = weft_text_line (weft_describe_bookmark (bookmark), -1);
-  title = g_markup_printf_escaped (_ ("Deleted “%s”"), name);
-  toast = adw_toast_new (title);
-  g_object_set (toast, "button-label", _ ("_Undo"), "action-name", "bookmarks.undo", "timeout", 10,
-                "priority", ADW_TOAST_PRIORITY_HIGH, NULL);
-  g_array_append_val (self->deleted, bookmark->id);
+  text = g_strdup_printf (_ ("Deleted “%s”"), weft_describe_bookmark (bookmark));
   weft_bookmark_model_remove (self->model, bookmark->id);
-  weft_session_show_toast (self->session, toast);
+  weft_session_offer (self->session, text, _ ("_Undo"), "bookmarks.undo");
 }
 
 static void
 undo_deletion (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
-  WeftBookmarksPanel *self = data;
-
-  if (self->deleted->len == 0)
-    return;
-  weft_bookmark_model_restore (self->model,
-                               g_array_index (self->deleted, guint64, self->deleted->len - 1));
-  g_array_set_size (self->deleted, self->deleted->len - 1);
+  weft_bookmark_model_undo_removal (WEFT_BOOKMARKS_PANEL (data)->model);
 }
 
 static void
@@ -304,7 +290,6 @@ on_failed (WeftBookmarksPanel *self, const char *message)
 static void
 weft_bookmarks_panel_finalize (GObject *object)
 {
-  g_array_unref (WEFT_BOOKMARKS_PANEL (object)->deleted);
   g_object_unref (WEFT_BOOKMARKS_PANEL (object)->session);
   G_OBJECT_CLASS (weft_bookmarks_panel_parent_class)->finalize (object);
 }
@@ -345,7 +330,6 @@ weft_bookmarks_panel_init (WeftBookmarksPanel *self)
 
   gtk_widget_init_template (GTK_WIDGET (self));
   weft_view_actions_install (GTK_WIDGET (self), "bookmarks", entries, G_N_ELEMENTS (entries), keys);
-  self->deleted = g_array_new (FALSE, FALSE, sizeof (guint64));
 }
 
 GtkWidget *

@@ -66,6 +66,7 @@ struct _WeftBookmarkModel
   WeftBookmarkList *list;
   GQueue steps; /* the first is running */
   GQueue failed;
+  GQueue undoings; /* the steps that would bring back what was removed */
   char *failure;
   GHashTable *monitors; /* path -> GFileMonitor */
 };
@@ -179,6 +180,14 @@ run_step (GTask *task, gpointer source, gpointer step, GCancellable *cancellable
     g_task_return_error (task, error);
 }
 
+static Step *
+step_new (Shelf *shelf, StepKind kind, const WeftBookmark *bookmark)
+{
+  Step step = { kind, g_rc_box_acquire (shelf), bookmark ? weft_bookmark_copy (bookmark) : NULL };
+
+  return g_memdup2 (&step, sizeof step);
+}
+
 static void queue_change (WeftBookmarkModel *self, StepKind kind, const WeftBookmark *bookmark);
 
 static void
@@ -278,6 +287,8 @@ on_step_done (GObject *object, GAsyncResult *result, gpointer application)
     start_first_step (self);
   if (is_current)
     take_list (self, weft_bookmarks_get_list (self->shelf->store));
+  else
+    on_file_changed (self);
   if (error != NULL)
     g_signal_emit (self, signals[FAILED], 0, error->message);
   if (application != NULL)
@@ -295,16 +306,8 @@ queue_step (WeftBookmarkModel *self, Step *step)
 static void
 queue_change (WeftBookmarkModel *self, StepKind kind, const WeftBookmark *bookmark)
 {
-  Step *step;
-
-  if (self->shelf == NULL)
-    return;
-
-  step = g_new0 (Step, 1);
-  step->kind = kind;
-  step->shelf = g_rc_box_acquire (self->shelf);
-  step->bookmark = bookmark != NULL ? weft_bookmark_copy (bookmark) : NULL;
-  queue_step (self, step);
+  if (self->shelf != NULL)
+    queue_step (self, step_new (self->shelf, kind, bookmark));
 }
 
 static void
@@ -313,6 +316,7 @@ weft_bookmark_model_finalize (GObject *object)
   WeftBookmarkModel *self = WEFT_BOOKMARK_MODEL (object);
 
   g_queue_clear_full (&self->failed, step_free);
+  g_queue_clear_full (&self->undoings, step_free);
   g_clear_pointer (&self->shelf, shelf_unref);
   g_clear_pointer (&self->list, weft_bookmark_list_unref);
   g_hash_table_unref (self->monitors);
@@ -385,17 +389,37 @@ weft_bookmark_model_update (WeftBookmarkModel *self, const WeftBookmark *bookmar
 void
 weft_bookmark_model_remove (WeftBookmarkModel *self, guint64 id)
 {
-  g_return_if_fail (WEFT_IS_BOOKMARK_MODEL (self));
+  WeftBookmark bookmark = { .id = id, .name = "", .note = "" };
 
-  queue_change (self, STEP_REMOVE, &(WeftBookmark){ .id = id, .name = "", .note = "" });
+  g_return_if_fail (WEFT_IS_BOOKMARK_MODEL (self));
+  g_return_if_fail (self->shelf != NULL);
+
+  queue_change (self, STEP_REMOVE, &bookmark);
+  g_queue_push_tail (&self->undoings, step_new (self->shelf, STEP_RESTORE, &bookmark));
 }
 
 void
-weft_bookmark_model_restore (WeftBookmarkModel *self, guint64 id)
+weft_bookmark_model_undo_removal (WeftBookmarkModel *self)
 {
   g_return_if_fail (WEFT_IS_BOOKMARK_MODEL (self));
 
-  queue_change (self, STEP_RESTORE, &(WeftBookmark){ .id = id, .name = "", .note = "" });
+  if (self->undoings.length > 0)
+    queue_step (self, g_queue_pop_tail (&self->undoings));
+}
+
+/* A step stays with the store that it was made for, which alone knows what it removed. */
+void
+weft_bookmark_model_take_over (WeftBookmarkModel *self, WeftBookmarkModel *earlier)
+{
+  g_return_if_fail (WEFT_IS_BOOKMARK_MODEL (self));
+  g_return_if_fail (WEFT_IS_BOOKMARK_MODEL (earlier));
+
+  while (earlier->undoings.length > 0)
+    g_queue_push_head (&self->undoings, g_queue_pop_tail (&earlier->undoings));
+  while (earlier->failed.length > 0)
+    g_queue_push_head (&self->failed, g_queue_pop_tail (&earlier->failed));
+  if (self->failure == NULL)
+    self->failure = g_steal_pointer (&earlier->failure);
 }
 
 const char *

@@ -28,8 +28,10 @@ WeftBookmarkList *weft_bookmark_model_get_list (WeftBookmarkModel *self);
 void weft_bookmark_model_add (WeftBookmarkModel *self, const WeftBookmark *bookmark);
 void weft_bookmark_model_update (WeftBookmarkModel *self, const WeftBookmark *bookmark);
 void weft_bookmark_model_remove (WeftBookmarkModel *self, guint64 id);
-/* Undoes the removal of `id`. */
-void weft_bookmark_model_restore (WeftBookmarkModel *self, guint64 id);
+/* Undoes the latest removal that is not undone yet, if there is one. */
+void weft_bookmark_model_undo_removal (WeftBookmarkModel *self);
+/* For a trace that was opened again: takes what `earlier` could still undo or retry. */
+void weft_bookmark_model_take_over (WeftBookmarkModel *self, WeftBookmarkModel *earlier);
 
 /* Changes that failed are kept, so that nothing need be typed again. This gives the latest cause,
  * or NULL if there are none. */

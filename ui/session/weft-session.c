@@ -4,7 +4,6 @@
 
 #include "core/analysis/tracks/weft-track-reports.h"
 #include "core/base/weft-error.h"
-#include "core/base/weft-text.h"
 #include "ui/session/weft-bookmark-model.h"
 #include "ui/session/weft-indexer.h"
 
@@ -16,6 +15,7 @@ struct _WeftSession
   WeftIndex *index;
   WeftIndexer *indexer;
   gboolean stopped;
+  gboolean has_failed; /* and said so; a growing trace would fail at each step */
   guint check_source;
   WeftViewport *viewport;
   WeftSelection *selection;
@@ -60,8 +60,9 @@ on_indexed (gpointer data, const GError *error)
 {
   WeftSession *self = data;
 
-  if (error)
+  if (error && !self->has_failed)
     weft_session_say (self, "%s", error->message);
+  self->has_failed |= error != NULL;
   weft_matches_update (self->filter);
   weft_matches_update (self->search);
   g_signal_emit (self, signals[CATALOG_CHANGED], 0);
@@ -161,7 +162,8 @@ weft_session_class_init (WeftSessionClass *class)
   signals[HIGHLIGHT_CHANGED] = add_signal ("highlight-changed", G_TYPE_NONE);
   signals[REVEAL_LANE] = add_signal ("reveal-lane", G_TYPE_POINTER);
   signals[CACHE_DAMAGED] = add_signal ("cache-damaged", G_TYPE_STRING);
-  signals[TOAST] = add_signal ("toast", ADW_TYPE_TOAST);
+  signals[TOAST] = g_signal_new ("toast", WEFT_TYPE_SESSION, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                                 G_TYPE_NONE, 3, G_TYPE_STRING, G_TYPE_STRING, G_TYPE_STRING);
 }
 
 static void
@@ -360,7 +362,7 @@ weft_session_resume_indexing (WeftSession *self)
 {
   g_return_if_fail (WEFT_IS_SESSION (self));
 
-  self->stopped = FALSE;
+  self->stopped = self->has_failed = FALSE;
   weft_indexer_run (self->indexer, self->trace);
   g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_INDEXING]);
 }
@@ -454,25 +456,15 @@ weft_session_say (WeftSession *self, const char *format, ...)
   va_start (arguments, format);
   text = g_strdup_vprintf (format, arguments);
   va_end (arguments);
-  weft_session_show_toast (self, weft_toast_new_plain (text));
+  weft_session_offer (self, text, NULL, NULL);
 }
 
 void
-weft_session_show_toast (WeftSession *self, AdwToast *toast)
+weft_session_offer (WeftSession *self, const char *text, const char *label, const char *action)
 {
   g_return_if_fail (WEFT_IS_SESSION (self));
 
-  g_signal_emit (self, signals[TOAST], 0, toast);
-  g_object_unref (toast);
-}
-
-AdwToast *
-weft_toast_new_plain (const char *text)
-{
-  g_autofree char *line = weft_text_line (text, -1);
-  g_autofree char *markup = g_markup_escape_text (line, -1);
-
-  return adw_toast_new (markup);
+  g_signal_emit (self, signals[TOAST], 0, text, label, action);
 }
 
 gboolean

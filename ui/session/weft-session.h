@@ -10,7 +10,7 @@
  *   "pins-changed"
  *   "highlight-changed"
  *   "reveal-lane" (const WeftLaneKey *)
- *   "toast" (AdwToast *)
+ *   "toast" (const char *text, const char *label, const char *action)
  *   "cache-damaged" (const char *message)   the trace must be opened again
  * Properties: "indexing", "progress", "time-style". */
 #pragma once
@@ -79,10 +79,9 @@ const GArray *weft_session_get_highlight (WeftSession *self);
 
 /* Shows plain text for some seconds. */
 void weft_session_say (WeftSession *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
-/* For a toast with a button. Takes it. */
-void weft_session_show_toast (WeftSession *self, AdwToast *toast);
-/* A toast whose title is not markup. */
-AdwToast *weft_toast_new_plain (const char *text);
+/* Likewise, with a button that has `label` and activates the window's `action`. */
+void
+weft_session_offer (WeftSession *self, const char *text, const char *label, const char *action);
 
 /* Fails with WEFT_ERROR_USAGE if no part of `range` is within the trace. */
 gboolean weft_session_check_range (WeftSession *self, WeftRange range, GError **error);

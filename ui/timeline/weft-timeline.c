@@ -3,6 +3,7 @@
 #include "ui/timeline/weft-lane-view.h"
 #include "ui/timeline/weft-legend.h"
 #include "ui/timeline/weft-overview.h"
+#include "ui/widgets/weft-menu.h"
 #include "ui/widgets/weft-view-actions.h"
 
 struct _WeftTimeline
@@ -86,11 +87,9 @@ on_go_to (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
   WeftTimeline *self = data;
 
-  if (!gtk_widget_get_mapped (self->lanes))
-    return;
   gtk_widget_hide (GTK_WIDGET (self->go_to_error));
-  gtk_popover_popup (self->go_to);
-  gtk_widget_grab_focus (GTK_WIDGET (self->go_to_entry));
+  if (weft_open_popover (self->go_to))
+    gtk_widget_grab_focus (GTK_WIDGET (self->go_to_entry));
 }
 
 static gboolean

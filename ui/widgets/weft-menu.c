@@ -38,12 +38,38 @@ weft_menu_append_group (GMenu *menu, const char *label)
   return group;
 }
 
+gboolean
+weft_open_popover (GtkPopover *popover)
+{
+  GtkWidget *parent = gtk_widget_get_parent (GTK_WIDGET (popover));
+
+  if (!gtk_widget_get_mapped (parent) || gtk_widget_get_width (parent) == 0)
+    return FALSE;
+  gtk_popover_popup (popover);
+  return TRUE;
+}
+
 void
 weft_menu_popup (GtkWidget *popover, GMenu *model, double x, double y)
 {
+  x = CLAMP (x, 0, gtk_widget_get_width (gtk_widget_get_parent (popover)));
+  y = CLAMP (y, 0, gtk_widget_get_height (gtk_widget_get_parent (popover)));
   gtk_popover_menu_set_menu_model (GTK_POPOVER_MENU (popover), G_MENU_MODEL (model));
   gtk_popover_set_has_arrow (GTK_POPOVER (popover), FALSE);
   gtk_widget_set_halign (popover, GTK_ALIGN_START);
   gtk_popover_set_pointing_to (GTK_POPOVER (popover), &(GdkRectangle){ (int) x, (int) y, 1, 1 });
-  gtk_popover_popup (GTK_POPOVER (popover));
+  weft_open_popover (GTK_POPOVER (popover));
+}
+
+void
+weft_close_popovers (GtkWidget *widget)
+{
+  g_return_if_fail (GTK_IS_WIDGET (widget));
+
+  for (GtkWidget *child = gtk_widget_get_first_child (widget); child != NULL;
+       child = gtk_widget_get_next_sibling (child))
+    if (gtk_widget_get_mapped (child))
+      weft_close_popovers (child);
+  if (GTK_IS_POPOVER (widget))
+    gtk_popover_popdown (GTK_POPOVER (widget));
 }

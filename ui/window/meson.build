@@ -1,6 +1,7 @@
 ui_sources += files(
   'weft-memory.c',
   'weft-request.c',
+  'weft-toasts.c',
   'weft-trace-page.c',
   'weft-trace-status.c',
   'weft-welcome.c',

@@ -172,7 +172,7 @@ weft_window_init_actions (WeftWindow *self)
   self->cache_clearer = weft_job_new (&clear_funcs, self);
   g_signal_connect_swapped (target, "drop", G_CALLBACK (on_drop), self);
   g_signal_connect_swapped (target, "notify::current-drop", G_CALLBACK (on_drop_changed), self);
-  gtk_widget_add_controller (GTK_WIDGET (self->toasts), GTK_EVENT_CONTROLLER (target));
+  gtk_widget_add_controller (self->overlay, GTK_EVENT_CONTROLLER (target));
 }
 
 void

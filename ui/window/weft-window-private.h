@@ -3,6 +3,7 @@
 #include "ui/live/weft-live-feed.h"
 #include "ui/session/weft-job.h"
 #include "ui/window/weft-memory.h"
+#include "ui/window/weft-toasts.h"
 #include "ui/window/weft-window.h"
 
 struct _WeftWindow
@@ -17,15 +18,19 @@ struct _WeftWindow
   WeftJob *opener;
   WeftJob *cache_clearer;
   WeftShape shape;
+  gboolean is_repairing; /* the trace is being opened again because its index was damaged */
+  gboolean was_repaired; /* and so was the session's */
 
   AdwWindowTitle *title;
   GtkWidget *navigation;
   GtkWidget *tools;
   AdwBin *status_slot;
   GMenu *recent_menu;
-  AdwToastOverlay *toasts;
+  GtkWidget *overlay;
+  WeftToasts *toasts;
   GtkStack *pages;
   AdwStatusPage *loading_page;
+  GtkSpinner *spinner;
   AdwStatusPage *error_page;
   AdwBin *live_slot;
   AdwBin *trace_slot;

@@ -3,7 +3,9 @@
 #include <glib/gi18n.h>
 
 #include "core/base/weft-text.h"
+#include "ui/session/weft-bookmark-model.h"
 #include "ui/session/weft-timing.h"
+#include "ui/widgets/weft-menu.h"
 #include "ui/widgets/weft-view-actions.h"
 #include "ui/window/weft-trace-page.h"
 #include "ui/window/weft-trace-status.h"
@@ -30,7 +32,10 @@ show_page (WeftWindow *self, const char *name)
 {
   gboolean shows_trace = g_str_equal (name, "trace");
 
+  weft_close_popovers (GTK_WIDGET (self));
   gtk_stack_set_visible_child_name (self->pages, name);
+  /* Even out of sight, it would ask for every frame. */
+  gtk_spinner_set_spinning (self->spinner, g_str_equal (name, "loading"));
   gtk_widget_set_visible (self->navigation, shows_trace);
   gtk_widget_set_visible (self->tools, shows_trace);
   update_title (self);
@@ -50,12 +55,6 @@ show_status (WeftWindow *self, AdwStatusPage *page, const char *name, const char
 }
 
 static void
-on_toast (WeftWindow *self, AdwToast *toast)
-{
-  adw_toast_overlay_add_toast (self->toasts, g_object_ref (toast));
-}
-
-static void
 end_session (WeftWindow *self)
 {
   if (!self->session)
@@ -63,9 +62,13 @@ end_session (WeftWindow *self)
   weft_memory_save_view (self->request, self->session);
   weft_trace_page_get_shape (WEFT_TRACE_PAGE (adw_bin_get_child (self->trace_slot)), &self->shape);
   g_signal_handlers_disconnect_by_data (self->session, self);
+  g_signal_handlers_disconnect_by_data (self->session, self->toasts);
   weft_window_end_live (self);
   weft_session_close (self->session);
   gtk_window_set_focus (GTK_WINDOW (self), NULL);
+  /* GTK 4.8 may take the pointer to be on a menu that has closed, and crash once that is gone.
+   * This makes it look again. */
+  gtk_widget_set_sensitive (adw_bin_get_child (self->trace_slot), FALSE);
   adw_bin_set_child (self->trace_slot, NULL);
   adw_bin_set_child (self->status_slot, NULL);
   g_clear_object (&self->session);
@@ -81,12 +84,21 @@ on_catalog_changed (WeftWindow *self)
   weft_timing_report ("catalog", g_get_monotonic_time (), "complete=%d", catalog->complete);
 }
 
+/* A disk that spoils the new index too would have the trace opened for ever. */
 static void
 on_cache_damaged (WeftWindow *self, const char *message)
 {
   if (weft_job_is_busy (self->opener))
     return;
+  if (self->was_repaired)
+    {
+      weft_window_say (self,
+                       _ ("The index was damaged again, so parts of the timeline are missing. "
+                          "Check the cache’s disk, and reload the trace."));
+      return;
+    }
   weft_window_say (self, message);
+  self->is_repairing = TRUE;
   weft_window_open (self, weft_request_copy_traces (self->request));
 }
 
@@ -94,11 +106,18 @@ static void
 begin_session (WeftWindow *self, const WeftRequest *request, const WeftOpened *opened)
 {
   g_autoptr (GError) error = NULL;
+  g_autoptr (WeftBookmarkModel) earlier_bookmarks = NULL;
 
+  if (self->session && g_str_equal (self->request->paths->pdata[0], request->paths->pdata[0]))
+    earlier_bookmarks = g_object_ref (weft_session_get_bookmarks (self->session));
   end_session (self);
+  self->was_repaired = self->is_repairing;
+  self->is_repairing = FALSE;
   self->request = weft_request_copy_traces (request);
   self->session = weft_session_new (opened->trace, &opened->options, request->is_demo);
-  weft_watch (self->session, "toast", on_toast, self);
+  if (earlier_bookmarks != NULL)
+    weft_bookmark_model_take_over (weft_session_get_bookmarks (self->session), earlier_bookmarks);
+  weft_watch (self->session, "toast", weft_toasts_show, self->toasts);
   weft_watch (self->session, "catalog-changed", on_catalog_changed, self);
   weft_watch (self->session, "cache-damaged", on_cache_damaged, self);
   if (opened->rules_error != NULL)
@@ -212,7 +231,7 @@ weft_window_close_trace (WeftWindow *self)
 void
 weft_window_say (WeftWindow *self, const char *text)
 {
-  adw_toast_overlay_add_toast (self->toasts, weft_toast_new_plain (text));
+  weft_toasts_show (self->toasts, text, NULL, NULL);
 }
 
 void
@@ -282,6 +301,16 @@ weft_window_dispose (GObject *object)
   G_OBJECT_CLASS (weft_window_parent_class)->dispose (object);
 }
 
+static gboolean
+on_any_close_request (GSignalInvocationHint *hint,
+                      guint n_values,
+                      const GValue *values,
+                      gpointer data)
+{
+  weft_close_popovers (g_value_get_object (&values[0]));
+  return G_SOURCE_CONTINUE;
+}
+
 static void
 weft_window_class_init (WeftWindowClass *class)
 {
@@ -291,7 +320,11 @@ weft_window_class_init (WeftWindowClass *class)
   GTK_WINDOW_CLASS (class)->close_request = weft_window_close_request;
   widget_class->realize = weft_window_realize;
   weft_window_install_actions (widget_class);
+  /* For dialogs too, which a window manager can close at any moment. */
+  g_signal_add_emission_hook (g_signal_lookup ("close-request", GTK_TYPE_WINDOW), 0,
+                              on_any_close_request, NULL, NULL);
 
+  g_type_ensure (WEFT_TYPE_TOASTS);
   g_type_ensure (WEFT_TYPE_WELCOME);
   gtk_widget_class_set_template_from_resource (widget_class, "/org/weft/Weft/weft-window.ui");
   gtk_widget_class_bind_template_child (widget_class, WeftWindow, title);
@@ -299,9 +332,11 @@ weft_window_class_init (WeftWindowClass *class)
   gtk_widget_class_bind_template_child (widget_class, WeftWindow, tools);
   gtk_widget_class_bind_template_child (widget_class, WeftWindow, status_slot);
   gtk_widget_class_bind_template_child (widget_class, WeftWindow, recent_menu);
+  gtk_widget_class_bind_template_child (widget_class, WeftWindow, overlay);
   gtk_widget_class_bind_template_child (widget_class, WeftWindow, toasts);
   gtk_widget_class_bind_template_child (widget_class, WeftWindow, pages);
   gtk_widget_class_bind_template_child (widget_class, WeftWindow, loading_page);
+  gtk_widget_class_bind_template_child (widget_class, WeftWindow, spinner);
   gtk_widget_class_bind_template_child (widget_class, WeftWindow, error_page);
   gtk_widget_class_bind_template_child (widget_class, WeftWindow, live_slot);
   gtk_widget_class_bind_template_child (widget_class, WeftWindow, trace_slot);
