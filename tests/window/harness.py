@@ -26,13 +26,13 @@ TIMEOUT = int(os.environ.get("WEFT_TEST_TIMEOUT", 60))
 SKIPPED = 77
 
 
-def wait_for(condition, what="a condition", timeout=TIMEOUT):
+def wait_for(condition, what="a condition", timeout=TIMEOUT, pause=0.03):
     """Returns the first true value of `condition()`. `what` may be a function."""
     deadline = time.monotonic() + timeout
     while not (value := condition()):
         if time.monotonic() > deadline:
             raise AssertionError(f"Timed out waiting for {what() if callable(what) else what}")
-        time.sleep(0.03)
+        time.sleep(pause)
     return value
 
 
@@ -49,8 +49,10 @@ class Desktop:
         for name in ("WAYLAND_DISPLAY", "AT_SPI_BUS_ADDRESS", "NO_AT_BRIDGE", "GTK_A11Y"):
             os.environ.pop(name, None)
         os.environ.update(XDG_RUNTIME_DIR=self.runtime, GSETTINGS_BACKEND="memory")
+        # Without -r, a key would repeat when a busy machine releases it late.
         os.environ["DISPLAY"] = ":" + self._serve(
-            "Xvfb", "-displayfd", "1", "-screen", "0", f"{size}x24", "-nolisten", "tcp", "-noreset")
+            "Xvfb", "-displayfd", "1", "-screen", "0", f"{size}x24", "-nolisten", "tcp", "-noreset",
+            "-r")
         os.environ["DBUS_SESSION_BUS_ADDRESS"] = self._serve(
             "dbus-daemon", "--session", "--nofork", "--print-address",
             f"--address=unix:dir={self.runtime}")
@@ -100,7 +102,7 @@ def environment(home, animations=False, **extra):
 class Weft:
     """A running Weft. Coordinates are those of its main window."""
 
-    def __init__(self, home, *arguments, size=(1360, 860), **variables):
+    def __init__(self, home, *arguments, size=(1360, 860), prefix=(), **variables):
         state = Path(home) / "state" / "weft" / "state.ini"
         if not state.exists():
             state.parent.mkdir(parents=True, exist_ok=True)
@@ -108,8 +110,8 @@ class Weft:
         self.bus = Desktop.current.bus
         self.root = None
         self.described = {}
-        self.log = tempfile.TemporaryFile("a+", errors="replace")
-        self.process = subprocess.Popen([BUILD / "app" / "weft", *arguments], cwd=home,
+        self.log = tempfile.TemporaryFile()
+        self.process = subprocess.Popen([*prefix, BUILD / "app" / "weft", *arguments], cwd=home,
                                         env=environment(home, **variables),
                                         stdout=self.log, stderr=self.log)
         try:
@@ -119,8 +121,9 @@ class Weft:
             raise
 
     def output(self):
-        self.log.seek(0)
-        return self.log.read()
+        # Weft shares the file's position: after a seek, it would write over what it has said.
+        log = self.log.fileno()
+        return os.pread(log, os.fstat(log).st_size, 0).decode(errors="replace")
 
     def wait(self, condition, what="a condition"):
         """Like wait_for(), but fails at once if Weft has died."""

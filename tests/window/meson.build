@@ -3,10 +3,12 @@ window_tests = [
   'events',
   'investigations',
   'live',
+  'mishaps',
   'navigation',
   'newcomer',
   'opening',
   'query',
+  'random',
 ]
 
 foreach name : window_tests
