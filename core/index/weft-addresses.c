@@ -190,7 +190,7 @@ put_name (const WeftValue *value, const char *function, const char *line, gpoint
   WeftValue *named;
 
   if (naming->copy == NULL)
-    naming->copy = weft_fields_copy (naming->fields);
+    naming->copy = weft_fields_copy (naming->fields, G_MAXSIZE);
   named = naming->copy->values + (value - naming->fields->values);
   named->type = &text_type;
   named->length = strlen (text);
