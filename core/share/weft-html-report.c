@@ -2,11 +2,13 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "core/analysis/findings/weft-findings.h"
 #include "core/base/weft-time-text.h"
 #include "core/share/weft-picture.h"
 #include "core/share/weft-sync.h"
 
 #define MAX_DIAGNOSTICS 20
+#define MAX_FINDINGS 30
 
 #define HEAD                                                                                       \
   "<!DOCTYPE html>\n<html><head><meta charset='utf-8'>\n"                                          \
@@ -19,6 +21,7 @@
   "th { text-align: left; vertical-align: top; padding-right: 1.5em; white-space: nowrap }\n"      \
   "section { break-inside: avoid } p { margin: .4em 0 } .note { white-space: pre-wrap }\n"         \
   ".dim { color: #6f6f78 } svg { width: 100%; font-size: 12px }\n"                                 \
+  "li { margin: .6em 0 } li p { margin: 0 } .high { font-weight: 600 }\n"                          \
   ".mark { fill: #1c71d8; fill-opacity: .07; stroke: #1c71d8 }\n"                                  \
   ".legend i { display: inline-block; width: 1em; height: 1em; margin: 0 .3em -.15em 1em }\n"      \
   "</style>\n"
@@ -101,6 +104,43 @@ put_summary (GString *html, WeftIndex *index, WeftRange range, WeftProgress *pro
 }
 
 static gboolean
+put_findings (GString *html,
+              WeftIndex *index,
+              WeftRange range,
+              WeftProgress *progress,
+              GError **error)
+{
+  g_autoptr (WeftTrace) trace = weft_index_dup_trace (index);
+  g_autoptr (WeftQuestion) question = weft_question_new (index, weft_topic_findings, NULL);
+  g_autoptr (WeftReport) report = NULL;
+
+  question->scope.range = range;
+  question->limit = MAX_FINDINGS;
+  if ((report = weft_ask (question, progress, error)) == NULL)
+    return FALSE;
+
+  put_element (html, "h2", "", _ ("Findings"));
+  put_element (html, "p", "", report->sentence ?: "");
+  g_string_append (html, "<ol>\n");
+  for (guint i = 0; i < report->rows->len; i++)
+    {
+      const WeftReportRow *row = weft_report_row (report, i);
+      g_autofree char *place = describe_range (trace, row->range);
+
+      put_element (g_string_append (html, "<li>"), "p",
+                   g_strcmp0 (row->cells[WEFT_FINDINGS_SEVERITY].text, "high") == 0 ? "high" : "",
+                   row->cells[WEFT_FINDINGS_TEXT].text ?: "");
+      if (row->range.begin != WEFT_TIME_NONE)
+        put_element (html, "p", "dim", place);
+      g_string_append (html, "</li>\n");
+    }
+  g_string_append (html, "</ol>\n");
+  for (guint i = 0; report->notes != NULL && i < report->notes->len; i++)
+    put_element (html, "p", "dim", g_ptr_array_index (report->notes, i));
+  return TRUE;
+}
+
+static gboolean
 put_bookmark (GString *html,
               WeftIndex *index,
               const WeftBookmark *bookmark,
@@ -141,6 +181,8 @@ weft_html_report_write (WeftIndex *index,
   if (!weft_index_build (index, progress, error))
     return FALSE;
   put_summary (html, index, range, progress);
+  if (!put_findings (html, index, range, progress, error))
+    return FALSE;
 
   put_element (html, "h2", "", _ ("Bookmarks"));
   for (guint i = 0; i < bookmarks->length; i++)

@@ -2,6 +2,7 @@
 cli_tests = [
   'analysis',
   'answers',
+  'bookmarks',
   'commands',
   'export',
   'filters',
@@ -10,8 +11,10 @@ cli_tests = [
   'lttng',
   'perf',
   'relay',
+  'report',
   'rules',
   'spans',
+  'sync',
 ]
 
 foreach name : cli_tests

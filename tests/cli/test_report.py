@@ -41,6 +41,11 @@ class Report(Case):
         self.assertEqual([page.count(tag) for tag in ("script", "img", "b", "svg")], [0, 0, 0, 1])
         self.assertFalse([tag for tag, keys in page.tags if {"src", "href"} & set(keys)])
 
+    def test_it_has_the_findings(self):
+        findings = [row["text"] for row in self.rows("findings", DEMO)]
+        self.assertTrue(findings)
+        self.assertEqual([text for text in self.report(DEMO).texts if text in findings], findings)
+
     def test_each_picture_shows_its_view(self):
         demo = shutil.copy(DEMO, self.scratch)
         begin = self.rows("info", demo)[0]["begin_ns"]
