@@ -33,6 +33,7 @@ static const WeftCommand *const commands[] = {
   &weft_command_bookmark_add,
   &weft_command_bookmark_edit,
   &weft_command_bookmark_remove,
+  &weft_command_cut,
   &weft_command_report,
   &weft_command_sync,
 };

@@ -6,6 +6,7 @@ cli_sources = files(
   'weft-cli.c',
   'weft-command-bookmark.c',
   'weft-command-check.c',
+  'weft-command-cut.c',
   'weft-command-export.c',
   'weft-command-findings.c',
   'weft-command-info.c',

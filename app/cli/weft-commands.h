@@ -24,6 +24,7 @@ extern const WeftCommand weft_command_bookmark_list;
 extern const WeftCommand weft_command_bookmark_add;
 extern const WeftCommand weft_command_bookmark_edit;
 extern const WeftCommand weft_command_bookmark_remove;
+extern const WeftCommand weft_command_cut;
 extern const WeftCommand weft_command_report;
 extern const WeftCommand weft_command_sync;
 

@@ -3,6 +3,7 @@
 #include "core/index/weft-extractor.h"
 #include "core/rules/weft-rule-facts.h"
 #include "core/rules/weft-rule-reader.h"
+#include "core/state/weft-opening.h"
 #include "core/state/weft-scheduler.h"
 
 /* Fewer threads than this stay in the processor's cache by themselves. */
@@ -21,6 +22,29 @@ is_first_recording (const WeftTrace *trace, const WeftSource *source)
         return FALSE;
     }
   return TRUE;
+}
+
+/* What a cut knows of the time before it holds from its first packet on. */
+static void
+apply_opening (WeftStatesProducer *self, const WeftSource *source)
+{
+  const char *text = weft_schema_get_env (source->schema, WEFT_ENV_OPENING);
+  WeftTime time = source->range.begin;
+
+  if (text == NULL || time < self->range.begin || time > self->range.end
+      || !is_first_recording (self->trace, source))
+    return;
+  for (guint i = 0; i < self->trace->streams->len; i++)
+    {
+      const WeftStream *stream = weft_trace_stream (self->trace, i);
+
+      if (stream->source == source && stream->packets->len > 0)
+        time = CLAMP (weft_stream_packet (stream, 0)->begin, self->range.begin, time);
+    }
+  weft_opening_apply (text, self->model, source->machine, time,
+                      self->scheduled_by_rules[source->index]
+                          ? WEFT_FACT_FIRMWARE | WEFT_FACT_BY_RULES
+                          : weft_index_get_dialect (self->producer.index, source)->flags);
 }
 
 static void
@@ -51,6 +75,8 @@ begin_scan (WeftProducer *producer, const WeftTrace *trace, WeftRange range)
           && is_first_recording (trace, stream->source))
         weft_model_get_cpu (self->model, self->machines[i], stream->cpu)->is_in_gap = TRUE;
     }
+  for (guint i = 0; !self->has_begun && i < trace->sources->len; i++)
+    apply_opening (self, weft_trace_source (trace, i));
   self->has_begun |= trace->has_events && trace->horizon > range.begin;
 }
 

@@ -7,6 +7,7 @@ core_sources += files(
   'weft-lives.c',
   'weft-model.c',
   'weft-moment.c',
+  'weft-opening.c',
   'weft-scheduler.c',
   'weft-switch-finder.c',
   'weft-switches.c',

@@ -1,5 +1,6 @@
 #include "core/state/weft-switch-finder.h"
 
+#include "core/schema/weft-cut-env.h"
 #include "core/trace/weft-cursor-private.h"
 
 #define WINDOW_BYTES 16384
@@ -193,6 +194,23 @@ next_marker (WeftSwitchFinder *self, Marker *marker)
     }
 }
 
+/* Only a cut knows who runs before the first switch. */
+static Marker
+make_first_marker (const WeftSwitchFinder *self)
+{
+  g_autofree char *key = g_strdup_printf (WEFT_ENV_RUNNER "%d", MAX (self->stream->cpu, 0));
+  char *text = (char *) weft_schema_get_env (self->dialect->schema, key);
+  Marker marker = { .id = { G_MININT64, 0, G_MAXUINT32, 0 } };
+
+  if (text != NULL)
+    {
+      marker.after = (WeftRunner){ TRUE, (self->dialect->flags & WEFT_FACT_FIRMWARE) != 0,
+                                   g_ascii_strtoll (text, &text, 10) };
+      g_strlcpy (marker.after.comm, text + (*text == ' '), WEFT_COMM_SIZE);
+    }
+  return marker;
+}
+
 /* Finds the last marker before the packet where the search started. */
 static void
 look_back (WeftSwitchFinder *self)
@@ -208,7 +226,7 @@ look_back (WeftSwitchFinder *self)
         self->has_previous = TRUE;
     }
   if (!self->has_previous)
-    self->previous = (Marker){ .id = { G_MININT64, 0, G_MAXUINT32, 0 } };
+    self->previous = make_first_marker (self);
   self->has_previous = TRUE;
 }
 

@@ -1,5 +1,7 @@
 #include "core/state/weft-tracers.h"
 
+#include "core/schema/weft-cut-env.h"
+
 #define TID [WEFT_SLOT_TID]
 #define PID [WEFT_SLOT_PID]
 #define COMM [WEFT_SLOT_COMM]
@@ -236,16 +238,22 @@ zephyr_wrote (const WeftSchema *schema)
   return declares (schema, "thread_switched_*", "thread_id");
 }
 
+static const char *
+get_first_format (const WeftSchema *schema)
+{
+  return weft_schema_get_env (schema, WEFT_ENV_CUT_FROM) ?: schema->format;
+}
+
 static gboolean
 lttng0_wrote (const WeftSchema *schema)
 {
-  return g_str_has_prefix (schema->format, "LTTng 0.x");
+  return g_str_has_prefix (get_first_format (schema), "LTTng 0.x");
 }
 
 static gboolean
 ltt2003_wrote (const WeftSchema *schema)
 {
-  return g_str_has_prefix (schema->format, "LTT 2003");
+  return g_str_has_prefix (get_first_format (schema), "LTT 2003");
 }
 
 static const WeftTracer tracers[] = {
@@ -263,6 +271,8 @@ static const WeftTracer tracers[] = {
 const WeftTracer *
 weft_tracer_detect (const WeftSchema *schema)
 {
+  if (weft_schema_get_env (schema, WEFT_ENV_THINNED_BY) != NULL)
+    return NULL;
   for (guint i = 0; i < G_N_ELEMENTS (tracers); i++)
     if (tracers[i].wrote (schema))
       return &tracers[i];

@@ -101,6 +101,21 @@ weft_names_redefine (WeftNames *self, WeftName name, WeftName as)
 }
 
 void
+weft_names_list_redefined (WeftNames *self, GHFunc func, gpointer data)
+{
+  g_return_if_fail (self != NULL);
+
+  G_GNUC_UNUSED g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  GHashTableIter names;
+  gpointer first, name;
+
+  g_hash_table_iter_init (&names, self->numbers);
+  while (g_hash_table_iter_next (&names, &first, &name))
+    if (weft_names_get (self, GPOINTER_TO_UINT (name)) != first)
+      func (first, (char *) weft_names_get (self, GPOINTER_TO_UINT (name)), data);
+}
+
+void
 weft_names_pack (WeftNames *self, GByteArray *out)
 {
   g_return_if_fail (self != NULL);

@@ -16,6 +16,8 @@ void weft_names_free (WeftNames *self);
 WeftName weft_names_intern (WeftNames *self, const char *text, gsize length);
 /* Gives a name another text: what was known by number may be named later in the trace. */
 void weft_names_redefine (WeftNames *self, WeftName name, WeftName as);
+/* Calls `func` with the first and the present text of each such name. */
+void weft_names_list_redefined (WeftNames *self, GHFunc func, gpointer data);
 /* Valid UTF-8 that lives as long as `self`; NULL for 0, or for a number that was never given. */
 const char *weft_names_get (WeftNames *self, WeftName name);
 

@@ -1,5 +1,5 @@
 # Each name is a module test_NAME.py, which drives weft-cli over traces that it writes.
-foreach name : ['limits', 'metadata', 'round_trip', 'salvage', 'samples', 'streams']
+foreach name : ['cut', 'limits', 'metadata', 'round_trip', 'salvage', 'samples', 'streams']
   test('ctf-' + name.replace('_', '-'),
     find_program('/usr/bin/python3', 'python3'),
     args: ['-B', '-m', 'unittest', '-v', 'test_' + name],

@@ -11,6 +11,7 @@
 #include "core/formats/open/weft-arrange.h"
 #include "core/formats/open/weft-discover.h"
 #include "core/formats/perf/weft-perf.h"
+#include "core/schema/weft-cut-env.h"
 
 const WeftFormat *const weft_formats[] = {
   &weft_ctf_draft_format, /* first: it also has a file named "metadata" */
@@ -65,6 +66,24 @@ add_root (WeftLoader *loader, WeftDiscovery *discovery, const char *path, GError
   return FALSE;
 }
 
+static void
+read_names_of_cut (WeftSource *source)
+{
+  g_auto (GStrv) lines =
+      g_strsplit (weft_schema_get_env (source->schema, WEFT_ENV_NAMES) ?: "", "\n", -1);
+
+  for (char **line = lines; *line != NULL; line++)
+    {
+      char *name;
+      int tid = (int) g_ascii_strtoll (*line, &name, 10);
+
+      if (source->thread_names == NULL)
+        source->thread_names = g_hash_table_new_full (NULL, NULL, NULL, g_free);
+      if (*name == ' ')
+        g_hash_table_replace (source->thread_names, GINT_TO_POINTER (tid), g_strdup (name + 1));
+    }
+}
+
 static gboolean
 load_all (WeftLoader *loader, const char *const *paths, GError **error)
 {
@@ -83,6 +102,9 @@ load_all (WeftLoader *loader, const char *const *paths, GError **error)
       if (folders->len > 0)
         weft_formats[i]->load (loader, folders);
     }
+
+  for (guint i = 0; i < loader->trace->sources->len; i++)
+    read_names_of_cut (g_ptr_array_index (loader->trace->sources, i));
 
   failure = g_steal_pointer (&loader->first_failure);
   if (g_cancellable_set_error_if_cancelled (loader->cancellable, error))
