@@ -2,6 +2,7 @@
  * and interrupts of one CPU travel together in runs, which spares the merge most of its work. */
 #include "core/index/weft-extractor.h"
 
+#include "core/index/weft-pass.h"
 #include "core/index/weft-stretch.h"
 #include "core/rules/weft-rule-reader.h"
 #include "core/state/weft-switch-finder.h"
@@ -205,15 +206,16 @@ emit_end (WeftExtractor *self)
 
 /* What the other CPUs show during a gap is in doubt too, so that its end is marked as well. */
 static void
-emit_gap (guint packet, WeftTime order, gpointer data)
+emit_gap (guint packet, WeftTime order, gpointer worker)
 {
-  WeftExtractor *self = data;
+  WeftExtractor *self = ((WeftWorker *) worker)->data;
   const WeftStream *stream = self->job->batch->stream;
   WeftRange range = self->job->range;
   WeftTime end = packet + 1 < stream->packets->len ? weft_stream_packet (stream, packet + 1)->begin
                                                    : G_MAXINT64;
 
   self->switch_record = 0;
+  weft_pass_emit_gaps (packet, order, worker);
   if (!self->has_states || order > range.end || end < range.begin)
     return;
 
@@ -434,7 +436,7 @@ weft_extractor_map (WeftWorker *worker, const WeftStretch *stretch)
   self->makes_runs = self->owns_cpu[stream->index] && self->rules == NULL;
   self->run_end = G_MAXSIZE;
   set_cpu (self, stream->cpu);
-  weft_cursor_set_gap_func (job->cursor, emit_gap, self);
+  weft_cursor_set_gap_func (job->cursor, emit_gap, worker);
   if (job->batch->opens_stream)
     emit_start (self, job->batch->from.packet);
 

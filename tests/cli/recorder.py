@@ -19,14 +19,21 @@ def loss(at, cpu=0):
     return at, None, None, cpu, {}
 
 
+def encode_value(value):
+    if isinstance(value, list | bytes):
+        items = value if isinstance(value, bytes) else b"".join(map(encode_value, value))
+        return encode_value(len(value)) + items
+    return value.encode() + b"\0" if isinstance(value, str) else struct.pack("<Q", value % 2**64)
+
+
 def encode(fields):
-    return b"".join(value.encode() + b"\0" if isinstance(value, str)
-                    else struct.pack("<Q", value % 2**64) for value in fields.values())
+    return b"".join(map(encode_value, fields.values()))
 
 
 def describe(fields):
-    return " ".join(f"{'string' if isinstance(value, str) else 'u64'} {key};"
-                    for key, value in fields.items())
+    forms = {str: "string {0};", list: "u64 n_{0}; u64 {0}[n_{0}];",
+             bytes: "u64 n_{0}; u8 {0}[n_{0}];"}
+    return " ".join(forms.get(type(value), "u64 {0};").format(key) for key, value in fields.items())
 
 
 def write_stream(path, cpu, events, numbers, about):

@@ -299,7 +299,7 @@ free_spans (WeftProducer *producer)
 }
 
 static const WeftProducerClass spans_class = { .name = "spans",
-                                               .version = 2,
+                                               .version = 3,
                                                .wants_gaps = TRUE,
                                                .probe = probe,
                                                .wants_stream = wants_stream,
