@@ -2,6 +2,7 @@
 #include "core/query/weft-rows-private.h"
 
 #include "core/base/weft-counted.h"
+#include "core/index/weft-addresses.h"
 
 /* The first stretch that a search backwards tries; each further one is four times as long. */
 #define FIRST_LOOK_BACK_BYTES 65536
@@ -26,6 +27,7 @@ static void
 row_clear (gpointer data)
 {
   weft_fields_free (((WeftRow *) data)->fields);
+  g_clear_pointer (&((WeftRow *) data)->named, weft_fields_free);
 }
 
 static void
@@ -48,6 +50,7 @@ add_row (const Fetch *fetch, const WeftEvent *event)
   row.cpu = weft_inspector_get_cpu (inspector, event);
   row.runner = *weft_inspector_get_runner (inspector, event);
   row.fields = weft_fields_copy (weft_inspector_get_fields (inspector, event), fetch->field_limit);
+  row.named = weft_addresses_dup_named_fields (inspector, event, row.fields, TRUE);
   g_array_append_val (fetch->page->rows, row);
 }
 

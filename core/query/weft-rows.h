@@ -13,6 +13,7 @@ typedef struct
   int cpu;       /* or -1 */
   WeftRunner runner;
   WeftFields *fields; /* abridged, if the event is very large */
+  WeftFields *named;  /* the same with names for addresses of code; or NULL */
 } WeftRow;
 
 /* Never changes, and may go to any thread. */

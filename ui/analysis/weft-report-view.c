@@ -217,8 +217,8 @@ have_same_columns (const WeftReport *a, const WeftReport *b)
   gboolean same = a != NULL && a->n_columns == b->n_columns;
 
   for (guint i = 0; same && i < a->n_columns; i++)
-    same =
-        a->columns[i].key == b->columns[i].key && !(b->columns[i].flags & WEFT_MEASURE_ASKED_FOR);
+    same = a->columns[i].key == b->columns[i].key && a->columns[i].title == b->columns[i].title
+           && !(b->columns[i].flags & WEFT_MEASURE_ASKED_FOR);
   return same;
 }
 

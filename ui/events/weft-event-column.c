@@ -121,11 +121,11 @@ weft_event_column_format (const WeftEventColumn *self,
     case WEFT_COLUMN_EVENT:
       return weft_text_line (row->class->name, -1);
     case WEFT_COLUMN_FIELD:
-      value = weft_field_path_resolve (self->path, row->fields);
+      value = weft_field_path_resolve (self->path, row->named != NULL ? row->named : row->fields);
       return value != NULL ? weft_value_to_text (value)
                            : g_strdup (row->fields->is_abridged ? "…" : "");
     default:
-      return weft_fields_to_text (row->fields);
+      return weft_fields_to_text (row->named != NULL ? row->named : row->fields);
     }
 }
 

@@ -103,6 +103,20 @@ weft_matches_new (WeftIndex *index)
   return self;
 }
 
+static void
+set_filter (WeftMatches *self, WeftFilter *filter)
+{
+  g_autoptr (WeftRowList) old = self->rows;
+
+  weft_job_cancel (self->counter);
+  self->rows = filter ? weft_row_list_new (weft_row_list_get_index (old), filter)
+                      : weft_row_list_ref (self->all);
+  self->stopped = FALSE;
+  count_the_rest (self);
+  g_signal_emit (self, changed_signal, 0);
+  report (self);
+}
+
 gboolean
 weft_matches_set_text (WeftMatches *self, const char *text, guint *error_column, GError **error)
 {
@@ -120,14 +134,16 @@ weft_matches_set_text (WeftMatches *self, const char *text, guint *error_column,
   if (text && !(filter = weft_filter_new (trace, text, error_column, error)))
     return FALSE;
 
-  weft_job_cancel (self->counter);
-  weft_row_list_unref (self->rows);
-  self->rows = filter ? weft_row_list_new (index, filter) : weft_row_list_ref (self->all);
-  self->stopped = FALSE;
-  count_the_rest (self);
-  g_signal_emit (self, changed_signal, 0);
-  report (self);
+  set_filter (self, filter);
   return TRUE;
+}
+
+void
+weft_matches_renew (WeftMatches *self)
+{
+  g_return_if_fail (WEFT_IS_MATCHES (self));
+
+  set_filter (self, weft_row_list_get_filter (self->rows));
 }
 
 const char *

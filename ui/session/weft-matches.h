@@ -26,3 +26,5 @@ void weft_matches_resume_counting (WeftMatches *self);
 
 /* For the session: the index has advanced. */
 void weft_matches_update (WeftMatches *self);
+/* Likewise: there are new symbols, so that other events may match. */
+void weft_matches_renew (WeftMatches *self);

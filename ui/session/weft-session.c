@@ -44,6 +44,7 @@ enum
 {
   TRACE_CHANGED,
   CATALOG_CHANGED,
+  SYMBOLS_CHANGED,
   PINS_CHANGED,
   HIGHLIGHT_CHANGED,
   REVEAL_LANE,
@@ -158,6 +159,7 @@ weft_session_class_init (WeftSessionClass *class)
 
   signals[TRACE_CHANGED] = add_signal ("trace-changed", G_TYPE_NONE);
   signals[CATALOG_CHANGED] = add_signal ("catalog-changed", G_TYPE_NONE);
+  signals[SYMBOLS_CHANGED] = add_signal ("symbols-changed", G_TYPE_NONE);
   signals[PINS_CHANGED] = add_signal ("pins-changed", G_TYPE_NONE);
   signals[HIGHLIGHT_CHANGED] = add_signal ("highlight-changed", G_TYPE_NONE);
   signals[REVEAL_LANE] = add_signal ("reveal-lane", G_TYPE_POINTER);
@@ -252,6 +254,18 @@ weft_session_get_selection (WeftSession *self)
   g_return_val_if_fail (WEFT_IS_SESSION (self), NULL);
 
   return self->selection;
+}
+
+void
+weft_session_add_symbols (WeftSession *self, const char *path)
+{
+  g_return_if_fail (WEFT_IS_SESSION (self));
+  g_return_if_fail (path != NULL);
+
+  weft_index_add_symbol_path (self->index, path);
+  weft_matches_renew (self->filter);
+  weft_matches_renew (self->search);
+  g_signal_emit (self, signals[SYMBOLS_CHANGED], 0);
 }
 
 WeftMatches *

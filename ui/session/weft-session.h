@@ -7,6 +7,7 @@
  * Signals:
  *   "trace-changed"     the trace has grown, and its successor has taken its place
  *   "catalog-changed"   indexing has advanced; a few times a second, and once it is complete
+ *   "symbols-changed"   addresses may have other names
  *   "pins-changed"
  *   "highlight-changed"
  *   "reveal-lane" (const WeftLaneKey *)
@@ -41,6 +42,9 @@ void weft_session_set_trace (WeftSession *self, WeftTrace *successor);
 
 WeftViewport *weft_session_get_viewport (WeftSession *self);
 WeftSelection *weft_session_get_selection (WeftSession *self);
+/* See weft_index_add_symbol_path(). */
+void weft_session_add_symbols (WeftSession *self, const char *path);
+
 WeftMatches *weft_session_get_filter (WeftSession *self);
 WeftMatches *weft_session_get_search (WeftSession *self);
 WeftBookmarkModel *weft_session_get_bookmarks (WeftSession *self);

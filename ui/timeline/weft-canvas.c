@@ -242,10 +242,10 @@ weft_canvas_label (WeftCanvas *self,
                    GdkRGBA color)
 {
   double left = MAX (x0, self->x) + LABEL_PADDING;
+  double room = MIN (x1, self->x + self->width) - left - LABEL_PADDING / 2.0;
+  g_autofree char *name = weft_text_cache_fit_name (self->priv->text_cache, text, room);
 
-  return weft_canvas_text (self, left, y,
-                           MIN (x1, self->x + self->width) - left - LABEL_PADDING / 2.0, text,
-                           FALSE, color);
+  return weft_canvas_text (self, left, y, room, name, FALSE, color);
 }
 
 double

@@ -1,6 +1,7 @@
 #include "ui/timeline/weft-text-cache.h"
 
 #include "core/base/weft-text.h"
+#include "core/symbols/weft-short-name.h"
 
 #define MAX_LAYOUTS 2000
 #define MAX_TEXT_BYTES 400
@@ -82,6 +83,16 @@ weft_text_cache_free (WeftTextCache *self)
     }
   g_object_unref (self->context);
   g_free (self);
+}
+
+char *
+weft_text_cache_fit_name (WeftTextCache *self, const char *name, double max_width)
+{
+  g_autofree char *brief = weft_short_name (name);
+
+  return width_of (lay_out (self, brief, FALSE)) <= max_width
+             ? g_steal_pointer (&brief)
+             : g_strdup (weft_short_name_get_tail (brief));
 }
 
 PangoLayout *

@@ -13,3 +13,5 @@ void weft_text_cache_free (WeftTextCache *self);
  * the next call. */
 PangoLayout *
 weft_text_cache_get (WeftTextCache *self, const char *text, gboolean bold, double max_width);
+/* A new text for a function's name: shortened, and only its own part if more does not fit. */
+char *weft_text_cache_fit_name (WeftTextCache *self, const char *name, double max_width);
