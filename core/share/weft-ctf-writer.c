@@ -297,6 +297,7 @@ write_packet (Output *self, guint index)
   guint64 start = self->size;
   g_autoptr (GString) header = NULL;
   WeftTime last;
+  guint64 n_read;
 
   count_losses (self, index);
   self->size += measure_header (self);
@@ -310,11 +311,9 @@ write_packet (Output *self, guint index)
   write_at (self, start, header);
   self->sequence++;
 
-  weft_progress_set (writing->progress,
-                     MIN (1, (double) __atomic_add_fetch (&writing->n_bytes_read,
-                                                          (packet->end_bit - packet->first_bit) / 8,
-                                                          __ATOMIC_RELAXED)
-                                 / (double) (writing->n_bytes + 1)));
+  n_read = __atomic_add_fetch (&writing->n_bytes_read, (packet->end_bit - packet->first_bit) / 8,
+                               __ATOMIC_RELAXED);
+  weft_progress_set (writing->progress, MIN (1, (double) n_read / (double) (writing->n_bytes + 1)));
 }
 
 static void
