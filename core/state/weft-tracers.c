@@ -46,8 +46,13 @@ static const WeftMeaning linux_meanings[] = {
     { TID = "tid", SPACE = "ns_inum", VTID = "vtid" } },
   { "perf_comm", WEFT_FACT_DESCRIBE, { TID = "tid", PID = "pid", COMM = "comm" } },
 
-  /* A return from a signal handler has no exit, and so only ends what came before. */
+  /* A return from a signal handler has no exit, and so only ends what came before. LTTng gives only
+   * its number, which on any other architecture is that of a call that it has a name for. */
   { "*sigreturn", WEFT_FACT_SYSCALL_EXIT },
+  { "*_entry_unknown", WEFT_FACT_SYSCALL_EXIT, { SUBTYPE = "id" }, 15 },
+  { "*_entry_unknown", WEFT_FACT_SYSCALL_EXIT, { SUBTYPE = "id" }, 119 },
+  { "*_entry_unknown", WEFT_FACT_SYSCALL_EXIT, { SUBTYPE = "id" }, 139 },
+  { "*_entry_unknown", WEFT_FACT_SYSCALL_EXIT, { SUBTYPE = "id" }, 173 },
   { "sys_enter_*", WEFT_FACT_SYSCALL_ENTRY },
   { "sys_exit|sys_exit_*", WEFT_FACT_SYSCALL_EXIT, { PROOF = "ret" } },
   { "sys_enter|syscall_entry_unknown|compat_syscall_entry_unknown|sys_unknown",
