@@ -27,6 +27,7 @@ static void
 row_clear (gpointer data)
 {
   weft_fields_free (((WeftRow *) data)->fields);
+  g_clear_pointer (&((WeftRow *) data)->packet, weft_fields_free);
   g_clear_pointer (&((WeftRow *) data)->named, weft_fields_free);
 }
 
@@ -45,12 +46,14 @@ static void
 add_row (const Fetch *fetch, const WeftEvent *event)
 {
   WeftInspector *inspector = fetch->view.inspector;
+  const WeftFields *packet = weft_inspector_get_packet (inspector, event);
   WeftRow row = { weft_event_get_id (event), event->stream, event->class, event->time };
 
   row.cpu = weft_inspector_get_cpu (inspector, event);
   row.runner = *weft_inspector_get_runner (inspector, event);
   row.fields = weft_fields_copy (weft_inspector_get_fields (inspector, event), fetch->field_limit);
   row.named = weft_addresses_dup_named_fields (inspector, event, row.fields, TRUE);
+  row.packet = packet != NULL ? weft_fields_copy (packet, fetch->field_limit) : NULL;
   g_array_append_val (fetch->page->rows, row);
 }
 

@@ -14,6 +14,7 @@ typedef struct
   WeftRunner runner;
   WeftFields *fields; /* abridged, if the event is very large */
   WeftFields *named;  /* the same with names for addresses of code; or NULL */
+  WeftFields *packet; /* see weft_inspector_get_packet() */
 } WeftRow;
 
 /* Never changes, and may go to any thread. */

@@ -142,33 +142,71 @@ spell_count (const char *table, const char *columns)
 }
 
 char *
-weft_sql_spell_grouping (WeftIndex *index,
-                         const char *event,
-                         WeftFieldScope scope,
-                         const char *name)
+weft_sql_spell_count (const char *columns)
+{
+  g_return_val_if_fail (columns != NULL, NULL);
+
+  return spell_count ("events", columns);
+}
+
+/* `column`, or what the rest of `path` leads to within its JSON. */
+static char *
+spell_descent (const char *table, const char *column, const WeftFieldPath *path)
+{
+  g_autofree char *quoted = weft_sql_quote_name (column);
+  g_autoptr (GString) inner = g_string_new (NULL);
+  g_autofree char *whole = NULL;
+
+  for (guint i = 1; i < path->steps->len; i++)
+    {
+      const WeftPathStep *step = &g_array_index (path->steps, WeftPathStep, i);
+
+      if (step->name == NULL)
+        g_string_append_printf (inner, "[%" G_GUINT64_FORMAT "]", step->index);
+      else if (step->name[strspn (step->name, WORD_BYTES)] == '\0')
+        g_string_append_printf (inner, ".%s", step->name);
+      else
+        return NULL;
+    }
+  if (inner->len == 0)
+    return spell_count (table, quoted);
+  whole = g_strdup_printf ("%s->>'$%s'", quoted, inner->str);
+  return spell_count (table, whole);
+}
+
+char *
+weft_sql_spell_grouping (WeftIndex *index, const WeftEventClass *class, const WeftFieldPath *path)
 {
   g_return_val_if_fail (index != NULL, NULL);
-  g_return_val_if_fail (name != NULL, NULL);
+  g_return_val_if_fail (class != NULL, NULL);
+  g_return_val_if_fail (path != NULL, NULL);
 
+  const char *name = g_array_index (path->steps, WeftPathStep, 0).name;
+  WeftFieldScope scope =
+      (path->scope & WEFT_FIELD_SCOPE_PAYLOAD) && weft_type_find_member (class->payload, name) >= 0
+          ? WEFT_FIELD_SCOPE_PAYLOAD
+          : WEFT_FIELD_SCOPE_CONTEXT;
   g_autoptr (WeftSqlTables) tables = NULL;
 
-  if (event == NULL)
-    return spell_count ("events", name);
+  if (path->origin != WEFT_ORIGIN_EVENT)
+    return spell_descent ("events", name, path);
+  if (!weft_field_path_fits (path, class))
+    return NULL;
+
   tables = new_tables (index);
   for (guint t = 0; t < tables->list->len; t++)
     {
       WeftSqlTable *table = g_ptr_array_index (tables->list, t);
 
-      if (g_strcmp0 (table->event, event) == 0)
+      if (g_strcmp0 (table->event, class->name) == 0)
         table->describe (table, NULL);
       for (guint i = 0; i < table->columns->len; i++)
         {
           const WeftSqlColumn *column = weft_sql_table_column (table, i);
-          g_autofree char *quoted = weft_sql_quote_name (column->name);
 
           if (column->content == WEFT_CONTENT_FIELD && column->scope == scope
               && g_str_equal (column->field, name))
-            return spell_count (table->name, quoted);
+            return spell_descent (table->name, column->name, path);
         }
     }
   return NULL;

@@ -7,9 +7,9 @@
  * tables, and the columns of those that `text` names. */
 GArray *weft_sql_complete (WeftIndex *index, const char *text, guint cursor, guint limit);
 
-/* A query that counts the events called `event` by their field `name`; NULL if they have no such
- * column. With a NULL `event` it counts all events by `name`, which is a list of their columns. */
-char *weft_sql_spell_grouping (WeftIndex *index,
-                               const char *event,
-                               WeftFieldScope scope,
-                               const char *name);
+/* A query that counts all events by `columns`, which is a list in SQL. */
+char *weft_sql_spell_count (const char *columns);
+/* One that counts the events called like `class` by a field; NULL if no column has it. A log level
+ * or a packet's field counts all events. */
+char *
+weft_sql_spell_grouping (WeftIndex *index, const WeftEventClass *class, const WeftFieldPath *path);

@@ -52,6 +52,24 @@ class QueryTest(harness.WindowTest):
         weft.key("Down", "Down", "Down", "Return", "Return")
         weft.find("3 rows")
 
+    def choose(self, weft, item):
+        weft.wait(lambda: any(node.name.endswith(item) and "menu item" in node.role
+                              and node.box and node.box[2] and node.press()
+                              for node in weft.nodes()), f"the item {item!r}")
+
+    def test_grouping_needs_no_sql(self):
+        trace = self.unpack_demo()
+        weft = self.open(trace)
+        condition = "event == sched_switch && tid == 210"
+        rows = self.cli("export", "--filter", condition, "--format", "jsonl", trace).splitlines()
+        steps.set_filter(weft, condition)
+        weft.find(f"{len(rows)} ")
+        x, y, _, _ = weft.box(steps.LIST)
+        weft.click(x + 30, y + 33, button=3)
+        self.choose(weft, "Group By")
+        self.choose(weft, "next_comm")
+        weft.find(f"{len({json.loads(row)['fields']['next_comm'] for row in rows})} rows")
+
     def test_the_dialog_writes_spreadsheets_and_databases(self):
         trace = self.unpack_demo()
         weft = self.open(trace)

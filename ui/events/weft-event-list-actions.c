@@ -2,6 +2,7 @@
 #include <glib/gi18n.h>
 
 #include "core/filter/weft-filter-text.h"
+#include "core/sql/weft-sql-text.h"
 #include "ui/events/weft-event-list-private.h"
 #include "ui/session/weft-commands.h"
 #include "ui/session/weft-describe.h"
@@ -284,7 +285,10 @@ typedef struct
 {
   GMenu *keep;
   GMenu *exclude;
+  GMenu *groups;
   GMenu *columns;
+  WeftSession *session;
+  const WeftRow *row;
 } ValueMenus;
 
 static void
@@ -296,6 +300,38 @@ append_clause (const ValueMenus *menus, const char *clause)
   weft_menu_append_literal (menus->exclude, clause, "events.exclude", clause);
 }
 
+static char *
+spell_grouping (const ValueMenus *menus, const WeftEventColumn *column)
+{
+  switch (column->kind)
+    {
+    case WEFT_COLUMN_TIME:
+    case WEFT_COLUMN_DELTA:
+    case WEFT_COLUMN_FIELDS:
+      return NULL;
+    case WEFT_COLUMN_THREAD:
+      return weft_sql_spell_count ("tid, comm");
+    case WEFT_COLUMN_FIELD:
+      return weft_sql_spell_grouping (weft_session_get_index (menus->session), menus->row->class,
+                                      column->path);
+    default:
+      return weft_sql_spell_count (column->name);
+    }
+}
+
+static void
+append_grouping (const ValueMenus *menus,
+                 GMenu *menu,
+                 const char *label,
+                 const WeftEventColumn *column)
+{
+  g_autofree char *statement = spell_grouping (menus, column);
+  g_autofree char *title = weft_event_column_dup_title (column);
+
+  if (statement != NULL)
+    weft_menu_append_literal (menu, label != NULL ? label : title, "query.run", statement);
+}
+
 static void
 append_members (const ValueMenus *menus, const WeftFields *fields, const WeftValue *scope)
 {
@@ -304,25 +340,32 @@ append_members (const ValueMenus *menus, const WeftFields *fields, const WeftVal
   for (guint i = 0; i < MIN (scope->n_children, MAX_MENU_FIELDS); i++)
     {
       g_autofree char *path = weft_field_path_of (fields, member);
+      g_autoptr (WeftEventColumn) column = weft_event_column_new_for_field (path);
       g_autofree char *clause = member->span <= MAX_MENU_FIELDS && !fields->is_abridged
                                     ? weft_filter_clause_for_value (fields, member)
                                     : NULL;
 
       append_clause (menus, clause);
-      if (path != NULL)
-        weft_menu_append_literal (menus->columns, path, "events.add-column", path);
+      if (column != NULL)
+        {
+          weft_menu_append_literal (menus->columns, path, "events.add-column", path);
+          append_grouping (menus, menus->groups, NULL, column);
+        }
       member = weft_value_next_sibling (member);
     }
 }
 
 static void
-append_value_items (GMenu *menu, const WeftRow *row, const WeftEventColumn *pointed)
+append_value_items (WeftSession *session,
+                    GMenu *menu,
+                    const WeftRow *row,
+                    const WeftEventColumn *pointed)
 {
   static const WeftColumnKind kinds[] = { WEFT_COLUMN_EVENT, WEFT_COLUMN_THREAD, WEFT_COLUMN_CPU };
   g_autofree char *clause = pointed != NULL ? weft_event_column_dup_clause (pointed, row) : NULL;
   GMenu *shortcuts = weft_menu_append_group (menu, NULL);
   GMenu *section = weft_menu_append_group (menu, NULL);
-  ValueMenus menus;
+  ValueMenus menus = { .session = session, .row = row };
 
   if (clause != NULL)
     {
@@ -332,21 +375,25 @@ append_value_items (GMenu *menu, const WeftRow *row, const WeftEventColumn *poin
       weft_menu_append_literal (shortcuts, keep, "events.keep-only", clause);
       weft_menu_append_literal (shortcuts, exclude, "events.exclude", clause);
     }
+  if (pointed != NULL)
+    append_grouping (&menus, shortcuts, _ ("Group by This Field"), pointed);
 
   menus.keep = weft_menu_append_group (section, _ ("_Keep Only"));
   menus.exclude = weft_menu_append_group (section, _ ("E_xclude"));
+  menus.groups = weft_menu_append_group (section, _ ("_Group By"));
   menus.columns = weft_menu_append_group (section, _ ("Add _Field as Column"));
   for (guint i = 0; i < G_N_ELEMENTS (kinds); i++)
     {
-      g_autofree char *built_in =
-          weft_event_column_dup_clause (&(WeftEventColumn){ kinds[i] }, row);
+      g_autoptr (WeftEventColumn) column = weft_event_column_new (kinds[i]);
+      g_autofree char *built_in = weft_event_column_dup_clause (column, row);
 
       append_clause (&menus, built_in);
+      append_grouping (&menus, menus.groups, NULL, column);
     }
   append_members (&menus, row->fields, row->fields->payload);
   append_members (&menus, row->fields, row->fields->context);
   if (g_menu_model_get_n_items (G_MENU_MODEL (menus.columns)) == 0)
-    g_menu_remove (section, 2);
+    g_menu_remove (section, 3);
 }
 
 /* `x` is negative if the keyboard asked for the menu. */
@@ -360,7 +407,8 @@ weft_event_list_popup_row_menu (WeftEventList *self, int index, double x, double
   GMenu *section;
 
   if (line->kind == WEFT_LINE_EVENT)
-    append_value_items (menu, weft_page_row (self->window->page, line->rows_before), column);
+    append_value_items (self->session, menu, weft_page_row (self->window->page, line->rows_before),
+                        column);
 
   section = weft_menu_append_group (menu, NULL);
   if (line->kind == WEFT_LINE_EVENT && column != NULL
