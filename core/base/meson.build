@@ -13,6 +13,7 @@ core_sources += files(
   'weft-output.c',
   'weft-pack.c',
   'weft-parallel.c',
+  'weft-real.c',
   'weft-text-file.c',
   'weft-text.c',
   'weft-time-parse.c',

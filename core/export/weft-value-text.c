@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "core/base/weft-real.h"
 #include "core/export/weft-table.h"
 #include "core/export/weft-workbook.h"
 
@@ -54,21 +55,6 @@ append_integer (GString *out, const WeftValue *value)
         out, type->bits > 0 ? value->u & (G_MAXUINT64 >> (64 - type->bits)) : value->u, type->base);
 }
 
-/* A float has fewer digits to tell than the double that holds it. */
-static double
-shorten_real (const WeftValue *value)
-{
-  char text[G_ASCII_DTOSTR_BUF_SIZE];
-  double shorter;
-
-  if (value->type->bits != 32 || !isfinite (value->real))
-    return value->real;
-  shorter = g_ascii_strtod (g_ascii_formatd (text, sizeof text, "%.7g", value->real), NULL);
-  if ((float) shorter == (float) value->real)
-    return shorter;
-  return g_ascii_strtod (g_ascii_formatd (text, sizeof text, "%.9g", value->real), NULL);
-}
-
 static void append_display (GString *out, const WeftValue *value, WeftEscape escape);
 
 static void
@@ -102,7 +88,7 @@ append_display (GString *out, const WeftValue *value, WeftEscape escape)
       weft_text_puts (out, value->u ? "true" : "false");
       break;
     case WEFT_TYPE_REAL:
-      weft_text_append_real (out, shorten_real (value));
+      weft_text_append_real (out, value->type->bits == 32 ? weft_real_shorten_float (value->real) : value->real);
       break;
     case WEFT_TYPE_STRING:
     case WEFT_TYPE_TEXT:

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "core/base/weft-real.h"
 #include "core/base/weft-text.h"
 
 static WeftDatum
@@ -20,6 +21,16 @@ from_integer (const WeftValue *value)
 }
 
 WeftDatum
+weft_datum_from_real (double real)
+{
+  if (!isfinite (real))
+    return (WeftDatum){ WEFT_DATUM_NONE };
+  if (real == floor (real) && fabs (real) < 0x1p63)
+    return weft_datum_from_number ((gint64) real);
+  return (WeftDatum){ WEFT_DATUM_REAL, (gint64) weft_real_pack (real) };
+}
+
+WeftDatum
 weft_datum_from_value (const WeftValue *value)
 {
   WeftTypeKind kind = value != NULL ? value->type->kind : WEFT_TYPE_OPTIONAL;
@@ -27,12 +38,26 @@ weft_datum_from_value (const WeftValue *value)
   if (kind == WEFT_TYPE_BOOLEAN
       || (kind == WEFT_TYPE_INTEGER && !weft_type_is_wide_integer (value->type)))
     return from_integer (value);
-  if (kind == WEFT_TYPE_REAL && fabs (value->real) < 0x1p63)
-    return weft_datum_from_number ((gint64) value->real);
+  if (kind == WEFT_TYPE_REAL)
+    return weft_datum_from_real (value->type->bits == 32 && value->real != floor (value->real) ? weft_real_shorten_float (value->real) : value->real);
   if (kind == WEFT_TYPE_STRING || kind == WEFT_TYPE_TEXT || kind == WEFT_TYPE_BLOB)
     return (WeftDatum){ WEFT_DATUM_TEXT, 0, value->length > 0 ? (const char *) value->bytes : "",
                         value->length };
   return (WeftDatum){ WEFT_DATUM_NONE };
+}
+
+static double
+to_real (WeftDatum self)
+{
+  return self.kind == WEFT_DATUM_REAL ? weft_real_unpack (self.number) : (double) self.number;
+}
+
+WeftDatum
+weft_datum_add (WeftDatum a, int sign, WeftDatum b)
+{
+  if (a.kind == WEFT_DATUM_REAL || b.kind == WEFT_DATUM_REAL)
+    return weft_datum_from_real (to_real (a) + sign * to_real (b));
+  return weft_datum_from_number ((gint64) ((guint64) a.number + sign * (guint64) b.number));
 }
 
 gboolean
@@ -64,4 +89,6 @@ weft_datum_append (WeftDatum self, GString *out)
     weft_text_append (out, self.text, (gssize) self.length, WEFT_ESCAPE_LINE);
   else if (self.kind == WEFT_DATUM_NUMBER)
     weft_text_append_signed (out, self.number);
+  else if (self.kind == WEFT_DATUM_REAL)
+    weft_text_append_real (out, to_real (self));
 }

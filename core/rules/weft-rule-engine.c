@@ -105,9 +105,9 @@ evaluate (WeftRuleEngine *self, const WeftTerm *term)
   switch (term->kind)
     {
     case WEFT_TERM_ADD:
-      return weft_datum_from_number ((gint64) ((guint64) left.number + (guint64) right.number));
+      return weft_datum_add (left, 1, right);
     case WEFT_TERM_SUBTRACT:
-      return weft_datum_from_number ((gint64) ((guint64) left.number - (guint64) right.number));
+      return weft_datum_add (left, -1, right);
     case WEFT_TERM_AND:
       return weft_datum_from_number (left.number && right.number);
     default:

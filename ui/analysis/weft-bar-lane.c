@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "core/base/weft-real.h"
 #include "core/base/weft-text.h"
 
 #define MAX_ROWS 24
@@ -50,6 +51,8 @@ weft_bar_lane_measure_tile (WeftTileSource *source, gconstpointer data)
 static char *
 describe_bar (const WeftBar *bar)
 {
+  if (bar->is_real)
+    return g_strdup_printf ("%.15g", weft_real_unpack (bar->number));
   return bar->name != NULL ? weft_text_line (bar->name, -1)
                            : g_strdup_printf ("%" G_GINT64_FORMAT, bar->number);
 }

@@ -73,12 +73,13 @@ assign (const WeftAssignment *assignment, gpointer data)
                              assignment->is_about_thread ? assignment->subject.number : -1,
                              self->time),
                          0, assignment->path });
-  weft_datum_append (value, g_string_truncate (self->text, 0));
+  if (value.text != NULL)
+    weft_datum_append (value, g_string_truncate (self->text, 0));
   if (value.kind == WEFT_DATUM_NONE)
     weft_tracks_close (&self->tracks, *assignment->note - 1, self->time, TRUE);
   else
     weft_tracks_open (&self->tracks, *assignment->note - 1, self->time,
-                      value.text != NULL ? weft_tracks_intern (&self->tracks, self->text->str) : 0,
+                      value.text != NULL ? weft_tracks_intern (&self->tracks, self->text->str) : value.kind == WEFT_DATUM_REAL ? WEFT_NAME_OF_REALS : 0,
                       value.number);
 }
 
@@ -103,7 +104,7 @@ weft_rule_lanes_get (WeftIndex *index)
   g_return_val_if_fail (index != NULL, NULL);
 
   static const WeftProducerClass class = { .name = "lanes",
-                                           .version = 1,
+                                           .version = 2,
                                            .probe = probe,
                                            .worker_new = new_reader,
                                            .worker_free = free_reader,

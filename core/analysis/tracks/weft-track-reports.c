@@ -7,6 +7,7 @@
 #include "core/analysis/tracks/weft-marker-counters.h"
 #include "core/analysis/tracks/weft-rule-lanes.h"
 #include "core/base/weft-error.h"
+#include "core/base/weft-real.h"
 
 void
 weft_tracks_add_all (WeftIndex *index)
@@ -213,7 +214,10 @@ add_value (const WeftQuestion *question,
   cell++->number = bar->begin;
   cell++->number = bar->end;
   cell++->text = weft_report_keep (report, track->title);
-  *cell = (WeftReportCell){ .number = bar->number, .text = weft_report_keep (report, bar->name) };
+  if (bar->is_real)
+    *cell = (WeftReportCell){ .real = weft_real_unpack (bar->number), .form = WEFT_CELL_REAL };
+  else
+    *cell = (WeftReportCell){ .number = bar->number, .text = weft_report_keep (report, bar->name) };
 }
 
 WeftReport *

@@ -245,6 +245,7 @@ weft_bar_reader_next (WeftBarReader *self, WeftBar *bar)
       bar->sender = self->next.extra;
       step.detail = self->next.detail != 0 ? self->next.detail : step.detail;
     }
+  bar->is_real = step.detail == WEFT_NAME_OF_REALS;
   g_mutex_lock (&self->tracks->mutex);
   bar->name = step.detail < self->tracks->names->len
                   ? g_ptr_array_index (self->tracks->names, step.detail)

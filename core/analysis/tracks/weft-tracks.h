@@ -23,6 +23,7 @@ typedef struct
   gint64 number;     /* of a span: the CPU that it began on, plus one */
   gboolean is_whole; /* the trace shows its end */
   gboolean is_many;  /* bars too short to tell apart */
+  gboolean is_real;  /* `number` is from weft_real_pack() */
   guint64 sender;    /* private */
 } WeftBar;
 
@@ -74,7 +75,8 @@ guint32 weft_tracks_add (WeftTracks *self, WeftTrack track);
 guint32 weft_tracks_intern (WeftTracks *self, const char *name);
 guint32 weft_tracks_add_name (WeftTracks *self, const char *name);
 void weft_tracks_rename (WeftTracks *self, guint32 id, const char *name);
-/* A bar with the name 0 shows `number`. It ends the one before it. */
+/* A bar with the name 0 or WEFT_NAME_OF_REALS shows `number`. It ends the one before it. */
+#define WEFT_NAME_OF_REALS G_MAXUINT32
 void weft_tracks_open (WeftTracks *self, guint32 lane, WeftTime time, guint32 name, gint64 number);
 void weft_tracks_close (WeftTracks *self, guint32 lane, WeftTime time, gboolean is_whole);
 /* Closes a bar as whole. It gets `name` unless that is 0, and a sender unless that is NULL. */
