@@ -26,6 +26,7 @@ static const WeftCommand *const commands[] = {
   &weft_command_wakeups,
   &weft_command_spans,
   &weft_command_counter,
+  &weft_command_resources,
   &weft_command_lanes,
   &weft_command_compare,
   &weft_command_query,

@@ -1,6 +1,7 @@
-/* What the timeline shows besides states: spans, counters, and the lanes of rules. */
+/* What the timeline shows besides states: spans, counters, resources, and the lanes of rules. */
 #include <glib/gi18n.h>
 
+#include "core/analysis/resources/weft-chart-report.h"
 #include "core/analysis/tracks/weft-track-reports.h"
 #include "weft-cli-analysis.h"
 #include "weft-commands.h"
@@ -58,26 +59,35 @@ const WeftCommand weft_command_lanes = {
 };
 
 static gboolean
-run_counter (WeftCli *cli, GError **error)
+answer_in_bins (WeftCli *cli, WeftQuestion *question, gint64 n_bins, GError **error)
 {
-  g_autoptr (WeftQuestion) question = weft_cli_new_question (cli, weft_topic_counter, field);
-  gint64 n_bins = 100;
-
-  if (field == NULL)
-    return weft_cli_refuse (error, _ ("“%s” needs %s"), cli->command->name, "--field NAME");
   if (bins != NULL && !weft_cli_parse_number ("--bins", bins, 1, MAX_BINS, &n_bins, error))
     return FALSE;
   question->n_bins = n_bins;
   return weft_cli_answer (cli, question, error);
 }
 
+static gboolean
+run_counter (WeftCli *cli, GError **error)
+{
+  g_autoptr (WeftQuestion) question = weft_cli_new_question (cli, weft_topic_counter, field);
+
+  if (field == NULL)
+    return weft_cli_refuse (error, _ ("“%s” needs %s"), cli->command->name, "--field NAME");
+  return answer_in_bins (cli, question, 100, error);
+}
+
 const WeftCommand weft_command_counter = {
   .name = "counter",
   .summary = N_ ("Show a numeric field’s minima and maxima over time"),
-  .details =
-      N_ ("The range is divided into equal bins. Those without a value are left out.\n"
-          "\n"
-          "  weft-cli counter --field runtime --filter 'event == sched_stat_runtime' TRACE\n"),
+  .details = N_ (
+      "The range is divided into equal bins. Those without a value are left out.\n"
+      "In place of a field, give sum(FIELD) for its running sum, rate(FIELD) for its sum in each\n"
+      "second, or slope(FIELD) for its growth in each second. “by KEY” splits any of them by\n"
+      "another field, or by cpu, tid, pid, comm or event.\n"
+      "\n"
+      "  weft-cli counter --field 'rate(len) by name' --filter 'event == net_dev_xmit' TRACE\n"
+      "  weft-cli counter --field runtime --filter 'event == sched_stat_runtime' TRACE\n"),
   .flags = WEFT_COMMAND_SCOPE | WEFT_COMMAND_FILTER | WEFT_COMMAND_EVENTS | WEFT_COMMAND_LIMIT,
   .options = (const GOptionEntry[]){ { "field", 0, 0, G_OPTION_ARG_FILENAME, &field,
                                        N_ ("The field, as a filter spells it"), N_ ("NAME") },
@@ -85,4 +95,31 @@ const WeftCommand weft_command_counter = {
                                        N_ ("100 by default"), "N" },
                                      G_OPTION_ENTRY_NULL },
   .run = run_counter,
+};
+
+static gboolean
+run_resources (WeftCli *cli, GError **error)
+{
+  g_autoptr (WeftQuestion) question = weft_cli_new_question (cli, weft_topic_resources, NULL);
+
+  question->name = g_strdup (path_pattern);
+  return answer_in_bins (cli, question, 1, error);
+}
+
+const WeftCommand weft_command_resources = {
+  .name = "resources",
+  .summary = N_ ("Show the use of CPUs, disks, networks and memory over time"),
+  .details =
+      N_ ("The range is divided into equal bins. A rate or a share is a bin’s mean; a heap or a\n"
+          "frequency is that at its end, and has a minimum and a maximum.\n"
+          "\n"
+          "  weft-cli resources --name 'disk/*' --bins 100 TRACE\n"),
+  .flags = WEFT_COMMAND_SCOPE | WEFT_COMMAND_LIMIT,
+  .options =
+      (const GOptionEntry[]){
+          { "name", 0, 0, G_OPTION_ARG_FILENAME, &path_pattern,
+            N_ ("Only the resources that match; takes * and ?"), N_ ("PATTERN") },
+          { "bins", 0, 0, G_OPTION_ARG_FILENAME, &bins, N_ ("1 by default"), "N" },
+          G_OPTION_ENTRY_NULL },
+  .run = run_resources,
 };

@@ -23,7 +23,8 @@ run_stats (WeftCli *cli, GError **error)
 #define OF_OPTION                                                                                  \
   {                                                                                                \
     "of", 0, 0, G_OPTION_ARG_FILENAME, &table,                                                     \
-        N_ ("threads (the default), processes, cpus, interrupts, syscalls or events"),             \
+        N_ ("threads (the default), processes, cpus, interrupts, syscalls, events, disks, files "  \
+            "or network"),                                                                         \
         N_ ("TABLE")                                                                               \
   }
 

@@ -17,6 +17,7 @@ extern const WeftCommand weft_command_why;
 extern const WeftCommand weft_command_wakeups;
 extern const WeftCommand weft_command_spans;
 extern const WeftCommand weft_command_counter;
+extern const WeftCommand weft_command_resources;
 extern const WeftCommand weft_command_lanes;
 extern const WeftCommand weft_command_compare;
 extern const WeftCommand weft_command_query;

@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "core/analysis/latency/weft-instances.h"
+#include "core/analysis/resources/weft-transfers.h"
 #include "core/analysis/weft-state-report.h"
 #include "core/query/weft-sums.h"
 #include "core/query/weft-tally.h"
@@ -19,7 +20,8 @@ enum
   OF_CPUS,
   OF_INTERRUPTS,
   OF_SYSCALLS,
-  OF_EVENTS
+  OF_EVENTS,
+  OF_TRANSFERS, /* the first of each WeftTransfersKind */
 };
 
 GArray *
@@ -32,6 +34,9 @@ weft_statistics_list_kinds (void)
     { "interrupts", _ ("Interrupts"), WEFT_RECORD_INTERRUPTS },
     { "syscalls", _ ("System Calls"), WEFT_RECORD_SYSCALLS },
     { "events", _ ("Event Counts") },
+    { "disks", _ ("Disks"), "-k 'block_rq_*,lttng_statedump_*'" },
+    { "files", _ ("Files"), WEFT_RECORD_SYSCALLS },
+    { "network", _ ("Network"), "-k 'net_*'" },
   };
 
   return g_array_append_vals (g_array_new (FALSE, FALSE, sizeof (WeftKind)), kinds,
@@ -362,6 +367,8 @@ weft_topic_statistics (const WeftQuestion *question, WeftProgress *progress, GEr
     report = count_calls (question, WEFT_LATENCY_SYSCALL, WEFT_LATENCY_SYSCALL, progress);
   else if (kind == OF_EVENTS)
     report = count_events (question, catalog, progress);
+  else if (kind >= OF_TRANSFERS)
+    report = weft_transfers_count (question, kind - OF_TRANSFERS, progress, error);
   else
     report = count_threads (question, catalog, kind == OF_PROCESSES, progress, error);
   if (report == NULL)

@@ -88,7 +88,8 @@ append_display (GString *out, const WeftValue *value, WeftEscape escape)
       weft_text_puts (out, value->u ? "true" : "false");
       break;
     case WEFT_TYPE_REAL:
-      weft_text_append_real (out, value->type->bits == 32 ? weft_real_shorten_float (value->real) : value->real);
+      weft_text_append_real (out, value->type->bits == 32 ? weft_real_shorten_float (value->real)
+                                                          : value->real);
       break;
     case WEFT_TYPE_STRING:
     case WEFT_TYPE_TEXT:

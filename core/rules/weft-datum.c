@@ -39,7 +39,9 @@ weft_datum_from_value (const WeftValue *value)
       || (kind == WEFT_TYPE_INTEGER && !weft_type_is_wide_integer (value->type)))
     return from_integer (value);
   if (kind == WEFT_TYPE_REAL)
-    return weft_datum_from_real (value->type->bits == 32 && value->real != floor (value->real) ? weft_real_shorten_float (value->real) : value->real);
+    return weft_datum_from_real (value->type->bits == 32 && value->real != floor (value->real)
+                                     ? weft_real_shorten_float (value->real)
+                                     : value->real);
   if (kind == WEFT_TYPE_STRING || kind == WEFT_TYPE_TEXT || kind == WEFT_TYPE_BLOB)
     return (WeftDatum){ WEFT_DATUM_TEXT, 0, value->length > 0 ? (const char *) value->bytes : "",
                         value->length };

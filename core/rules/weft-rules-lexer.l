@@ -67,6 +67,7 @@ none { return TOKEN_NONE; }
 [-+:=/\[\]] { return yytext[0]; }
 {WORD} { KEEP (yytext, yyleng); return TOKEN_NAME; }
 [0-9]+ { return read_number (yyextra, yytext, 10, &yylval->number); }
+[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)? { yylval->real = g_ascii_strtod (yytext, NULL); return TOKEN_REAL; }
 0[xX][0-9A-Fa-f]+ { return read_number (yyextra, yytext + 2, 16, &yylval->number); }
 {STRING} { yylval->text = keep_string (yyextra, yytext, yyleng); return TOKEN_STRING; }
 }

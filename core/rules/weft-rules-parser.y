@@ -30,6 +30,7 @@ static void yyerror (void *scanner, WeftRulesParser *parser, const char *message
 %union {
   const char *text;
   gint64 number;
+  double real;
   WeftSpanPart part;
   WeftTerm *term;
 }
@@ -37,6 +38,7 @@ static void yyerror (void *scanner, WeftRulesParser *parser, const char *message
 %token ON SPAN COUNTER IF AND NONE EQUAL UNEQUAL NEWLINE
 %token <text> NAME STRING TEXT
 %token <number> NUMBER
+%token <real> REAL
 %token <part> PART
 %type <term> guard condition comparison sum value path step
 
@@ -75,6 +77,8 @@ sum
 value
   : NUMBER { TERM ($$, .constant = weft_datum_from_number ($1)); }
   | '-' NUMBER { TERM ($$, .constant = weft_datum_from_number ((gint64) -(guint64) $2)); }
+  | REAL { TERM ($$, .constant = weft_datum_from_real ($1)); }
+  | '-' REAL { TERM ($$, .constant = weft_datum_from_real (-$2)); }
   | STRING { TERM ($$, .constant = { WEFT_DATUM_TEXT, 0, $1, strlen ($1) }); }
   | NONE { TERM ($$, WEFT_TERM_CONSTANT); }
   | path { CHECK ($$ = weft_rules_parser_read_path (parser, $1)); }

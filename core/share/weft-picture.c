@@ -13,6 +13,7 @@
 #define TITLE_WIDTH 200
 #define PLOT_WIDTH 800
 #define ROW_HEIGHT 22
+#define MAX_CURVES 8 /* of one counter */
 #define CURVE_HEIGHT 44
 #define CHARACTER_WIDTH 7
 
@@ -210,12 +211,25 @@ static void
 put_counter (Picture *self, const WeftViewCounter *wanted)
 {
   WeftCounter *counter = weft_counter_get (self->index, wanted->field, wanted->filter, NULL);
-  g_autofree WeftCounterBin *bins = NULL;
+  g_autoptr (WeftChart) chart =
+      counter != NULL ? weft_counter_build (counter, self->progress, NULL) : NULL;
+  guint n_series = chart != NULL ? MIN (chart->series->len, MAX_CURVES) : 0;
+  g_autofree WeftCounterBin *bins =
+      n_series > 0 ? weft_chart_read (chart, n_series, &self->grid) : NULL;
 
-  if (counter == NULL || !weft_counter_build (counter, self->progress, NULL))
-    return;
-  bins = weft_counter_get_bins (counter, &self->grid);
-  put_curve (self, wanted->field, bins);
+  for (guint i = 0; i < n_series; i++)
+    {
+      gboolean is_rest =
+          chart->style != WEFT_CHART_LEVEL && i + 1 == n_series && i + 1 < chart->series->len;
+      g_autofree char *title =
+          chart->is_split
+              ? g_strdup_printf (_ ("%s: %s"),
+                                 is_rest ? _ ("Others") : weft_chart_series (chart, i)->title,
+                                 chart->title)
+              : g_strdup (chart->title);
+
+      put_curve (self, title, bins + (gsize) i * self->grid.n_bins);
+    }
 }
 
 static void

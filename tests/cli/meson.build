@@ -12,6 +12,7 @@ cli_tests = [
   'perf',
   'relay',
   'report',
+  'resources',
   'rules',
   'spans',
   'sync',

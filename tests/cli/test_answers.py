@@ -17,6 +17,7 @@ PREFIXES = [
     "ask/typed-fields",
     "findings/",
     "native/",
+    "profile/disks",
     "truth/local-time-repeated-hour",
     "truth/switches-in-a-range",
 ]

@@ -142,7 +142,8 @@ class Rules(Case):
 class Reals(Case):
     def test_rules_keep_real_numbers(self):
         real = "floating_point {{ exp_dig = {}; mant_dig = {}; align = 8; }}"
-        self.write(PRELUDE + declare(0, "probe", f"{real.format(8, 24)} f; {real.format(11, 53)} d;"),
+        fields = f"{real.format(8, 24)} f; {real.format(11, 53)} d;"
+        self.write(PRELUDE + declare(0, "probe", fields),
                    packet(0, [(at, 0, struct.pack("<fd", f, d)) for at, f, d in
                               ((10, 0.1, 0.25), (20, 2, 0.75), (30, -1.5, float("nan")))], end=40))
         rules = self.scratch / "my.rules"
@@ -151,8 +152,9 @@ class Reals(Case):
                          "on probe if field/f == -1.5: low = -0.5\n")
         rows = self.rows("lanes", "--rules", rules, self.trace)
         self.assertEqual([(row["path"], row["start_ns"], row["value"]) for row in rows],
-                         [("low", 10, 0.75), ("low", 30, -0.5), ("total", 10, 0.25), ("total", 20, 1),
-                          ("volts", 10, 0.1), ("volts", 20, 2), ("volts", 30, -1.5)])
+                         [("low", 10, 0.75), ("low", 30, -0.5), ("total", 10, 0.25),
+                          ("total", 20, 1), ("volts", 10, 0.1), ("volts", 20, 2),
+                          ("volts", 30, -1.5)])
 
 
 if __name__ == "__main__":

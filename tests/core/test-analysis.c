@@ -491,13 +491,13 @@ test_losses_are_flagged (void)
 }
 
 static void
-check_bins (WeftCounter *counter, const GArray *events, const WeftGrid *grid)
+check_bins (const WeftChart *chart, const GArray *events, const WeftGrid *grid)
 {
-  g_autofree WeftCounterBin *bins = weft_counter_get_bins (counter, grid);
+  g_autofree WeftCounterBin *bins = weft_chart_read (chart, 1, grid);
   const WeftScenarioEvent *event = (WeftScenarioEvent *) events->data, *end = event + events->len;
   double last = NAN;
 
-  for (guint i = 0; i < grid->n_bins; i++)
+  for (guint i = 0; i < grid->n_bins && grid->begin + i * grid->bin_ns <= chart->range.end; i++)
     {
       double min = NAN, max = NAN;
 
@@ -519,6 +519,7 @@ test_counter (void)
   g_autoptr (GRand) random = g_rand_new_with_seed (5);
   g_autoptr (GCancellable) cancelled = g_cancellable_new ();
   g_autoptr (WeftIndex) index = NULL;
+  g_autoptr (WeftChart) chart = NULL;
   WeftCounter *counter;
   WeftTime time = T0;
 
@@ -531,11 +532,11 @@ test_counter (void)
   index = weft_scenario_build_index (scenario, NULL);
   counter = weft_counter_get (index, "value", "event == \"sample\"", NULL);
   g_cancellable_cancel (cancelled);
-  g_assert_false (weft_counter_build (counter, &(WeftProgress){ cancelled }, NULL));
-  g_assert_true (weft_counter_build (counter, NULL, NULL));
+  g_assert_null (weft_counter_build (counter, &(WeftProgress){ cancelled }, NULL));
+  chart = weft_counter_build (counter, NULL, NULL);
 
   for (gint64 bin_ns = 1; bin_ns < 1000000; bin_ns = bin_ns * 3 / 2 + 1)
-    check_bins (counter, weft_scenario_get_events (scenario),
+    check_bins (chart, weft_scenario_get_events (scenario),
                 &(WeftGrid){ T0 - 20 * bin_ns + g_rand_int_range (random, 0, (int) (time - T0)),
                              bin_ns, 64 });
 }

@@ -318,19 +318,20 @@ test_sections (void)
       g_autoptr (WeftIndex) index = weft_index_new (trace, &cached);
       WeftSpans *spans = weft_spans_define (index, &reads, NULL);
       g_autofree WeftCounterBin *bin = NULL;
+      g_autoptr (WeftChart) chart = NULL;
       WeftCounter *counter;
 
       n_rounds = 0;
       g_assert_true (weft_index_build (index, &progress, NULL));
       counter = weft_counter_get (index, "value", NULL, NULL);
-      g_assert_true (weft_counter_build (counter, &progress, NULL));
+      chart = weft_counter_build (counter, &progress, NULL);
       g_assert_cmpint (n_rounds == 0, ==, opening == 1);
       hashes[opening] = fingerprint_spans (spans);
-      maxima[opening] = (bin = weft_counter_get_bins (counter, &whole))->max;
+      maxima[opening] = (bin = weft_chart_read (chart, 1, &whole))->max;
 
       n_rounds = 0;
       counter = weft_counter_get (index, "value", opening == 0 ? "cpu == 0" : "cpu == 1", NULL);
-      g_assert_true (weft_counter_build (counter, &progress, NULL));
+      weft_chart_unref (weft_counter_build (counter, &progress, NULL));
       g_assert_cmpuint (n_rounds, >, 0);
     }
   g_assert_cmpuint (hashes[0], ==, hashes[1]);

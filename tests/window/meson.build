@@ -9,6 +9,7 @@ window_tests = [
   'opening',
   'query',
   'random',
+  'resources',
 ]
 
 foreach name : window_tests

@@ -121,12 +121,15 @@ class NavigationTest(harness.WindowTest):
         self.weft.expect("Group CPUs.")
         self.weft.key("Left")
         self.weft.expect("Group CPUs, collapsed.")
+        self.weft.wait(lambda: self.weft.key("Home", "Down")
+                       or "Group Resources, collapsed." in self.weft.description(), "Resources")
         self.weft.key("Down")
         self.weft.expect("Group inversion.")
 
     def expect_first_thread(self, text):
         def is_first():
-            self.weft.click(100, self.place(0, CPU_1 + 3 * 28)[1] - 5)
+            self.weft.click(*self.place(0.5))
+            self.weft.key(*["Down"] * 4)
             return text in self.weft.description()
         self.weft.wait(is_first, lambda: f"{text!r} in {self.weft.description()!r}")
 

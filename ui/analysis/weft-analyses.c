@@ -5,7 +5,7 @@
 #include "core/analysis/tracks/weft-rule-lanes.h"
 #include "core/analysis/weft-baseline.h"
 #include "core/base/weft-error.h"
-#include "ui/analysis/weft-counter-lane.h"
+#include "ui/analysis/weft-chart-lanes.h"
 #include "ui/analysis/weft-track-lanes.h"
 #include "ui/session/weft-job.h"
 #include "ui/widgets/weft-view-actions.h"
@@ -84,7 +84,7 @@ weft_analyses_get (WeftSession *session)
   show_spans (self);
   if (weft_index_get_rules (index) != NULL && weft_index_get_rules (index)->has_lanes)
     show_tracks (self, weft_rule_lanes_get (index), NULL);
-  weft_counter_lanes_add_markers (session);
+  weft_chart_lanes_add (session);
   weft_watch (session, "trace-changed", show_spans, self);
   return self;
 }

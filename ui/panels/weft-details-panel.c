@@ -4,6 +4,7 @@
 
 #include "ui/analysis/weft-why-view.h"
 #include "ui/panels/weft-details.h"
+#include "ui/panels/weft-plot-menu.h"
 #include "ui/session/weft-job.h"
 #include "ui/widgets/weft-fact-row.h"
 #include "ui/widgets/weft-menu.h"
@@ -104,15 +105,6 @@ update (WeftDetailsPanel *self)
 }
 
 static void
-append_plot_item (GMenu *menu, const char *event_name, const char *path)
-{
-  g_autoptr (GMenuItem) item = g_menu_item_new (_ ("Plot as Counter"), NULL);
-
-  g_menu_item_set_action_and_target (item, "analysis.plot-counter", "(ss)", event_name, path);
-  g_menu_append_item (menu, item);
-}
-
-static void
 popup_menu (WeftDetailsPanel *self, GtkWidget *row, double x, double y)
 {
   const WeftDetail *detail = g_object_get_data (G_OBJECT (row), "detail");
@@ -130,7 +122,7 @@ popup_menu (WeftDetailsPanel *self, GtkWidget *row, double x, double y)
   if (detail->path != NULL)
     weft_menu_append_literal (section, _ ("Add as Column"), "events.add-column", detail->path);
   if (detail->path != NULL && detail->is_number)
-    append_plot_item (section, self->details->event_name, detail->path);
+    weft_plot_menu_append (section, self->details, detail);
   weft_menu_append_literal (section, _ ("Copy Value"), "events.copy-text", detail->value);
 
   gtk_widget_translate_coordinates (row, GTK_WIDGET (self), x, y, &x, &y);

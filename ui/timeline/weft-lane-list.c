@@ -130,6 +130,14 @@ add_cpus (Builder *builder)
     }
 }
 
+static gboolean
+is_listed (const Builder *builder, WeftLane *lane)
+{
+  return !weft_lane_get_aside (lane)
+         || weft_lane_query_matches (builder->query, weft_lane_get_title (lane))
+         || weft_lane_query_matches (builder->query, weft_lane_get_subtitle (lane) ?: "");
+}
+
 static void
 add_extra_groups (Builder *builder)
 {
@@ -140,11 +148,14 @@ add_extra_groups (Builder *builder)
     {
       const char *group = weft_lane_get_group (lanes->pdata[i]);
 
-      if (!group || !g_hash_table_add (done, (gpointer) group))
+      if (!group || !is_listed (builder, lanes->pdata[i])
+          || !g_hash_table_add (done, (gpointer) group))
         continue;
-      begin_group (builder, g_strconcat ("group:", group, NULL), group, NULL, FALSE);
+      begin_group (builder, g_strconcat ("group:", group, NULL), group, NULL,
+                   builder->list->has_states && weft_lane_get_aside (lanes->pdata[i]));
       for (guint j = i; j < lanes->len; j++)
-        if (g_strcmp0 (weft_lane_get_group (lanes->pdata[j]), group) == 0)
+        if (g_strcmp0 (weft_lane_get_group (lanes->pdata[j]), group) == 0
+            && is_listed (builder, lanes->pdata[j]))
           add_extra (builder, j, 1);
     }
 }

@@ -167,6 +167,19 @@ on_remove (GSimpleAction *action, GVariant *parameter, gpointer data)
     g_list_store_remove (lanes, position);
 }
 
+/* Those of the selection, or else those in sight. */
+static void
+on_export_values (GSimpleAction *action, GVariant *parameter, gpointer data)
+{
+  WeftLaneView *self = data;
+  WeftRange range;
+
+  if (!weft_selection_get_range (self->selection, &range) || range.begin == range.end)
+    range = weft_viewport_get_range (self->viewport);
+  WEFT_LANE_GET_CLASS (self->cursor_lane)
+      ->export_values (self->cursor_lane, data, self->session, range);
+}
+
 static void
 on_collapse_all (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
@@ -208,6 +221,8 @@ weft_lane_view_update_actions (WeftLaneView *self)
   enable (self, "copy-time", has_selection);
   enable (self, "pin", weft_lane_view_get_cursor_key (self) != NULL);
   enable (self, "keep-only", WEFT_IS_TRACE_LANE (self->cursor_lane));
+  enable (self, "export-values",
+          self->cursor_lane && WEFT_LANE_GET_CLASS (self->cursor_lane)->export_values);
   enable (self, "remove", self->cursor_lane && weft_lane_get_removable (self->cursor_lane));
 }
 
@@ -349,6 +364,7 @@ weft_lane_view_init_actions (WeftLaneView *self)
     { "pin", on_pin },
     { "keep-only", on_keep_only },
     { "remove", on_remove },
+    { "export-values", on_export_values },
     { "collapse-all", on_collapse_all },
     { "expand-all", on_expand_all },
     { "save-image", on_save_image, "ay" },

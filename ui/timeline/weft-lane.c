@@ -10,6 +10,7 @@ typedef struct
   int height;
   gboolean has_key;
   gboolean removable;
+  gboolean aside;
   WeftLaneKey key;
 } WeftLanePrivate;
 
@@ -115,6 +116,20 @@ const char *
 weft_lane_get_group (WeftLane *self)
 {
   return private_of (self)->group;
+}
+
+void
+weft_lane_set_aside (WeftLane *self, gboolean aside)
+{
+  g_return_if_fail (WEFT_IS_LANE (self));
+
+  private_of (self)->aside = aside;
+}
+
+gboolean
+weft_lane_get_aside (WeftLane *self)
+{
+  return private_of (self)->aside;
 }
 
 void

@@ -35,6 +35,9 @@ struct _WeftLaneClass
                     gint64 slack,
                     double y,
                     WeftLaneItem *item);
+  /* Optional, for a lane of numbers: offers to save those in `range`. Such a lane is hatched where
+   * events are missing. */
+  void (*export_values) (WeftLane *self, GtkWidget *view, WeftSession *session, WeftRange range);
 };
 
 /* Plain text. The subtitle is dimmed, and may be NULL. */
@@ -50,6 +53,10 @@ void weft_lane_set_key (WeftLane *self, const WeftLaneKey *key);
 const WeftLaneKey *weft_lane_get_key (WeftLane *self);
 void weft_lane_set_group (WeftLane *self, const char *group);
 const char *weft_lane_get_group (WeftLane *self);
+/* A lane aside from the main story: its group starts collapsed where there are threads' states,
+ * and a search shows it only if it matches. */
+void weft_lane_set_aside (WeftLane *self, gboolean aside);
+gboolean weft_lane_get_aside (WeftLane *self);
 /* Whether its menu offers to take it out of the extra lanes. */
 void weft_lane_set_removable (WeftLane *self, gboolean removable);
 gboolean weft_lane_get_removable (WeftLane *self);

@@ -76,6 +76,8 @@ weft_lane_shows_gap (WeftLane *lane, const WeftDiagnostic *gap)
 {
   const WeftLaneKey *key = weft_lane_get_key (lane);
 
+  if (WEFT_LANE_GET_CLASS (lane)->export_values)
+    return TRUE;
   if (!WEFT_IS_TRACE_LANE (lane) || (key && key->kind == WEFT_LANE_THREAD))
     return FALSE;
   return gap->cpu < 0 || gap->cpu == weft_trace_lane_get_cpu (WEFT_TRACE_LANE (lane));

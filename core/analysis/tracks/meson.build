@@ -3,7 +3,6 @@ core_sources += files(
   'weft-counter.c',
   'weft-marker-counters.c',
   'weft-markers.c',
-  'weft-plot.c',
   'weft-rule-lanes.c',
   'weft-span-cuts.c',
   'weft-span-kinds.c',

@@ -1,21 +1,21 @@
-/* A numeric field over time, whose minima and maxima survive at every zoom. Any thread but the main
- * one may read while it is built. */
+/* A numeric field over time. Its expression is FIELD, `sum(FIELD)`, `rate(FIELD)` or
+ * `slope(FIELD)`, and may go on with `by KEY`; see docs/resources.md. */
 #pragma once
 
-#include "core/analysis/tracks/weft-plot.h"
-#include "core/index/weft-producer.h"
+#include "core/analysis/resources/weft-chart.h"
 
 typedef struct _WeftCounter WeftCounter;
+
+/* `function` and `key` may be NULL. */
+char *weft_counter_spell (const char *function, const char *field, const char *key);
 
 /* A producer, which belongs to the index. Never waits. `filter` (or NULL) picks the events. Fails
  * with WEFT_ERROR_USAGE. */
 WeftCounter *
-weft_counter_get (WeftIndex *index, const char *field, const char *filter, GError **error);
+weft_counter_get (WeftIndex *index, const char *expression, const char *filter, GError **error);
 /* These keep the index. */
 WeftCounter *weft_counter_ref (WeftCounter *self);
 void weft_counter_unref (WeftCounter *self);
 
-/* See weft_producer_build(). */
-gboolean weft_counter_build (WeftCounter *self, WeftProgress *progress, GError **error);
-/* A new array with the grid's bins. The cost follows their number, not that of the events. */
-WeftCounterBin *weft_counter_get_bins (WeftCounter *self, const WeftGrid *grid);
+/* Builds it (see weft_producer_build()), and gives a new chart, named by the expression. */
+WeftChart *weft_counter_build (WeftCounter *self, WeftProgress *progress, GError **error);

@@ -79,7 +79,9 @@ assign (const WeftAssignment *assignment, gpointer data)
     weft_tracks_close (&self->tracks, *assignment->note - 1, self->time, TRUE);
   else
     weft_tracks_open (&self->tracks, *assignment->note - 1, self->time,
-                      value.text != NULL ? weft_tracks_intern (&self->tracks, self->text->str) : value.kind == WEFT_DATUM_REAL ? WEFT_NAME_OF_REALS : 0,
+                      value.text != NULL ? weft_tracks_intern (&self->tracks, self->text->str)
+                      : value.kind == WEFT_DATUM_REAL ? WEFT_NAME_OF_REALS
+                                                      : 0,
                       value.number);
 }
 

@@ -1,8 +1,9 @@
 #include "core/analysis/tracks/weft-track-reports.h"
 
 #include <glib/gi18n-lib.h>
-#include <math.h>
 
+#include "core/analysis/resources/weft-chart-report.h"
+#include "core/analysis/resources/weft-resources.h"
 #include "core/analysis/tracks/weft-counter.h"
 #include "core/analysis/tracks/weft-marker-counters.h"
 #include "core/analysis/tracks/weft-rule-lanes.h"
@@ -18,6 +19,7 @@ weft_tracks_add_all (WeftIndex *index)
 
   g_ptr_array_unref (weft_spans_list (index, NULL));
   weft_marker_counters_get (index);
+  weft_resources_get (index);
   if (rules != NULL && rules->has_lanes)
     weft_rule_lanes_get (index);
 }
@@ -250,27 +252,25 @@ weft_topic_lanes (const WeftQuestion *question, WeftProgress *progress, GError *
                     progress);
 }
 
-/* The plot of the markers that is called `name`, or "PID|NAME" as in the markers themselves. Unless
- * there is just one, it gives -1; and if there are several, it replaces `error`. */
-static int
-find_marker_plot (const WeftQuestion *question, WeftProducer *markers, GError **error)
+/* The markers' counter that is called the question's kind, with or without its process. Unless
+ * there is just one, it gives NULL; and if there are several, it replaces `error`. */
+static WeftChart *
+find_marker_chart (const WeftQuestion *question, const GPtrArray *charts, GError **error)
 {
-  g_autoptr (GArray) counters = weft_marker_counters_list (markers);
   g_autoptr (GString) names = g_string_new (NULL);
-  int plot = -1, n_found = 0;
+  WeftChart *found = NULL;
+  int n_found = 0;
 
-  for (guint i = 0; i < counters->len; i++)
+  for (guint i = 0; i < charts->len; i++)
     {
-      const WeftMarkerCounter *counter = &g_array_index (counters, WeftMarkerCounter, i);
-      g_autofree char *full =
-          g_strdup_printf ("%" G_GINT64_FORMAT "|%s", counter->pid, counter->name);
+      WeftChart *chart = charts->pdata[i];
 
-      if ((g_str_equal (counter->name, question->kind) || g_str_equal (full, question->kind))
+      if ((g_str_equal (chart->title, question->kind) || g_str_equal (chart->name, question->kind))
           && (question->scope.machine == WEFT_ANY_MACHINE
-              || question->scope.machine == counter->machine))
+              || question->scope.machine == chart->machine))
         {
-          g_string_append_printf (names, n_found++ > 0 ? ", %s" : "%s", full);
-          plot = (int) i;
+          g_string_append_printf (names, n_found++ > 0 ? ", %s" : "%s", chart->name);
+          found = chart;
         }
     }
   if (n_found > 0)
@@ -279,38 +279,7 @@ find_marker_plot (const WeftQuestion *question, WeftProducer *markers, GError **
     g_set_error (error, WEFT_ERROR, WEFT_ERROR_USAGE,
                  _ ("Several processes have a counter “%s”; choose one of %s"), question->kind,
                  names->str);
-  return n_found == 1 ? plot : -1;
-}
-
-/* The values that a question is about: a field's, or failing that those of a marker. */
-typedef struct
-{
-  WeftCounter *counter;
-  WeftProducer *markers;
-  int plot;
-} Values;
-
-static gboolean
-build_values (const WeftQuestion *question, Values *values, WeftProgress *progress, GError **error)
-{
-  const WeftFilter *filter = question->scope.filter;
-  g_autoptr (GError) mistake = NULL;
-
-  values->counter =
-      weft_counter_get (question->index, question->kind,
-                        filter != NULL ? weft_filter_get_text (filter) : NULL, &mistake);
-  if (values->counter != NULL)
-    return weft_counter_build (values->counter, progress, error);
-
-  if ((values->markers = weft_marker_counters_get (question->index)) != NULL)
-    {
-      if (!weft_producer_build (values->markers, progress, error))
-        return FALSE;
-      if ((values->plot = find_marker_plot (question, values->markers, &mistake)) >= 0)
-        return TRUE;
-    }
-  g_propagate_error (error, g_steal_pointer (&mistake));
-  return FALSE;
+  return n_found == 1 ? found : NULL;
 }
 
 WeftReport *
@@ -319,44 +288,26 @@ weft_topic_counter (const WeftQuestion *question, WeftProgress *progress, GError
   g_return_val_if_fail (question != NULL, NULL);
   g_return_val_if_fail (error == NULL || *error == NULL, NULL);
 
-  static const WeftReportColumn columns[] = {
-    { "start_ns", .unit = WEFT_UNIT_TIME }, { "end_ns", .unit = WEFT_UNIT_TIME },
-    { "min", .unit = WEFT_UNIT_REAL },      { "max", .unit = WEFT_UNIT_REAL },
-    { "last", .unit = WEFT_UNIT_REAL },
-  };
-  Values values = { 0 };
-  g_autoptr (WeftTrace) trace = weft_index_dup_trace (question->index);
-  WeftRange range = weft_range_intersect (question->scope.range, trace->range);
-  WeftGrid grid = { range.begin, MAX (range.end - range.begin, 0) / question->n_bins + 1 };
+  const WeftFilter *filter = question->scope.filter;
+  g_autoptr (GError) mistake = NULL;
+  g_autoptr (GPtrArray) markers = NULL;
+  g_autoptr (WeftChart) chart = NULL;
+  WeftCounter *counter =
+      weft_counter_get (question->index, question->kind,
+                        filter != NULL ? weft_filter_get_text (filter) : NULL, &mistake);
   WeftReport *report;
 
-  if (!build_values (question, &values, progress, error))
+  if (counter != NULL)
+    chart = weft_counter_build (counter, progress, error);
+  else if ((markers = weft_marker_counters_list (question->index, progress, error)) == NULL)
     return NULL;
-
-  report = weft_report_new (columns, G_N_ELEMENTS (columns));
-  report->heeds_filter = values.counter != NULL;
-  /* The last bin may be shorter than the others, and so is asked for by itself. */
-  while (grid.begin <= range.end)
-    {
-      g_autofree WeftCounterBin *bins = NULL;
-
-      grid.bin_ns = MIN (grid.bin_ns, range.end + 1 - grid.begin);
-      grid.n_bins = (range.end + 1 - grid.begin) / grid.bin_ns;
-      bins = values.counter != NULL
-                 ? weft_counter_get_bins (values.counter, &grid)
-                 : weft_plot_get_bins (values.markers->store, values.plot, &grid);
-      for (const WeftCounterBin *bin = bins; bin < bins + grid.n_bins;
-           bin++, grid.begin += grid.bin_ns)
-        if (!isnan (bin->min) && weft_question_wants_row (question, report, progress))
-          {
-            WeftReportCell *cell = weft_report_add_row (report, NULL)->cells;
-
-            cell++->number = grid.begin;
-            cell++->number = grid.begin + grid.bin_ns;
-            cell++->real = bin->min;
-            cell++->real = bin->max;
-            cell->real = bin->last;
-          }
-    }
+  else if ((chart = find_marker_chart (question, markers, &mistake)) != NULL)
+    weft_chart_ref (chart);
+  else
+    g_propagate_error (error, g_steal_pointer (&mistake));
+  if (chart == NULL)
+    return NULL;
+  report = weft_chart_tabulate_counter (chart, question, progress);
+  report->heeds_filter = counter != NULL;
   return report;
 }

@@ -4,8 +4,8 @@
 #include "core/analysis/report/weft-question.h"
 #include "core/analysis/tracks/weft-spans.h"
 
-/* Adds the producers of spans and rule lanes that the trace has events for. Called before indexing
- * begins, it makes them part of that scan. Never waits. */
+/* Adds the producers of spans, resources and rule lanes that the trace has events for. Called
+ * before indexing begins, it makes them part of that scan. Never waits. */
 void weft_tracks_add_all (WeftIndex *index);
 
 /* A new array with a WeftKind for each of weft_spans_list() that has durations. Never waits. */
@@ -21,7 +21,7 @@ WeftSpans *weft_question_build_spans (const WeftQuestion *question,
 WeftReport *weft_topic_spans (const WeftQuestion *question, WeftProgress *progress, GError **error);
 /* start_ns, end_ns, path, value. `name` is a pattern for the paths. */
 WeftReport *weft_topic_lanes (const WeftQuestion *question, WeftProgress *progress, GError **error);
-/* For each of `n_bins` that has values: start_ns, end_ns, min, max, last. The kind is a field, or a
- * counter of ftrace's markers. */
+/* See weft_chart_tabulate_counter(). The kind is a counter's expression, or the name of one that
+ * ftrace's markers set. */
 WeftReport *
 weft_topic_counter (const WeftQuestion *question, WeftProgress *progress, GError **error);

@@ -1,10 +1,12 @@
 /* Level 0 is a lane of the samples. Each level above it sums up blocks of the level below, each in
  * three steps: the minimum at the block's begin, and the maximum and last value at its end. */
-#include "core/analysis/tracks/weft-plot.h"
+#include "core/analysis/resources/weft-plot.h"
 
 #include <math.h>
 
-#define N_LEVELS 7
+#include "core/base/weft-real.h"
+
+#define N_LEVELS WEFT_PLOT_LANES
 #define BLOCK_LENGTH 32
 
 enum
@@ -18,12 +20,6 @@ typedef struct
   WeftRange range;
   WeftCounterBin values;
 } Block;
-
-typedef union
-{
-  double real;
-  guint64 bits;
-} Number;
 
 struct _WeftPlot
 {
@@ -41,21 +37,15 @@ typedef struct
 } Query;
 
 WeftPlot *
-weft_plot_new (WeftStore *store)
+weft_plot_new (WeftStore *store, guint32 *first_lane)
 {
   WeftPlot *self = g_new0 (WeftPlot, 1);
 
   self->store = store;
-  self->first_lane = weft_store_add_lane (store);
+  *first_lane = self->first_lane = weft_store_add_lane (store);
   for (guint level = 1; level < N_LEVELS; level++)
     weft_store_add_lane (store);
   return self;
-}
-
-guint
-weft_plots_count (WeftStore *store)
-{
-  return weft_store_get_n_lanes (store) / N_LEVELS;
 }
 
 static void
@@ -70,7 +60,7 @@ weft_plot_add (WeftPlot *self, WeftTime time, double real)
   WeftStore *store = self->store;
   Block block = { { time, time }, { real, real, real } };
 
-  weft_store_append (store, self->first_lane, time, STEP_FIRST, 0, (Number){ real }.bits);
+  weft_store_append (store, self->first_lane, time, STEP_FIRST, 0, weft_real_pack (real));
   for (guint level = 1; level < N_LEVELS; level++)
     {
       Block *open = &self->open[level];
@@ -85,18 +75,18 @@ weft_plot_add (WeftPlot *self, WeftTime time, double real)
       block = *open;
       self->open_length[level] = 0;
       weft_store_append (store, self->first_lane + level, block.range.begin, STEP_FIRST, 0,
-                         (Number){ block.values.min }.bits);
+                         weft_real_pack (block.values.min));
       weft_store_append (store, self->first_lane + level, block.range.end, STEP_FURTHER, 0,
-                         (Number){ block.values.max }.bits);
+                         weft_real_pack (block.values.max));
       weft_store_append (store, self->first_lane + level, block.range.end, STEP_FURTHER, 0,
-                         (Number){ block.values.last }.bits);
+                         weft_real_pack (block.values.last));
     }
 }
 
 static double
 step_value (const WeftStep *step)
 {
-  return (Number){ .bits = step->extra }.real;
+  return weft_real_unpack (step->extra);
 }
 
 static gboolean
@@ -148,22 +138,19 @@ visit (Query *query, guint level, WeftRange range)
     visit (query, level - 1, (WeftRange){ rest, range.end });
 }
 
-WeftCounterBin *
-weft_plot_get_bins (WeftStore *store, guint number, const WeftGrid *grid)
+void
+weft_plot_read (WeftStore *store, guint32 first_lane, const WeftGrid *grid, WeftCounterBin *bins)
 {
   WeftRange range = { grid->begin,
                       weft_time_clamp (grid->begin + (__int128) grid->bin_ns * grid->n_bins - 1) };
-  Query query = { grid, g_new (WeftCounterBin, grid->n_bins) };
+  Query query = { grid, bins };
   double last = NAN;
   WeftStep before;
 
   for (guint i = 0; i < grid->n_bins; i++)
-    query.bins[i] = (WeftCounterBin){ NAN, NAN, NAN };
-  if (store == NULL)
-    return query.bins;
-
+    bins[i] = (WeftCounterBin){ NAN, NAN, NAN };
   for (guint level = 0; level < N_LEVELS; level++)
-    query.readers[level] = weft_lane_reader_new (store, number * N_LEVELS + level,
+    query.readers[level] = weft_lane_reader_new (store, first_lane + level,
                                                  (WeftRange){ range.begin - 1, WEFT_TIME_MAX });
   if (weft_lane_reader_next (query.readers[0], &before) && before.begin < range.begin)
     last = step_value (&before);
@@ -172,6 +159,8 @@ weft_plot_get_bins (WeftStore *store, guint number, const WeftGrid *grid)
     weft_lane_reader_free (query.readers[level]);
 
   for (guint i = 0; i < grid->n_bins; i++)
-    last = query.bins[i].last = isnan (query.bins[i].last) ? last : query.bins[i].last;
-  return query.bins;
+    {
+      bins[i].before = last;
+      last = bins[i].last = isnan (bins[i].last) ? last : bins[i].last;
+    }
 }

@@ -1,0 +1,16 @@
+core_sources += files(
+  'weft-chart-report.c',
+  'weft-chart.c',
+  'weft-cpu-load.c',
+  'weft-descriptors.c',
+  'weft-file-calls.c',
+  'weft-files.c',
+  'weft-heaps.c',
+  'weft-ledger.c',
+  'weft-plot.c',
+  'weft-probing.c',
+  'weft-resource-charts.c',
+  'weft-resources.c',
+  'weft-series.c',
+  'weft-transfers.c',
+)
