@@ -202,10 +202,12 @@ add_process (Builder *builder, const WeftThreadOrder *order, const WeftProcess *
                "process:"))
     builder->collapsed = FALSE;
   if (is_group)
-    begin_group (
-        builder, g_strdup_printf ("process:%u:%" G_GINT64_FORMAT, leader->machine, leader->pid),
-        *leader->name ? leader->name : _ ("Process"),
-        g_strdup_printf ("%" G_GINT64_FORMAT, leader->pid), builder->query->collapse_processes);
+    begin_group (builder,
+                 g_strdup_printf ("process:%u:%" G_GINT64_FORMAT, leader->machine, leader->pid),
+                 *leader->name ? leader->name : _ ("Process"),
+                 g_strdup_printf ("%" G_GINT64_FORMAT "%s%s", leader->pid,
+                                  leader->host != NULL ? " · " : "", leader->host ?: ""),
+                 builder->query->collapse_processes);
   for (guint i = 0; i < process->n_threads; i++)
     {
       const WeftThread *thread = order->threads->pdata[process->first + i];
