@@ -28,6 +28,7 @@ static const WeftCommand *const commands[] = {
   &weft_command_counter,
   &weft_command_resources,
   &weft_command_lanes,
+  &weft_command_profile,
   &weft_command_compare,
   &weft_command_query,
   &weft_command_bookmark_list,

@@ -12,6 +12,7 @@ cli_sources = files(
   'weft-command-info.c',
   'weft-command-lanes.c',
   'weft-command-latency.c',
+  'weft-command-profile.c',
   'weft-command-query.c',
   'weft-command-report.c',
   'weft-command-states.c',

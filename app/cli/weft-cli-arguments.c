@@ -76,7 +76,7 @@ add_shared_options (GArray *entries, WeftArguments *given, WeftCommandFlags flag
     { 0, TEXT ("fail-if", 0, fail_if, N_ ("Exit with 4 if a row matches, as in “max_ns > 1ms”"),
                "EXPR") },
     { 0, TEXT ("format", 0, format, N_ ("Text by default; with -o, by the file’s extension"),
-               "text|csv|jsonl|xlsx") },
+               flags & WEFT_COMMAND_FOLDS ? "text|csv|jsonl|xlsx|folded" : "text|csv|jsonl|xlsx") },
     { 0, TEXT ("output", 'o', output, N_ ("Write to a file, which is replaced only on success"),
                N_ ("FILE")) },
     { 0, FLAG ("raw", 0, raw, N_ ("In CSV, put no ' before text that looks like a formula")) },
@@ -94,7 +94,7 @@ add_shared_options (GArray *entries, WeftArguments *given, WeftCommandFlags flag
                N_ ("FILE")) },
     { WEFT_COMMAND_SYMBOLS,
       { "symbols", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &given->symbols,
-        N_ ("Name functions from a program, a listing from nm, or a folder of these"),
+        N_ ("Name functions from a program, a listing from nm, kallsyms, or a folder of these"),
         N_ ("PATH") } },
     { 0,
       TEXT ("jobs", 'j', jobs, N_ ("Threads to work on; one for each processor by default"), "N") },
@@ -167,7 +167,10 @@ choose_format (WeftCli *self, GError **error)
   self->style.raw = given->raw;
   self->style.format =
       given->output != NULL ? weft_table_format_for_path (given->output) : WEFT_TABLE_TEXT;
-  if (given->format != NULL && !weft_table_format_from_name (given->format, &self->style.format))
+  if ((self->command->flags & WEFT_COMMAND_FOLDS) && g_strcmp0 (given->format, "folded") == 0)
+    self->style.format = WEFT_TABLE_TEXT;
+  else if (given->format != NULL
+           && !weft_table_format_from_name (given->format, &self->style.format))
     return weft_cli_refuse (error, _ ("--format takes text, csv, jsonl or xlsx, not “%s”"),
                             given->format);
 

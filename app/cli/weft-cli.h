@@ -32,6 +32,7 @@ typedef enum
   WEFT_COMMAND_PLACE = 1 << 9, /* --cpu and --host */
   WEFT_COMMAND_SCOPE = WEFT_COMMAND_RANGE | WEFT_COMMAND_TID | WEFT_COMMAND_PLACE,
   WEFT_COMMAND_EVENTS = 1 << 10,     /* it picks events, so that those three join its filter */
+  WEFT_COMMAND_FOLDS = 1 << 11,      /* it takes --format folded */
   WEFT_COMMAND_STATEMENT = 1 << 14,  /* one comes before the traces */
   WEFT_COMMAND_DATABASE = 1 << 15,   /* -o may name one */
   WEFT_COMMAND_OWN_OUTPUT = 1 << 20, /* it writes to -o itself, and no table */

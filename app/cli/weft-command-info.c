@@ -3,6 +3,7 @@
 
 #include <glib/gi18n.h>
 
+#include "core/analysis/profile/weft-profile-reports.h"
 #include "core/analysis/tracks/weft-track-reports.h"
 #include "core/base/weft-text.h"
 #include "core/query/weft-tally.h"
@@ -193,6 +194,7 @@ run_index (WeftCli *cli, GError **error)
   g_autoptr (GPtrArray) producers = NULL;
 
   weft_tracks_add_all (cli->index);
+  weft_profile_add_producers (cli->index);
   if (!weft_cli_build_index (cli, error))
     return FALSE;
   /* Some can start only once the states are complete. */

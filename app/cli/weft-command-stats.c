@@ -2,6 +2,7 @@
 #include <glib/gi18n.h>
 
 #include "core/analysis/latency/weft-latency.h"
+#include "core/analysis/profile/weft-profile-reports.h"
 #include "core/analysis/weft-baseline.h"
 #include "core/analysis/weft-statistics.h"
 #include "weft-cli-analysis.h"
@@ -60,7 +61,9 @@ run_compare (WeftCli *cli, GError **error)
   g_autoptr (WeftQuestion) question =
       kind != NULL
           ? weft_cli_new_question (cli, weft_topic_latency, kind)
-          : weft_cli_new_question (cli, weft_topic_statistics, table != NULL ? table : "threads");
+          : weft_cli_new_question (
+              cli, weft_profile_is_kind (table) ? weft_topic_profile : weft_topic_statistics,
+              table != NULL ? table : "threads");
   g_autoptr (WeftCatalog) other = NULL;
 
   if (baseline_traces == NULL && baseline_from == NULL && baseline_to == NULL)
@@ -79,12 +82,12 @@ run_compare (WeftCli *cli, GError **error)
 const WeftCommand weft_command_compare = {
   .name = "compare",
   .summary = N_ ("Set statistics or latencies against another range or trace"),
-  .details =
-      N_ ("Each measure is followed by the baseline’s and the change; the largest increase comes\n"
-          "first. Threads of two traces are matched by name.\n"
-          "\n"
-          "  weft-cli compare --kind wakeup --baseline GOOD BAD\n"
-          "  weft-cli compare --from +2s --to +3s --baseline-from +0s --baseline-to +1s TRACE\n"),
+  .details = N_ (
+      "Each measure is followed by the baseline’s and the change; the largest increase comes\n"
+      "first. Threads of two traces are matched by name. --of also takes the kinds of “profile”.\n"
+      "\n"
+      "  weft-cli compare --kind wakeup --baseline GOOD BAD\n"
+      "  weft-cli compare --from +2s --to +3s --baseline-from +0s --baseline-to +1s TRACE\n"),
   .flags = WEFT_COMMAND_SCOPE | WEFT_COMMAND_SYMBOLS | WEFT_COMMAND_LIMIT,
   .options =
       (const GOptionEntry[]){

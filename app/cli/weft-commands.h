@@ -19,6 +19,7 @@ extern const WeftCommand weft_command_spans;
 extern const WeftCommand weft_command_counter;
 extern const WeftCommand weft_command_resources;
 extern const WeftCommand weft_command_lanes;
+extern const WeftCommand weft_command_profile;
 extern const WeftCommand weft_command_compare;
 extern const WeftCommand weft_command_query;
 extern const WeftCommand weft_command_bookmark_list;

@@ -6,6 +6,7 @@ core_sources += files(
 subdir('causes')
 subdir('findings')
 subdir('latency')
+subdir('profile')
 subdir('report')
 subdir('resources')
 subdir('tracks')

@@ -10,11 +10,13 @@ cli_tests = [
   'harm',
   'lttng',
   'perf',
+  'profile',
   'relay',
   'report',
   'resources',
   'rules',
   'spans',
+  'symbols',
   'sync',
 ]
 

@@ -18,6 +18,11 @@ PREFIXES = [
     "findings/",
     "native/",
     "profile/disks",
+    "profile/calls",
+    "profile/leak",
+    "profile/perf-",
+    "profile/waits",
+    "truth/symbols-passed-over",
     "truth/local-time-repeated-hour",
     "truth/switches-in-a-range",
 ]
