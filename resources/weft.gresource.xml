@@ -26,6 +26,7 @@
     <file>weft-event-view.ui</file>
     <file>weft-analysis-page.ui</file>
     <file>weft-latency-page.ui</file>
+    <file>weft-profile-page.ui</file>
     <file>weft-query-page.ui</file>
     <file>weft-span-dialog.ui</file>
     <file>weft-why-view.ui</file>

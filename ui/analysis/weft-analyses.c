@@ -128,9 +128,9 @@ weft_analyses_add_symbols (WeftAnalyses *self, const char *path)
                                        WEFT_SPANS_LOCK_HOLDS };
   WeftIndex *index = weft_session_get_index (self->session);
 
-  weft_index_add_symbol_path (index, path);
   if (self->baseline.index != NULL && self->baseline.index != index)
     weft_index_add_symbol_path (self->baseline.index, path);
+  weft_session_add_symbols (self->session, path);
   for (guint i = 0; i < G_N_ELEMENTS (named); i++)
     g_hash_table_remove (self->lanes, weft_spans_get_tracks (weft_spans_find (index, named[i])));
   show_spans (self);

@@ -202,8 +202,8 @@ on_symbols_chosen (gpointer view, const char *path)
 static void
 choose_symbols (GSimpleAction *action, GVariant *target, gpointer view)
 {
-  weft_choose_open_path (view, _ ("Choose a Program, a Library or a Listing From nm"), FALSE,
-                         on_symbols_chosen);
+  weft_choose_open_path (view, _ ("Choose a Program, a Listing From nm or a Copy of kallsyms"),
+                         FALSE, on_symbols_chosen);
 }
 
 static void

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "core/analysis/profile/weft-profile-reports.h"
 #include "core/base/weft-extension.h"
 #include "core/export/weft-report-writer.h"
 #include "ui/widgets/weft-file-chooser.h"
@@ -12,6 +13,7 @@ typedef struct
   WeftReport *report;
   WeftTimeBase base;
   char *path;
+  gboolean is_folded;
 } Export;
 
 static void
@@ -41,12 +43,22 @@ write_report (const Export *export, GError **error)
          && weft_output_finish (output, error);
 }
 
+static gboolean
+write_stacks (const Export *export, GError **error)
+{
+  g_autoptr (WeftOutput) output = weft_output_open (export->path, error);
+
+  if (output != NULL)
+    weft_profile_write_folded (weft_report_get_profile (export->report), G_MAXUINT64, output);
+  return output != NULL && weft_output_finish (output, error);
+}
+
 static void
 run_export (GTask *task, gpointer session, gpointer export, GCancellable *cancellable)
 {
   GError *error = NULL;
 
-  if (write_report (export, &error))
+  if ((((Export *) export)->is_folded ? write_stacks : write_report) (export, &error))
     g_task_return_boolean (task, TRUE);
   else
     g_task_return_error (task, error);
@@ -75,6 +87,16 @@ on_path_chosen (gpointer view, const char *path)
   export->path = g_strdup (path);
   g_task_set_task_data (task, export, NULL);
   g_task_run_in_thread (task, run_export);
+}
+
+void
+weft_report_export_stacks (GtkWidget *view, WeftSession *session, WeftReport *report)
+{
+  Export export = { g_object_ref (session), weft_report_ref (report), .is_folded = TRUE };
+
+  g_object_set_data_full (G_OBJECT (view), "weft-report-export", g_memdup2 (&export, sizeof export),
+                          free_export);
+  weft_choose_save_path (view, _ ("Export Folded Stacks"), NULL, "profile.folded", on_path_chosen);
 }
 
 void

@@ -8,3 +8,5 @@
  * is in a window, and `name` is the file's, without extension. */
 void
 weft_report_export (GtkWidget *view, WeftSession *session, WeftReport *report, const char *name);
+/* Likewise, the folded stacks of a profile. */
+void weft_report_export_stacks (GtkWidget *view, WeftSession *session, WeftReport *report);

@@ -229,6 +229,7 @@ weft_details_panel_new (WeftSession *session)
   gtk_box_append (self->extras, weft_why_view_new (session));
   weft_watch (weft_session_get_selection (session), "changed", update, self);
   weft_watch (session, "notify::time-style", update, self);
+  weft_watch (session, "symbols-changed", update, self);
   update (self);
   return GTK_WIDGET (self);
 }

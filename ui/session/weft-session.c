@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "core/analysis/profile/weft-profile-reports.h"
 #include "core/analysis/tracks/weft-track-reports.h"
 #include "core/base/weft-error.h"
 #include "ui/session/weft-bookmark-model.h"
@@ -192,6 +193,7 @@ weft_session_new (WeftTrace *trace, const WeftIndexOptions *options, gboolean is
   self->trace = weft_trace_ref (trace);
   self->index = weft_index_new (trace, options);
   weft_tracks_add_all (self->index);
+  weft_profile_add_producers (self->index);
   self->indexer = weft_indexer_new (self->index, on_indexed, self);
   self->viewport = weft_viewport_new (trace->range);
   self->filter = weft_matches_new (self->index);
