@@ -18,6 +18,7 @@ cli_tests = [
   'spans',
   'symbols',
   'sync',
+  'truth',
 ]
 
 foreach name : cli_tests

@@ -22,9 +22,7 @@ PREFIXES = [
     "profile/leak",
     "profile/perf-",
     "profile/waits",
-    "truth/symbols-passed-over",
-    "truth/local-time-repeated-hour",
-    "truth/switches-in-a-range",
+    "truth/",
 ]
 
 
