@@ -1,5 +1,6 @@
 """How spans are paired, and when they are not."""
 
+import random
 import struct
 import unittest
 
@@ -7,6 +8,7 @@ from recorder import event, record
 from support import Case, append
 
 DISK = 8 << 20
+MS = 1000000
 ENTRY, EXIT = "lttng_ust_cyg_profile_fast:func_entry", "lttng_ust_cyg_profile_fast:func_exit"
 
 
@@ -185,7 +187,59 @@ def mutex(at, what, tid, address=0x40, status=0):
                  **({} if what == "lock_req" else {"status": status}))
 
 
+def switch(at, old, new):
+    """As Zephyr does."""
+    return [event(at, "thread_switched_out", thread_id=old, name=f"t{old}"),
+            event(at + 1, "thread_switched_in", thread_id=new, name=f"t{new}")]
+
+
+def semaphore(at, what, **fields):
+    return event(at, f"semaphore_{what}", id=128, **fields)
+
+
+def pend(at):
+    return [semaphore(at, "take_enter"), semaphore(at + 1, "take_blocking")]
+
+
 class Locks(SpanCase):
+    def test_a_simulation_is_told_back(self):
+        dice, events, waits, holds = random.Random(1), [], [], []
+        busy_until, free_at = dict.fromkeys(range(1, 7), 0), dict.fromkeys((64, 128, 192), 0)
+        for _ in range(400):
+            tid, address = min(busy_until, key=busy_until.get), dice.choice(list(free_at))
+            asked = busy_until[tid] + dice.randrange(1, 90)
+            got = max(asked, free_at[address]) + dice.randrange(1, 5)
+            busy_until[tid] = free_at[address] = got + dice.randrange(1, 200)
+            events += [mutex(asked, "lock_req", tid, address), mutex(got, "lock_acq", tid, address),
+                       mutex(free_at[address], "unlock", tid, address)]
+            waits.append((asked, got - asked, tid, hex(address)))
+            holds.append((got, free_at[address] - got, tid, hex(address)))
+        record(self.trace, sorted(events, key=lambda each: each[0]))
+        for kind, truth in (("lock", waits), ("lock-hold", holds)):
+            self.assertEqual(self.measure(kind, keys="start_ns duration_ns tid detail"),
+                             sorted(truth))
+        self.assertIn("supply the program", self.said)
+
+    def test_a_trace_without_them_says_what_to_record(self):
+        record(self.trace, [event(10, "go", 1)])
+        self.assertEqual(self.measure("lock"), [])
+        self.assertIn("LD_PRELOAD=liblttng-ust-pthread-wrapper.so", self.said)
+
+    def test_each_give_goes_to_one_waiter(self):
+        record(self.trace, [
+            *switch(1, 9, 1), semaphore(5, "give_enter"), *pend(10), *switch(12, 1, 2), *pend(20),
+            *switch(22, 2, 3), semaphore(30, "give_enter"),
+            event(32, "isr_enter"), semaphore(33, "give_enter"), event(34, "isr_exit"),
+            semaphore(35, "give_enter"),
+            *switch(40, 3, 2), semaphore(42, "take_exit", ret=0), *pend(44),
+            *switch(46, 2, 1), semaphore(50, "take_exit", ret=0), semaphore(60, "give_enter"),
+            *switch(62, 1, 2), semaphore(64, "take_exit", ret=-11), *pend(70),
+            *switch(72, 2, 1), semaphore(80, "give_enter"),
+            *switch(82, 1, 2), semaphore(84, "take_exit", ret=0)], env="")
+        self.assertEqual(sorted((row["start_ns"], row["end_ns"], row["tid"], row["sender_tid"])
+                                for row in self.rows("spans", "--kind", "lock-give", self.trace)),
+                         [(30, 42, 2, 3), (33, 50, 1, None), (80, 84, 2, 1)])
+
     def test_waits_and_holds(self):
         record(self.trace, [
             mutex(10, "lock_req", 1), mutex(11, "lock_acq", 1), mutex(12, "trylock", 2, status=16),
@@ -193,31 +247,75 @@ class Locks(SpanCase):
             mutex(30, "lock_acq", 2), mutex(31, "unlock", 1), mutex(33, "unlock", 1, 0x80),
             mutex(40, "unlock", 2), mutex(50, "unlock", (7, 7))])
         self.assertEqual(self.measure("lock"), [(10, 1, "0x40"), (13, 17, "0x40")])
-        self.assertEqual(self.measure("lock-hold"), [(11, 20, "0x40"), (14, 19, "0x80"),
+        self.assertEqual(self.measure("lock-hold"), [(11, 19, "0x40"), (14, 19, "0x80"),
                                                      (15, 35, "0x40"), (30, 10, "0x40")])
 
     def test_a_wait_on_a_condition_is_no_hold(self):
-        record(self.trace, [mutex(10, "lock_acq", 1), mutex(500, "lock_acq", 2),
-                            mutex(505, "unlock", 2), mutex(520, "unlock", 1)])
-        self.assertEqual(self.measure("lock-hold"), [(500, 5, "0x40")])
+        record(self.trace, [mutex(10, "lock_acq", 1), mutex(MS - 1, "lock_req", 2),
+                            mutex(MS, "lock_acq", 2), mutex(MS + 4, "unlock", 1),
+                            mutex(MS + 5, "unlock", 2)])
+        self.assertEqual(self.measure("lock-hold"), [(MS, 5, "0x40")])
+
+    def test_a_holder_that_is_preempted_before_it_logs_the_unlock(self):
+        record(self.trace, [mutex(10, "lock_acq", 1), mutex(20, "lock_req", 2),
+                            mutex(MS, "lock_acq", 2), mutex(MS + 5, "unlock", 2),
+                            mutex(2 * MS, "unlock", 1)])
+        self.assertEqual(self.measure("lock-hold"), [(10, MS - 10, "0x40"), (MS, 5, "0x40")])
 
     def test_zephyr(self):
-        def switch(at, thread):
-            return event(at, "thread_switched_in", thread_id=thread, name=f"t{thread}")
-
-        def leave(at, thread):
-            return event(at, "thread_switched_out", thread_id=thread, name=f"t{thread}")
-
         record(self.trace, [
-            switch(1, 1), event(2, "mutex_lock_enter", id=64),
+            *switch(0, 9, 1), event(2, "mutex_lock_enter", id=64),
             event(3, "mutex_lock_exit", id=64, ret=0),
-            event(4, "semaphore_take_enter", id=128), leave(5, 1), switch(6, 2),
+            event(4, "semaphore_take_enter", id=128), *switch(5, 1, 2),
             event(7, "mutex_lock_enter", id=64), event(20, "mutex_lock_exit", id=64, ret=-11),
-            leave(21, 2), switch(22, 1), event(24, "semaphore_take_exit", id=128, ret=0),
-            event(30, "mutex_unlock_enter", id=64), leave(31, 1)], env="")
+            *switch(21, 2, 1), event(24, "semaphore_take_exit", id=128, ret=0),
+            event(30, "mutex_unlock_enter", id=64), *switch(31, 1, 9)], env="")
         self.assertEqual(self.measure("lock", keys="start_ns duration_ns tid detail"),
                          [(2, 1, 1, "0x40"), (4, 20, 1, "0x80"), (7, 13, 2, "0x40 (not acquired)")])
         self.assertEqual(self.measure("lock-hold"), [(3, 27, "0x40")])
+
+
+class Holders(SpanCase):
+    def budget(self, tid, begin, end):
+        return {(row["cause"], row["culprit_tid"]): row["duration_ns"] for row in self.rows(
+            "why", "--summary", "--tid", tid, "--from", f"{begin / 1e9:.9f}",
+            "--to", f"{end / 1e9:.9f}", self.trace)}
+
+    def sentence(self, tid, at):
+        return self.run_cli("why", "--tid", tid, "--at", f"{at / 1e9:.9f}",
+                            self.trace).splitlines()[-1]
+
+    def test_mutexes_are_followed_without_a_scheduler(self):
+        record(self.trace, [mutex(at * MS, *rest) for at, *rest in [
+            (1, "lock_acq", 3, 0x80), (2, "lock_acq", 2), (3, "lock_acq", (7, 7)),
+            (4, "lock_req", 2, 0x80), (5, "lock_req", 1), (15, "unlock", 3, 0x80),
+            (15, "lock_acq", 2, 0x80), (17, "unlock", 2), (17, "lock_acq", 4), (20, "unlock", 4),
+            (20, "lock_acq", 1), (22, "unlock", (7, 7))]])
+        self.assertEqual(self.sentence(1, 6 * MS), "thread 1 waited 15 ms for the lock 0x40, held "
+                         "by thread 2, and so for thread 3 for 10 ms.")
+
+    def test_a_deadlock(self):
+        record(self.trace, [mutex(MS, "lock_acq", 1), mutex(MS, "lock_acq", 2, 0x80),
+                            mutex(2 * MS, "lock_req", 2), mutex(3 * MS, "lock_req", 1, 0x80),
+                            event(9 * MS, "last", 3)])
+        self.assertRegex(self.sentence(1, 4 * MS), "lock 0x80, probably held by thread 2, which "
+                         "was waiting for the lock 0x40")
+
+    def test_no_holder_is_made_up(self):
+        record(self.trace, [mutex(MS, "lock_acq", 2, 0x80), mutex(2 * MS, "lock_req", 1),
+                            mutex(5 * MS, "lock_acq", 1), mutex(6 * MS, "unlock", 2, 0x80)])
+        self.assertEqual(self.budget(1, 2 * MS, 5 * MS), {("lock", None): 3 * MS})
+
+    def test_semaphores_are_followed_without_wakeups(self):
+        record(self.trace, [
+            *switch(1, 9, 1), *pend(10), *switch(12, 1, 2), semaphore(500, "give_enter"),
+            *switch(600, 2, 3), *switch(900, 3, 1), semaphore(902, "take_exit", ret=0), *pend(1000),
+            *switch(1002, 1, 2), event(1500, "isr_enter"), semaphore(1501, "give_enter"),
+            event(1502, "isr_exit"), *switch(1503, 2, 1), semaphore(1505, "take_exit", ret=0),
+            *switch(1600, 1, 2)], env="")
+        self.assertEqual(self.budget(1, 13, 600), {("lock", 2): 487, ("preempted", 2): 100})
+        self.assertIn("the lock 0x80, released by t2, which was running", self.sentence(1, 100))
+        self.assertIn("the lock 0x80, until an interrupt", self.sentence(1, 1100))
 
 
 class Ros(SpanCase):
@@ -266,6 +364,36 @@ class Ros(SpanCase):
         self.assertRegex(self.said, "publishing the trace does not show.*: 1")
         self.assertEqual({row["sender_tid"] for row in
                           self.rows("spans", "--kind", "ros2-message", self.trace)}, {1})
+
+    def test_a_simulation_is_told_back(self):
+        dice, truth, idle_at = random.Random(2), [], {2: 0, 3: 0}
+        for at in range(100, 20000, 100):
+            self.publish(at, at * 7)
+            for node in dice.sample((2, 3), dice.randrange(3)):
+                taken = max(at + 5, idle_at[node]) + dice.randrange(150)
+                idle_at[node] = taken + 5
+                self.take(taken, node, at * 7)
+                truth.append((at + 1, taken - at - 1, node))
+        record(self.trace, sorted(self.events, key=lambda each: each[0]))
+        self.assertEqual(self.measure("ros2-message", keys="start_ns duration_ns tid"),
+                         sorted(truth))
+
+    def test_messages_within_a_process(self):
+        def publish(at, index):
+            self.log(at, 2, "rclcpp_intra_publish", publisher_handle=2)
+            self.log(at + 1, 2, "rclcpp_ring_buffer_enqueue", buffer=7, index=index)
+
+        def take(at, index):
+            self.log(at - 1, 2, "rclcpp_ring_buffer_dequeue", buffer=7, index=index)
+            self.log(at, 2, "callback_start", callback=9, is_intra_process=1)
+
+        self.log(4, 2, "rcl_publisher_init", publisher_handle=2, topic_name="/image")
+        for at, act, index in ((10, take, 1), (20, publish, 0), (30, publish, 1), (40, publish, 0),
+                               (50, take, 1), (70, take, 0)):
+            act(at, index)
+        record(self.trace, self.events)
+        self.assertEqual(self.measure("ros2-message"), [(30, 20, "/image"), (40, 30, "/image")])
+        self.assertRegex(self.said, "within a process.*: 1")
 
     def test_timers_and_nodes(self):
         for at in (100, 203, 299, 400):

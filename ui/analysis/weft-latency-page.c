@@ -4,6 +4,7 @@
 
 #include "core/analysis/latency/weft-latency.h"
 #include "core/base/weft-text.h"
+#include "core/state/weft-tracers.h"
 #include "ui/analysis/weft-analyses.h"
 #include "ui/analysis/weft-histogram.h"
 #include "ui/analysis/weft-report-export.h"
@@ -141,6 +142,17 @@ export_worst (WeftLatencyPage *self)
                       weft_report_view_get_report (self->worst), "slowest");
 }
 
+static gboolean
+has_scheduler (WeftIndex *index)
+{
+  g_autoptr (WeftTrace) trace = weft_index_dup_trace (index);
+
+  for (guint i = 0; i < trace->sources->len; i++)
+    if (weft_tracer_detect (weft_trace_source (trace, i)->schema) != NULL)
+      return TRUE;
+  return FALSE;
+}
+
 /* A program's own spans are what it was traced for, so that they come up first, as do new ones. */
 static void
 list_kinds (WeftLatencyPage *self)
@@ -150,6 +162,9 @@ list_kinds (WeftLatencyPage *self)
   GArray *kinds = weft_latency_list_kinds (index);
   guint chosen = self->n_kinds > 0 ? weft_analysis_page_get_kind (page) : WEFT_LATENCY_WAKEUP;
 
+  if (self->n_kinds <= WEFT_LATENCY_SPAN && kinds->len > WEFT_LATENCY_SPAN
+      && !has_scheduler (index))
+    chosen = WEFT_LATENCY_SPAN;
   for (guint i = MAX (self->n_kinds, WEFT_LATENCY_SPAN); i < kinds->len; i++)
     if (weft_spans_come_first (weft_spans_find (index, g_array_index (kinds, WeftKind, i).name)))
       chosen = i;

@@ -6,6 +6,10 @@
 #include "ui/analysis/weft-message-arrows.h"
 #include "ui/session/weft-job.h"
 
+/* One burst would keep senders and receivers apart for the whole trace; the arrows show the rest.
+ */
+#define MAX_ROWS_WITH_ARROWS 2
+
 struct _WeftTrackLanes
 {
   WeftSession *session; /* weak */
@@ -94,7 +98,8 @@ on_built (gpointer owner, gpointer request, gpointer result, const GError *error
           g_hash_table_insert (self->lanes, g_steal_pointer (&key), lane = new_lane (self, placed));
           g_ptr_array_add (added, lane);
         }
-      weft_bar_lane_add_track (lane, &placed->track);
+      if (self->arrows == NULL || placed->track.depth < MAX_ROWS_WITH_ARROWS)
+        weft_bar_lane_add_track (lane, &placed->track);
     }
   for (g_hash_table_iter_init (&lanes, self->lanes); g_hash_table_iter_next (&lanes, NULL, &lane);)
     weft_tile_source_invalidate (lane);

@@ -21,6 +21,8 @@ typedef struct
       *chain[WEFT_MAX_CHAIN]; /* each waits for the next; NULL where one is passed by */
   guint depth;
   WeftInterval wait; /* of the chain's first thread, while it is blocked */
+  const char *lock;  /* that it waits for meanwhile; or NULL */
+  guint n_guesses;   /* among the holders in the chain */
 } WeftWalk;
 
 /* Passes a step on, unless it is empty. */

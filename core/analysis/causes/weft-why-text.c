@@ -32,6 +32,10 @@ describe_cause (const WeftWhyStep *step)
 {
   if (step->is_cut)
     return g_strdup (_ ("further threads, in a chain too long to follow"));
+  if (step->lock != NULL && step->cause != WEFT_CAUSE_TIMER)
+    return g_strdup_printf (step->ends_in_interrupt ? _ ("the lock %s, until an interrupt")
+                                                    : _ ("the lock %s"),
+                            step->lock);
   if (step->cause == WEFT_CAUSE_TIMER)
     return g_strdup (_ ("a timer"));
   if (step->cause == WEFT_CAUSE_NETWORK)
@@ -89,12 +93,24 @@ weft_why_step_describe (const WeftWhyStep *step)
 }
 
 static char *
+describe_waker (const WeftWhy *why)
+{
+  g_autofree char *name = weft_thread_tell_apart (why->waker, why->wait.thread, why->main.thread);
+
+  if (why->wait.lock == NULL)
+    return g_steal_pointer (&name);
+  return g_strdup_printf (why->holding == WEFT_HOLDER_CERTAIN ? _ ("the lock %s, held by %s")
+                          : why->holding == WEFT_HOLDER_PROBABLE
+                              ? _ ("the lock %s, probably held by %s")
+                              : _ ("the lock %s, released by %s"),
+                          why->wait.lock, name);
+}
+
+static char *
 describe_wait (const WeftWhy *why, const char *name, const char *length)
 {
   const WeftWhyStep *wait = &why->wait;
-  g_autofree char *what = why->waker != NULL
-                              ? weft_thread_tell_apart (why->waker, wait->thread, why->main.thread)
-                              : describe_cause (wait);
+  g_autofree char *what = why->waker != NULL ? describe_waker (why) : describe_cause (wait);
 
   if (wait->syscall == NULL)
     /* Translators: a thread, a duration, and another thread or "a timer". */
@@ -115,6 +131,7 @@ build_sentence (const WeftWhy *why)
   g_autofree char *wait = describe_wait (why, name, length);
   g_autofree char *other = last != NULL ? weft_thread_tell_apart (last, thread, why->waker) : NULL;
   g_autofree char *clauses = NULL;
+  gboolean is_vague = why->wait.lock != NULL && why->main.state == WEFT_STATE_UNKNOWN;
 
   if (why->wait.state == WEFT_STATE_RUNNING)
     return g_strdup_printf (_ ("%s was running at that time, and waited for nothing."), name);
@@ -126,8 +143,14 @@ build_sentence (const WeftWhy *why)
     return g_strdup_printf (_ ("%s waited %s for a CPU: it was %s for %s."), name, length, doing,
                             share);
 
-  if (why->waker == NULL || why->n_steps == 0)
+  if (why->waker == NULL || why->n_steps == 0 || (is_vague && last == why->waker)
+      || (why->wait.lock != NULL && last == thread))
     clauses = g_steal_pointer (&wait);
+  else if (is_vague)
+    /* Translators: "A waited 2 ms for the lock L, held by B", a thread, and a duration. */
+    clauses = g_strdup_printf (why->main.is_guess ? _ ("%s, and so probably for %s for %s")
+                                                  : _ ("%s, and so for %s for %s"),
+                               wait, other, share);
   else if (last == why->waker)
     /* Translators: "A waited 2 ms for B", "running" or "ready but behind…", and a duration. */
     clauses = g_strdup_printf (_ ("%s, which was %s for %s"), wait, doing, share);

@@ -1,9 +1,8 @@
 /* Walks a range from its begin to its end. Wherever the thread in hand is blocked, the thread that
- * will wake it takes its place. */
+ * holds its lock, or else the one that will wake it, takes its place. */
 #include <glib/gi18n-lib.h>
 
 #include "core/analysis/causes/weft-why-private.h"
-#include "core/analysis/tracks/weft-span-lookup.h"
 #include "core/base/weft-error.h"
 #include "core/query/weft-runs.h"
 #include "core/state/weft-linux.h"
@@ -33,7 +32,10 @@ void
 weft_walk_emit (WeftWalk *walk, WeftWhyStep step)
 {
   step.is_waited = step.thread != walk->chain[0];
-  step.is_for_lock = step.is_waited && weft_syscall_waits_for_lock (walk->wait.detail);
+  step.is_for_lock =
+      step.is_waited && (walk->lock != NULL || weft_syscall_waits_for_lock (walk->wait.detail));
+  step.first_lock = walk->lock;
+  step.is_guess = walk->n_guesses > 0;
   if (step.begin < step.end)
     walk->func (&step, walk->data);
 }
@@ -167,20 +169,26 @@ find_handover (const WeftWalk *walk,
                  && futex == find_futex (walk, waiter, wait)));
 }
 
-/* Tiles a part of `run` with what it waits for. */
+/* Tiles a part of `run` with what ends it. `lock` may be NULL. */
 static void
-tile_blocked (WeftWalk *walk,
-              const WeftThread *thread,
-              const WeftInterval *run,
-              const WeftInterval *woken,
-              WeftRange range)
+tile_waker (WeftWalk *walk,
+            const WeftThread *thread,
+            const WeftInterval *run,
+            const WeftInterval *woken,
+            const char *lock,
+            WeftRange range)
 {
   WeftWhyStep step = make_step (thread, run, range);
   const WeftThread *waker = find_waker (walk, &step, woken);
   WeftInterval handover[2];
 
+  if (range.begin >= range.end)
+    return;
   if (!can_follow (walk, waker))
     {
+      step.lock = lock;
+      if (lock != NULL && step.cause == WEFT_CAUSE_UNKNOWN)
+        step.cause = WEFT_CAUSE_LOCK;
       step.is_cut = waker != NULL && walk->depth == WEFT_MAX_CHAIN;
       weft_walk_emit (walk, step);
       return;
@@ -190,12 +198,128 @@ tile_blocked (WeftWalk *walk,
       WeftTime until = MIN (handover[0].end, range.end);
 
       walk->chain[walk->depth++] = NULL;
-      tile_blocked (walk, waker, &handover[0], &handover[1], (WeftRange){ range.begin, until });
+      tile_waker (walk, waker, &handover[0], &handover[1], NULL, (WeftRange){ range.begin, until });
       walk->depth--;
       range.begin = until;
     }
   if (range.begin < range.end)
     tile_thread (walk, waker, range);
+}
+
+static const WeftThread *
+get_holder (const WeftWalk *walk, const WeftHolder *holder)
+{
+  WeftThreadId id = holder->kind != WEFT_HOLDER_INTERRUPT
+                        ? weft_index_find_thread (walk->index, holder->thread.machine,
+                                                  holder->thread.id, holder->thread.birth)
+                        : WEFT_NO_THREAD;
+
+  return id < walk->catalog->threads->len ? weft_catalog_thread (walk->catalog, id) : NULL;
+}
+
+/* A thread is ready once its lock is free, even where no wake-up says so. */
+static void
+tile_released (WeftWalk *walk, const WeftThread *thread, const WeftInterval *run, WeftRange range)
+{
+  WeftLaneKey lane = weft_lane_key_for_thread (thread);
+  WeftWhyStep step = { range.begin, range.end, thread, WEFT_STATE_WOKEN, -1, run->priority };
+  WeftInterval next;
+
+  if (weft_interval_at (walk->index, &lane, run->end, &next) && weft_state_is_running (next.state))
+    step.cpu = next.cpu;
+  weft_walk_runnable (walk, step, range, FALSE);
+}
+
+/* Tiles a part of `run`, which lies within `wait`, with what each holder of the lock did. */
+static void
+tile_holders (WeftWalk *walk,
+              const WeftThread *thread,
+              const WeftInterval *run,
+              const WeftInterval *woken,
+              const WeftSpan *wait,
+              WeftRange range)
+{
+  const char *lock = wait->bar.name;
+  WeftHolder holder;
+
+  if (walk->depth == 1)
+    walk->lock = lock;
+  while (range.begin < range.end && !weft_progress_is_cancelled (walk->progress)
+         && weft_locks_find_holder (wait, range.begin, &holder))
+    {
+      const WeftThread *other = get_holder (walk, &holder);
+      gboolean is_guess = holder.kind == WEFT_HOLDER_PROBABLE;
+      WeftRange part = { MIN (holder.range.begin, range.end), MIN (holder.range.end, range.end) };
+      WeftInterval interrupt = { holder.range.end, .waker_kind = WEFT_WAKER_IRQ };
+
+      tile_waker (walk, thread, run, woken, lock, (WeftRange){ range.begin, part.begin });
+      if (can_follow (walk, other) && (!is_guess || woken == NULL))
+        {
+          walk->n_guesses += is_guess;
+          tile_thread (walk, other, part);
+          walk->n_guesses -= is_guess;
+        }
+      else
+        tile_waker (walk, thread, run,
+                    woken == NULL && holder.kind == WEFT_HOLDER_INTERRUPT ? &interrupt : woken,
+                    lock, part);
+      range.begin = part.end;
+    }
+
+  if (range.begin < range.end && woken == NULL && wait->bar.is_whole
+      && weft_locks_find_holder (wait, wait->bar.begin, &holder)
+      && holder.kind != WEFT_HOLDER_PROBABLE)
+    tile_released (walk, thread, run, range);
+  else
+    tile_waker (walk, thread, run, woken, lock, range);
+  if (walk->depth == 1)
+    walk->lock = NULL;
+}
+
+static void
+tile_blocked (WeftWalk *walk,
+              const WeftThread *thread,
+              const WeftInterval *run,
+              const WeftInterval *woken,
+              WeftRange range)
+{
+  WeftLaneKey lane = weft_lane_key_for_thread (thread);
+  WeftSpan wait;
+
+  if (weft_locks_find_wait (walk->index, &lane, run->begin, &wait))
+    tile_holders (walk, thread, run, woken, &wait, range);
+  else
+    tile_waker (walk, thread, run, woken, NULL, range);
+}
+
+static WeftInterval
+make_blocked_run (const WeftWalk *walk, const WeftSpan *wait)
+{
+  return (WeftInterval){ .begin = wait->bar.begin,
+                         .end = MIN (wait->bar.end, walk->catalog->range.end),
+                         .state = WEFT_STATE_BLOCKED,
+                         .cpu = -1,
+                         .priority = WEFT_NO_PRIORITY };
+}
+
+/* Without the scheduler's events, the waits for locks are all that is known. */
+static void
+tile_unknown (WeftWalk *walk, const WeftThread *thread, WeftRange range)
+{
+  WeftLaneKey lane = weft_lane_key_for_thread (thread);
+  WeftSpan wait;
+
+  while (range.begin < range.end && !weft_progress_is_cancelled (walk->progress)
+         && weft_locks_find_long_wait (walk->index, &lane, range, &wait))
+    {
+      WeftInterval run = make_blocked_run (walk, &wait);
+      WeftRange part = weft_range_intersect (range, (WeftRange){ wait.bar.begin, wait.bar.end });
+
+      emit_unknown (walk, thread, (WeftRange){ range.begin, part.begin });
+      tile_holders (walk, thread, &run, NULL, &wait, part);
+      range.begin = part.end;
+    }
+  emit_unknown (walk, thread, range);
 }
 
 /* A wake-up names the CPU that a thread last ran on. Unless more was recorded, only the one that it
@@ -235,7 +359,7 @@ tile_thread (WeftWalk *walk, const WeftThread *thread, WeftRange range)
           && can_follow (walk, weft_waker_get_thread (walk->catalog, woken)))
         part.begin = range.begin;
 
-      emit_unknown (walk, thread, (WeftRange){ range.begin, part.begin });
+      tile_unknown (walk, thread, (WeftRange){ range.begin, part.begin });
       range.begin = part.end;
       if (part.begin == part.end)
         continue;
@@ -254,9 +378,9 @@ tile_thread (WeftWalk *walk, const WeftThread *thread, WeftRange range)
       else if (weft_state_is_running (run.state))
         weft_walk_running (walk, make_step (thread, &run, part));
       else
-        weft_walk_emit (walk, make_step (thread, &run, part));
+        tile_unknown (walk, thread, part);
     }
-  emit_unknown (walk, thread, range);
+  tile_unknown (walk, thread, range);
   walk->depth--;
 }
 
@@ -292,8 +416,8 @@ steps_are_alike (gconstpointer a, gconstpointer b)
   const WeftWhyStep *x = a, *y = b;
 
   return x->thread == y->thread && x->behind == y->behind && x->is_cpu_idle == y->is_cpu_idle
-         && x->cause == y->cause && x->syscall == y->syscall
-         && x->ends_in_interrupt == y->ends_in_interrupt
+         && x->cause == y->cause && x->syscall == y->syscall && x->lock == y->lock
+         && x->is_guess == y->is_guess && x->ends_in_interrupt == y->ends_in_interrupt
          && (x->cause != WEFT_CAUSE_INTERRUPTS || x->device == y->device)
          && (weft_state_is_runnable (x->state)
                  ? weft_state_is_runnable (y->state) && x->cpu == y->cpu
@@ -364,6 +488,21 @@ describe_wait (WeftWalk *walk, const WeftThread *thread, WeftInterval interval, 
     why->waker = find_waker (walk, &why->wait, weft_runs_peek_woken (&runs));
 }
 
+static void
+describe_lock (WeftWalk *walk, const WeftSpan *wait, WeftWhy *why)
+{
+  WeftHolder holder;
+
+  why->wait.lock = wait->bar.name;
+  why->holding = WEFT_HOLDER_GIVER;
+  if (!weft_locks_find_main_holder (wait, &holder)
+      || (holder.kind == WEFT_HOLDER_PROBABLE && why->waker != NULL))
+    return;
+  why->holding = holder.kind;
+  why->waker = get_holder (walk, &holder);
+  why->wait.ends_in_interrupt |= holder.kind == WEFT_HOLDER_INTERRUPT;
+}
+
 gboolean
 weft_why_explain (WeftIndex *index,
                   const WeftCatalog *catalog,
@@ -384,10 +523,17 @@ weft_why_explain (WeftIndex *index,
   Summary summary = { func, data, why, .shares = shares };
   WeftWalk walk = { index, catalog, weft_clues_get (index), progress, join_step, &summary };
   WeftInterval interval;
+  WeftSpan wait;
+  gboolean has_state = weft_interval_at (index, lane, time, &interval)
+                       && interval.state != WEFT_STATE_ABSENT && time >= interval.begin
+                       && time <= interval.end;
+  gboolean is_only_lock =
+      (!has_state || interval.state == WEFT_STATE_UNKNOWN)
+      && weft_locks_find_long_wait (index, lane, (WeftRange){ time, MIN (time, WEFT_TIME_MAX) + 1 },
+                                    &wait);
 
   *why = (WeftWhy){ 0 };
-  if (id >= catalog->threads->len || !weft_interval_at (index, lane, time, &interval)
-      || interval.state == WEFT_STATE_ABSENT || time < interval.begin || time > interval.end)
+  if (id >= catalog->threads->len || (!has_state && !is_only_lock))
     {
       g_autofree char *tid = g_strdup_printf ("%" G_GINT64_FORMAT, lane->id);
 
@@ -396,7 +542,17 @@ weft_why_explain (WeftIndex *index,
       return FALSE;
     }
 
-  describe_wait (&walk, weft_catalog_thread (catalog, id), interval, why);
+  if (is_only_lock)
+    {
+      interval = make_blocked_run (&walk, &wait);
+      why->wait = make_step (weft_catalog_thread (catalog, id), &interval,
+                             (WeftRange){ interval.begin, interval.end });
+    }
+  else
+    describe_wait (&walk, weft_catalog_thread (catalog, id), interval, why);
+  if (weft_state_is_blocked (why->wait.state)
+      && weft_locks_find_wait (index, lane, why->wait.begin, &wait))
+    describe_lock (&walk, &wait, why);
   if (why->wait.state != WEFT_STATE_RUNNING)
     tile_thread (&walk, why->wait.thread, (WeftRange){ why->wait.begin, why->wait.end });
   release_step (&summary);
@@ -422,5 +578,6 @@ weft_why_find_longest_wait (WeftIndex *index,
           && part.end - part.begin > longest.end - longest.begin)
         longest = part;
     }
-  return longest.begin;
+  return longest.begin != WEFT_TIME_NONE ? longest.begin
+                                         : weft_locks_find_longest_wait (index, thread, range);
 }

@@ -3,6 +3,7 @@
  * Strings belong to the index. */
 #pragma once
 
+#include "core/analysis/tracks/weft-locks.h"
 #include "core/base/weft-progress.h"
 #include "core/query/weft-intervals.h"
 
@@ -39,6 +40,11 @@ typedef struct
   guint32 disk; /* its number; or 0 */
   /* Who held the CPU during a runnable step; NULL if it was idle, or that is unknown. */
   const WeftThread *behind;
+  /* Names of traced mutexes or semaphores, or NULL: the one that a blocked step waits for, and the
+   * one that the thread that was asked about does. */
+  const char *lock;
+  const char *first_lock;
+  guint is_guess : 1; /* a holder on the way to `thread` is only probable */
   guint is_cpu_idle : 1;
   guint ends_in_interrupt : 1;
   guint is_cut : 1;    /* the chain goes on, but is too long to follow */
@@ -49,7 +55,8 @@ typedef struct
 typedef struct
 {
   WeftWhyStep wait;        /* the thread's own state; there are no steps unless that is a wait */
-  const WeftThread *waker; /* that ended it; or NULL */
+  const WeftThread *waker; /* that ended it, or held its lock longest; or NULL */
+  WeftHolderKind holding;  /* of that thread, if the wait is for a lock */
   guint64 n_steps;
   WeftWhyStep main; /* the first of the like steps that take the most time together */
   gint64 main_ns;

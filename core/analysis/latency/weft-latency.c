@@ -391,6 +391,11 @@ weft_topic_latency (const WeftQuestion *question, WeftProgress *progress, GError
   /* The longest call is always that of main(): the one that was late is the one that varies. */
   if (g_str_equal (question->kind, WEFT_SPANS_FUNCTIONS))
     report->columns[GROUP_JITTER].flags |= WEFT_MEASURE_TELLING;
+  if (g_str_equal (question->kind, WEFT_SPANS_TIMERS))
+    report->columns[GROUP_MEDIAN].title = N_ ("Period");
+  /* Its jitter would be taken for that of the timer. */
+  if (g_str_equal (question->kind, WEFT_SPANS_CALLBACKS))
+    report->columns[GROUP_JITTER].title = N_ ("Spread");
   report->worst = new_listing (question);
   while (weft_ranking_next (ranking, &instance))
     list_instance (report->worst, &instance);

@@ -1,10 +1,12 @@
 core_sources += files(
   'weft-clues.c',
   'weft-counter.c',
+  'weft-locks.c',
   'weft-marker-counters.c',
   'weft-markers.c',
   'weft-rule-lanes.c',
   'weft-span-cuts.c',
+  'weft-span-gives.c',
   'weft-span-kinds.c',
   'weft-span-lookup.c',
   'weft-span-messages.c',

@@ -2,6 +2,7 @@
  * start, its expiry, and the wake-up that follows at once. */
 #include "core/analysis/tracks/weft-clues.h"
 
+#include "core/analysis/tracks/weft-locks.h"
 #include "core/base/weft-text.h"
 #include "core/state/weft-tracers.h"
 
@@ -400,7 +401,8 @@ weft_clues_build (WeftIndex *index, WeftProgress *progress, GError **error)
   WeftClues *self = weft_clues_get (index);
 
   return weft_index_build (index, progress, error)
-         && (self == NULL || weft_producer_build (&self->producer, progress, error));
+         && (self == NULL || weft_producer_build (&self->producer, progress, error))
+         && weft_locks_build (index, progress, error);
 }
 
 gboolean

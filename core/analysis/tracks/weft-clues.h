@@ -26,7 +26,7 @@ typedef struct _WeftClues WeftClues;
 
 /* NULL if the trace declares none of their events. Never waits. */
 WeftClues *weft_clues_get (WeftIndex *index);
-/* Builds them, if there are any, and the index. */
+/* Builds them, if there are any, the spans of locks, and the index. */
 gboolean weft_clues_build (WeftIndex *index, WeftProgress *progress, GError **error);
 /* Whether the trace has any of that kind. `self` may be NULL, here and below. */
 gboolean weft_clues_have (WeftClues *self, WeftClueKind kind);

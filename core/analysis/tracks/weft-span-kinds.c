@@ -47,11 +47,23 @@ static const WeftMarkSource lock_waits[] = {
 
 static const WeftMarkSource lock_holds[] = {
   { "lttng_ust_pthread:pthread_mutex_lock_acq", BEGIN, "mutex", NULL, "procname", "status" },
+  { "lttng_ust_pthread:pthread_mutex_lock_req", WEFT_MARK_ASK },
   { "lttng_ust_pthread:pthread_mutex_trylock", BEGIN, "mutex", NULL, "procname", "status" },
   { "lttng_ust_pthread:pthread_mutex_unlock", END, "mutex", .status = "status" },
   /* Zephyr. A semaphore has no holder. */
   { "mutex_lock_exit", BEGIN, "id", .status = "ret" },
   { "mutex_unlock_enter", END, "id" },
+  { NULL },
+};
+
+/* Zephyr's. */
+static const WeftMarkSource gives[] = {
+  { "semaphore_take_blocking", WEFT_MARK_PEND, "id" },
+  { "semaphore_give_enter", WEFT_MARK_GIVE, "id" },
+  { "semaphore_take_exit", WEFT_MARK_GET, "id", .status = "ret" },
+  { "isr_enter", WEFT_MARK_INTERRUPT },
+  { "isr_exit", WEFT_MARK_RETURN },
+  { "isr_exit_to_scheduler", WEFT_MARK_RETURN },
   { NULL },
 };
 
@@ -64,6 +76,7 @@ static const WeftMarkSource ros2_handles[] = {
     "subscription_handle" },
   { "ros2:rclcpp_subscription_init", WEFT_MARK_OWNER, "subscription", "subscription_handle" },
   { "ros2:rclcpp_subscription_callback_added", WEFT_MARK_OWNER, "callback", "subscription" },
+  { "ros2:rclcpp_subscription_callback_added", WEFT_MARK_OWNER, "callback", "subscription_handle" },
   { "ros2:rcl_service_init", WEFT_MARK_LABEL, "service_handle", .text = "service_name" },
   { "ros2:rcl_service_init", WEFT_MARK_NODE, "service_handle", "node_handle" },
   { "ros2:rclcpp_service_callback_added", WEFT_MARK_OWNER, "callback", "service_handle" },
@@ -91,6 +104,9 @@ static const WeftMarkSource ros2_messages[] = {
   { "ros2:rmw_publish", WEFT_MARK_STAMP, .value = "timestamp" },
   { "dds:write", WEFT_MARK_STAMP, .value = "timestamp" },
   { "ros2:rmw_take", WEFT_MARK_TAKE, "rmw_subscription_handle", "source_timestamp" },
+  { "ros2:rclcpp_intra_publish", WEFT_MARK_PUBLISH, "publisher_handle" },
+  { "ros2:rclcpp_ring_buffer_enqueue", WEFT_MARK_ENQUEUE, "buffer", "index" },
+  { "ros2:rclcpp_ring_buffer_dequeue", WEFT_MARK_DEQUEUE, "buffer", "index" },
   { "ros2:callback_start", WEFT_MARK_DELIVER, "callback", "is_intra_process" },
   { NULL },
 };
@@ -116,6 +132,11 @@ const WeftMarkSource weft_marker_sources[] = {
   { NULL },
 };
 
+#define RECORD_LOCKS                                                                                   \
+  N_ ("The trace has no such locks. Record them with LD_PRELOAD=liblttng-ust-pthread-wrapper.so "      \
+      "and “lttng enable-event -u 'lttng_ust_pthread:*'”, or in Zephyr with CONFIG_TRACING_MUTEX " \
+      "and CONFIG_TRACING_SEMAPHORE.")
+
 #define LANES WEFT_SPAN_KIND_HAS_LANES
 #define FIRST WEFT_SPAN_KIND_COMES_FIRST
 #define THREAD WEFT_SPAN_KIND_NEEDS_THREAD
@@ -132,13 +153,20 @@ const WeftSpanKind weft_span_kinds[] = {
   { WEFT_SPANS_TIMERS, N_ ("ROS 2 Timer Periods"), "-u 'ros2:*'", WEFT_PAIRING_UNIQUE,
     WEFT_NAMING_HANDLE, WEFT_SPAN_KIND_ON_REQUEST, ros2_timers, ros2_handles },
   { WEFT_SPANS_LOCK_WAITS, N_ ("Lock Waits"), "-u 'lttng_ust_pthread:*'", WEFT_PAIRING_NESTED,
-    WEFT_NAMING_VARIABLE, LANES | THREAD, lock_waits, programs },
+    WEFT_NAMING_VARIABLE, LANES | THREAD, lock_waits, programs, RECORD_LOCKS },
   { WEFT_SPANS_LOCK_HOLDS, N_ ("Locks Held"), "-u 'lttng_ust_pthread:*'", WEFT_PAIRING_EXCLUSIVE,
-    WEFT_NAMING_VARIABLE, LANES | THREAD, lock_holds, programs },
+    WEFT_NAMING_VARIABLE, LANES | THREAD, lock_holds, programs, RECORD_LOCKS },
+  { WEFT_SPANS_GIVES, N_ ("Semaphores Given"), NULL, WEFT_PAIRING_BY_KEY, WEFT_NAMING_VARIABLE,
+    THREAD, gives, NULL,
+    N_ ("The trace shows no thread that a semaphore releases. Zephyr records that with "
+        "CONFIG_TRACING_SEMAPHORE.") },
   { WEFT_SPANS_MARKERS, N_ ("Markers"), NULL, WEFT_PAIRING_NESTED, WEFT_NAMING_TEXT, LANES,
     weft_marker_sources },
   { WEFT_SPANS_MARKS, N_ ("Marks"), NULL, WEFT_PAIRING_NESTED, WEFT_NAMING_TEXT,
     LANES | WEFT_SPAN_KIND_INSTANT, weft_marker_sources },
-  { WEFT_SPANS_PAIRS, N_ ("Paired Events"), NULL, WEFT_PAIRING_IN_THREAD, WEFT_NAMING_TEXT, LANES },
+  { WEFT_SPANS_PAIRS, N_ ("Paired Events"), NULL, WEFT_PAIRING_IN_THREAD, WEFT_NAMING_TEXT, LANES,
+    NULL, NULL,
+    N_ ("The trace has no events named like X_entry and X_exit, or X.begin and X.end. A rule can "
+        "pair any others.") },
   { NULL },
 };

@@ -10,13 +10,21 @@ typedef enum
   WEFT_MARK_END,
   WEFT_MARK_END_INNERMOST,
   WEFT_MARK_END_ATTEMPT, /* ends its span even if it has failed */
+  WEFT_MARK_ASK,         /* it is about to lock a mutex */
   WEFT_MARK_MARKER,      /* its text says whether it begins or ends one */
   WEFT_MARK_INSTANT,     /* a marker that says neither */
   WEFT_MARK_TICK,        /* ends and begins one, if `key` belongs to a timer */
   WEFT_MARK_PUBLISH,     /* the publisher `key` is given a message */
   WEFT_MARK_STAMP,       /* the thread's latest message leaves with the time stamp `value` */
   WEFT_MARK_TAKE,        /* the subscription `key` takes the message with the stamp `value` */
+  WEFT_MARK_ENQUEUE,     /* within a process, it goes to the slot `value` of the queue `key` */
+  WEFT_MARK_DEQUEUE,     /* and is taken from there */
   WEFT_MARK_DELIVER,     /* the callback `key` starts; within its process if `value` */
+  WEFT_MARK_PEND,        /* it blocks on the semaphore `key` */
+  WEFT_MARK_GIVE,
+  WEFT_MARK_GET, /* it has got it, or has failed */
+  WEFT_MARK_INTERRUPT,
+  WEFT_MARK_RETURN, /* from that */
 
   WEFT_MARK_RETRY,   /* the next begin with this key goes on with the same span */
   WEFT_MARK_KEYLESS, /* an end that lacks the key */
@@ -83,6 +91,7 @@ typedef struct
   /* NULL: any two events whose names make a pair. */
   const WeftMarkSource *events;
   const WeftMarkSource *names; /* or NULL */
+  const char *advice; /* to be translated: how to record it, where `to_record` does not say all */
 } WeftSpanKind;
 
 /* Ends with one that has no name. */

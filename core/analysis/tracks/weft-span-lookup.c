@@ -5,9 +5,6 @@
 #define MAX_EVENTS_AT_ONCE 64
 #define MAX_INTERVALS_IN_CALL 10000
 
-/* Says whether a span is the one that is wanted. */
-typedef gboolean (*SpanTest) (const WeftSpan *span, gconstpointer data);
-
 /* No two threads have one id at one time, so that births need not agree. */
 static gboolean
 is_same_thread (const WeftLaneKey *a, const WeftLaneKey *b)
@@ -15,15 +12,17 @@ is_same_thread (const WeftLaneKey *a, const WeftLaneKey *b)
   return a->kind == b->kind && a->machine == b->machine && a->id == b->id;
 }
 
-/* The earliest span that overlaps `range` and passes `test`, on `thread` or (NULL) on any. */
-static gboolean
-search (WeftSpans *spans,
-        const WeftLaneKey *thread,
-        WeftRange range,
-        SpanTest test,
-        gconstpointer data,
-        WeftSpan *found)
+gboolean
+weft_spans_search (WeftSpans *spans,
+                   const WeftLaneKey *thread,
+                   WeftRange range,
+                   WeftSpanTest test,
+                   gconstpointer data,
+                   WeftSpan *found)
 {
+  g_return_val_if_fail (spans != NULL, FALSE);
+  g_return_val_if_fail (found != NULL, FALSE);
+
   WeftTracks *tracks = weft_spans_get_tracks (spans);
   g_autoptr (GArray) list = weft_tracks_list (tracks);
   gboolean has_found = FALSE;
@@ -38,7 +37,7 @@ search (WeftSpans *spans,
       reader = weft_bar_reader_new (tracks, &span.track, (WeftRange){ range.begin - 1, range.end });
       while (weft_bar_reader_next (reader, &span.bar)
              && (!has_found || span.bar.begin < found->bar.begin))
-        if (span.bar.end >= range.begin && test (&span, data))
+        if (span.bar.end >= range.begin && (test == NULL || test (&span, data)))
           {
             *found = span;
             has_found = TRUE;
@@ -72,8 +71,8 @@ weft_span_find (WeftIndex *index, const WeftLaneKey *thread, WeftRange range, We
   g_autoptr (GPtrArray) kinds = weft_spans_list (index, NULL);
 
   for (guint i = 0; i < kinds->len; i++)
-    if (search (kinds->pdata[i], thread, (WeftRange){ range.begin, range.begin },
-                thread != NULL ? has_range : has_range_and_no_thread, &range, span))
+    if (weft_spans_search (kinds->pdata[i], thread, (WeftRange){ range.begin, range.begin },
+                           thread != NULL ? has_range : has_range_and_no_thread, &range, span))
       return TRUE;
   return FALSE;
 }
@@ -140,18 +139,22 @@ weft_span_find_hop (const WeftSpan *self, gboolean is_forward, WeftSpan *hop)
   WeftLaneKey sender;
   WeftSpan callback;
 
-  if (!weft_tracks_get_sender (tracks, &self->bar, &sender))
+  if (!g_str_equal (weft_spans_get_name (self->spans), WEFT_SPANS_MESSAGES)
+      || !weft_tracks_get_sender (tracks, &self->bar, &sender))
     return FALSE;
   callbacks = weft_spans_find (tracks->producer.index, WEFT_SPANS_CALLBACKS);
   if (is_forward)
-    return search (callbacks, &self->track.thread, (WeftRange){ self->bar.end, self->bar.end },
-                   is_callback_of, self, &callback)
-           && search (self->spans, NULL, (WeftRange){ callback.bar.begin, callback.bar.end },
-                      is_published_by, &callback, hop);
-  return search (callbacks, &sender, (WeftRange){ self->bar.begin, self->bar.begin }, is_whole,
-                 NULL, &callback)
-         && search (self->spans, &sender, (WeftRange){ callback.bar.begin, callback.bar.begin },
-                    is_message_for, &callback, hop);
+    return weft_spans_search (callbacks, &self->track.thread,
+                              (WeftRange){ self->bar.end, self->bar.end }, is_callback_of, self,
+                              &callback)
+           && weft_spans_search (self->spans, NULL,
+                                 (WeftRange){ callback.bar.begin, callback.bar.end },
+                                 is_published_by, &callback, hop);
+  return weft_spans_search (callbacks, &sender, (WeftRange){ self->bar.begin, self->bar.begin },
+                            is_whole, NULL, &callback)
+         && weft_spans_search (self->spans, &sender,
+                               (WeftRange){ callback.bar.begin, callback.bar.begin },
+                               is_message_for, &callback, hop);
 }
 
 /* The thread's only event at `time`; with `spans`, its only one that has a part in those. */
@@ -181,16 +184,19 @@ fetch_sole_event (WeftIndex *index,
   return n_found == 1 ? weft_row_list_fetch (rows, &id, 0, 1, NULL, NULL) : NULL;
 }
 
-WeftRowPage *
-weft_span_fetch_begin (const WeftSpan *self)
+void
+weft_span_fetch_events (const WeftSpan *self, WeftRowPage **begin, WeftRowPage **end)
 {
-  g_return_val_if_fail (self != NULL, NULL);
+  g_return_if_fail (self != NULL);
 
   WeftTracks *tracks = weft_spans_get_tracks (self->spans);
   WeftLaneKey thread = self->track.thread;
 
+  *end = self->bar.is_whole && self->bar.end > self->bar.begin
+             ? fetch_sole_event (tracks->producer.index, &thread, self->bar.end, self->spans)
+             : NULL;
   weft_tracks_get_sender (tracks, &self->bar, &thread);
-  return fetch_sole_event (tracks->producer.index, &thread, self->bar.begin, self->spans);
+  *begin = fetch_sole_event (tracks->producer.index, &thread, self->bar.begin, self->spans);
 }
 
 static WeftTime

@@ -13,6 +13,16 @@ typedef struct
   WeftBar bar;
 } WeftSpan;
 
+typedef gboolean (*WeftSpanTest) (const WeftSpan *span, gconstpointer data);
+
+/* The earliest span that overlaps `range` and passes `test` (or NULL), on `thread` or (NULL) on
+ * any. */
+gboolean weft_spans_search (WeftSpans *spans,
+                            const WeftLaneKey *thread,
+                            WeftRange range,
+                            WeftSpanTest test,
+                            gconstpointer data,
+                            WeftSpan *found);
 /* The span of `thread` (NULL: of none) that is exactly `range`, or that begins with it and has no
  * end. */
 gboolean
@@ -24,8 +34,9 @@ gint64 weft_span_get_self_ns (const WeftSpan *self);
  * published it. */
 gboolean weft_span_find_hop (const WeftSpan *self, gboolean is_forward, WeftSpan *hop);
 
-/* A page with just the event that begins it; NULL if it cannot be told from others of its time. */
-WeftRowPage *weft_span_fetch_begin (const WeftSpan *self);
+/* Pages with just the event that begins it, and the one that ends it. Either is NULL if it cannot
+ * be told from others of its time. */
+void weft_span_fetch_events (const WeftSpan *self, WeftRowPage **begin, WeftRowPage **end);
 /* Likewise, the events that enter and leave the system call that `thread` is in at `time`. */
 void weft_syscall_fetch_events (WeftIndex *index,
                                 const WeftLaneKey *thread,

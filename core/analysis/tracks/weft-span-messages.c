@@ -16,9 +16,19 @@ typedef struct
 typedef struct
 {
   WeftLaneKey key;
-  Message outgoing; /* these two have no time unless they are under way */
+  Message outgoing; /* these three have no time unless they are under way */
   Message taken;
+  Message dequeued;
 } Thread;
+
+typedef struct
+{
+  struct
+  {
+    guint64 queue, index, pid, machine;
+  } place;
+  Message message;
+} Slot;
 
 struct _WeftSpanMessages
 {
@@ -29,6 +39,7 @@ struct _WeftSpanMessages
   GHashTable *threads;
   GHashTable *sent;
   GQueue order; /* of those, oldest first */
+  GHashTable *slots;
 };
 
 static gboolean
@@ -37,6 +48,20 @@ messages_equal (gconstpointer a, gconstpointer b)
   const Message *x = a, *y = b;
 
   return x->stamp == y->stamp && x->topic == y->topic;
+}
+
+static guint
+hash_slot (gconstpointer data)
+{
+  const Slot *slot = data;
+
+  return (guint) ((slot->place.queue * 31 + slot->place.pid) * 31 + slot->place.index);
+}
+
+static gboolean
+slots_equal (gconstpointer a, gconstpointer b)
+{
+  return memcmp (a, b, sizeof ((Slot *) a)->place) == 0;
 }
 
 WeftSpanMessages *
@@ -53,6 +78,7 @@ weft_span_messages_new (WeftTracks *tracks,
   self->tallies = tallies;
   self->threads = g_hash_table_new_full (weft_lane_key_hash, weft_lane_key_equal, g_free, NULL);
   self->sent = g_hash_table_new_full (g_int64_hash, messages_equal, g_free, NULL);
+  self->slots = g_hash_table_new_full (hash_slot, slots_equal, g_free, NULL);
   return self;
 }
 
@@ -61,6 +87,7 @@ weft_span_messages_free (WeftSpanMessages *self)
 {
   g_hash_table_unref (self->threads);
   g_hash_table_unref (self->sent);
+  g_hash_table_unref (self->slots);
   g_queue_clear (&self->order);
   g_free (self);
 }
@@ -69,6 +96,7 @@ void
 weft_span_messages_cut (WeftSpanMessages *self)
 {
   g_hash_table_remove_all (self->threads);
+  g_hash_table_remove_all (self->slots);
 }
 
 static Thread *
@@ -76,7 +104,8 @@ get_thread (WeftSpanMessages *self, const WeftMark *mark)
 {
   Thread key = { { WEFT_LANE_THREAD, mark->machine, mark->tid },
                  .outgoing.time = WEFT_TIME_NONE,
-                 .taken.time = WEFT_TIME_NONE };
+                 .taken.time = WEFT_TIME_NONE,
+                 .dequeued.time = WEFT_TIME_NONE };
   Thread *thread = g_hash_table_lookup (self->threads, &key);
 
   if (thread == NULL)
@@ -123,6 +152,38 @@ deliver (WeftSpanMessages *self, WeftTime time, const WeftMark *mark, const Mess
     }
 }
 
+static void
+use_queue (WeftSpanMessages *self, Thread *thread, const WeftMark *mark)
+{
+  Slot slot = { { mark->key, mark->value, mark->pid, mark->machine }, thread->outgoing };
+  const Slot *filled;
+
+  if (mark->kind == WEFT_MARK_ENQUEUE)
+    {
+      if (g_hash_table_size (self->slots) == MAX_MESSAGES)
+        g_hash_table_remove_all (self->slots);
+      g_hash_table_add (self->slots, g_memdup2 (&slot, sizeof slot));
+      return;
+    }
+  filled = g_hash_table_lookup (self->slots, &slot);
+  thread->dequeued = filled != NULL ? filled->message : (Message){ .time = WEFT_TIME_NONE };
+  g_hash_table_remove (self->slots, &slot);
+}
+
+static void
+deliver_within (WeftSpanMessages *self, WeftTime time, const WeftMark *mark, const Message *message)
+{
+  const char *topic = weft_span_names_find_label (self->names, mark);
+
+  if (topic == NULL)
+    self->tallies[WEFT_TALLY_UNNAMED]++;
+  else if (message->time == WEFT_TIME_NONE || message->topic != topic)
+    self->tallies[WEFT_TALLY_INTERNAL]++;
+  else
+    weft_span_pairs_add (self->pairs, (WeftRange){ message->time, time }, mark,
+                         weft_tracks_intern (self->tracks, topic), &message->sender);
+}
+
 void
 weft_span_messages_fold (WeftSpanMessages *self, WeftTime time, const WeftMark *mark)
 {
@@ -148,12 +209,14 @@ weft_span_messages_fold (WeftSpanMessages *self, WeftTime time, const WeftMark *
     }
   else if (mark->kind == WEFT_MARK_TAKE)
     thread->taken = (Message){ mark->value, weft_span_names_find_label (self->names, mark), time };
+  else if (mark->kind != WEFT_MARK_DELIVER)
+    use_queue (self, thread, mark);
   else
     {
       if (mark->value != 0)
-        self->tallies[WEFT_TALLY_INTERNAL]++;
+        deliver_within (self, time, mark, &thread->dequeued);
       else if (thread->taken.time != WEFT_TIME_NONE)
         deliver (self, time, mark, &thread->taken);
-      thread->taken.time = WEFT_TIME_NONE;
+      thread->outgoing.time = thread->taken.time = thread->dequeued.time = WEFT_TIME_NONE;
     }
 }

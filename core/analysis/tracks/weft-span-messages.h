@@ -1,5 +1,6 @@
 /* Follows ROS 2's messages from their publishing to each subscriber's callback. A message is known
- * at both ends by the time stamp that the middleware gives it. Private to the spans. */
+ * at both ends by the time stamp that the middleware gives it, or within a process by its place in
+ * a queue. Private to the spans. */
 #pragma once
 
 #include "core/analysis/tracks/weft-span-names.h"

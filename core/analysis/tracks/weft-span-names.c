@@ -2,10 +2,14 @@
  * or a disk may come after its first span. */
 #include "core/analysis/tracks/weft-span-names.h"
 
+#include <glib/gi18n-lib.h>
+
 #include "core/base/weft-time-text.h"
 #include "core/index/weft-code-map.h"
 
 #define MAX_OWNERS 4
+/* A program may have a mutex in each of its allocations. */
+#define MAX_OBJECTS 250000
 
 typedef struct
 {
@@ -39,7 +43,10 @@ struct _WeftSpanNames
   GHashTable *processes;
   GPtrArray *mappings;
   GPtrArray *objects;
+  Object spare; /* stands in for all beyond the limit */
   GPtrArray *named;
+  GHashTable *by_name;
+  gboolean has_symbol; /* atomic */
   GStringChunk *strings;
 };
 
@@ -73,6 +80,7 @@ weft_span_names_new (WeftNaming naming)
   self->mappings = g_ptr_array_new_with_free_func (free_mapping);
   self->objects = g_ptr_array_new_with_free_func (g_free);
   self->named = g_ptr_array_new ();
+  self->by_name = g_hash_table_new (NULL, NULL);
   self->strings = g_string_chunk_new (4096);
   return self;
 }
@@ -84,6 +92,7 @@ weft_span_names_free (WeftSpanNames *self)
   g_ptr_array_unref (self->mappings);
   g_ptr_array_unref (self->objects);
   g_ptr_array_unref (self->named);
+  g_hash_table_unref (self->by_name);
   g_string_chunk_free (self->strings);
   g_free (self);
 }
@@ -109,7 +118,9 @@ get_object (WeftSpanNames *self, Process *process, guint64 key)
 {
   Object *object = g_hash_table_lookup (process->objects, &key);
 
-  if (object == NULL)
+  if (object == NULL && self->objects->len >= MAX_OBJECTS)
+    *(object = &self->spare) = (Object){ key, process };
+  else if (object == NULL)
     {
       object = g_new (Object, 1);
       *object = (Object){ key, process };
@@ -221,6 +232,25 @@ format_failure (const char *name)
   return g_strconcat (name, " (not acquired)", NULL);
 }
 
+static void
+list_names (WeftSpanNames *self, Object *object)
+{
+  if (self->naming != WEFT_NAMING_VARIABLE)
+    return;
+  if (object->name > WEFT_OTHER_NAME)
+    g_hash_table_insert (self->by_name, GUINT_TO_POINTER (object->name), object);
+  if (object->failure > WEFT_OTHER_NAME)
+    g_hash_table_insert (self->by_name, GUINT_TO_POINTER (object->failure), object);
+}
+
+guint64
+weft_span_names_get_key (WeftSpanNames *self, guint32 name)
+{
+  const Object *object = g_hash_table_lookup (self->by_name, GUINT_TO_POINTER (name));
+
+  return object != NULL ? object->key : 0;
+}
+
 guint32
 weft_span_names_get (WeftSpanNames *self, WeftTracks *tracks, const WeftMark *mark)
 {
@@ -228,6 +258,8 @@ weft_span_names_get (WeftSpanNames *self, WeftTracks *tracks, const WeftMark *ma
       get_object (self, get_process (self, mark),
                   self->naming == WEFT_NAMING_DISK ? (guint32) mark->value : mark->key);
 
+  if (object == &self->spare)
+    return WEFT_OTHER_NAME;
   if (object->name == 0)
     {
       g_autofree char *name = format_key (self, object->key);
@@ -236,6 +268,7 @@ weft_span_names_get (WeftSpanNames *self, WeftTracks *tracks, const WeftMark *ma
       object->mapping = find_mapping (object->process, object->key);
       object->program = g_string_chunk_insert_const (self->strings, mark->text);
       g_ptr_array_add (self->named, object);
+      list_names (self, object);
     }
   if (mark->has_failed && object->failure == 0)
     {
@@ -244,6 +277,7 @@ weft_span_names_get (WeftSpanNames *self, WeftTracks *tracks, const WeftMark *ma
 
       object->failure = weft_tracks_add_name (tracks, name);
       object->is_resolved = FALSE;
+      list_names (self, object);
     }
   return mark->has_failed ? object->failure : object->name;
 }
@@ -341,6 +375,11 @@ weft_span_names_add_notes (WeftSpanNames *self, WeftTracks *tracks, WeftReport *
     weft_report_note (report, "%s", passed_over[i]);
   if (hint != NULL)
     weft_report_note (report, "%s", hint);
+  if (self->naming == WEFT_NAMING_VARIABLE && self->named->len > 0
+      && !g_atomic_int_get (&self->has_symbol))
+    weft_report_note (report, "%s",
+                      _ ("To name the locks that are not on the heap, supply the program as "
+                         "symbols. With LTTng, also record the events lttng_ust_statedump:*."));
 }
 
 void
@@ -363,7 +402,9 @@ weft_span_names_resolve (WeftSpanNames *self, WeftTracks *tracks)
         continue;
       label = dup_label (object);
       symbol = dup_symbol (self, weft_index_get_symbols (tracks->producer.index), object);
-      if (symbol == NULL && label == NULL)
+      if (symbol != NULL)
+        g_atomic_int_set (&self->has_symbol, TRUE);
+      else if (label == NULL)
         continue;
       name = label != NULL && symbol != NULL ? g_strconcat (label, ": ", symbol, NULL)
                                              : g_strdup (symbol != NULL ? symbol : label);
@@ -452,5 +493,6 @@ weft_span_names_unpack (WeftSpanNames *self, WeftUnpacker *in)
       object->mapping = weft_unpack_number (in) ? unpack_mapping (self, in) : NULL;
       g_ptr_array_add (self->objects, object);
       g_ptr_array_add (self->named, object);
+      list_names (self, object);
     }
 }

@@ -17,6 +17,8 @@ void weft_span_names_learn (WeftSpanNames *self, const WeftMark *mark);
 guint32 weft_span_names_get (WeftSpanNames *self, WeftTracks *tracks, const WeftMark *mark);
 /* The topic or service that a mark's key belongs to, or NULL. Equal ones are the same pointer. */
 const char *weft_span_names_find_label (WeftSpanNames *self, const WeftMark *mark);
+/* What a name from weft_span_names_get() stands for; 0 if it is shared by many. */
+guint64 weft_span_names_get_key (WeftSpanNames *self, guint32 name);
 gboolean weft_span_names_is_timer (WeftSpanNames *self, const WeftMark *mark);
 /* Gives the names their text, as far as it is known now. */
 void weft_span_names_resolve (WeftSpanNames *self, WeftTracks *tracks);

@@ -13,7 +13,8 @@ static const char *const notes[WEFT_N_TALLIES] = {
           "too; before ROS 2 Jazzy, that needs the events dds:*."),
   [WEFT_TALLY_UNNAMED] = N_ ("Runs of callbacks that are older than the trace are left out. Start "
                              "tracing before the nodes."),
-  [WEFT_TALLY_INTERNAL] = N_ ("Messages that are passed within a process are left out."),
+  [WEFT_TALLY_INTERNAL] = N_ ("Messages within a process whose publishing the trace does not show "
+                              "are left out. They need ROS 2 Iron or later."),
   [WEFT_TALLY_REMOTE] = N_ ("Messages between hosts are only as exact as their clocks agree."),
 };
 

@@ -20,10 +20,12 @@ typedef struct
   WeftLaneKey key;
   const char *title;
   GArray *rows;
-  guint depth;      /* of nested spans */
-  guint n_too_deep; /* nested spans that have no row */
-  gboolean is_busy; /* it is among those that may have nested spans */
-  GTree *free_rows; /* of other spans; the index is the key */
+  guint depth;       /* of nested spans */
+  guint n_too_deep;  /* nested spans that have no row */
+  gboolean is_busy;  /* it is among those that may have nested spans */
+  GTree *free_rows;  /* of other spans; the index is the key */
+  WeftTime asked_at; /* for the mutex that it is waiting for */
+  gboolean is_asking;
 } Thread;
 
 /* An open span that is not nested. */
@@ -38,6 +40,8 @@ struct _Open
   const Thread *within; /* or NULL */
 
   Thread *thread;
+  WeftTime begin;
+  const Thread *ousted; /* the holder before it, whose unlock is still to be logged */
   guint row;
   guint n_rivals; /* spans that cannot be told from it, for want of a thread */
   gboolean is_in_doubt;
@@ -271,6 +275,27 @@ find_stale (WeftSpanPairs *self, const Open *open)
   return self->open.length == MAX_OPEN ? g_queue_peek_head (&self->open) : NULL;
 }
 
+/* Whoever had the mutex has let go of it. An unlock is logged only after the fact, and
+ * pthread_cond_wait() logs none, so the time of that is known only if `hold` had to wait for it, or
+ * if it cannot be long ago. */
+static void
+oust_holder (WeftSpanPairs *self, Open *hold)
+{
+  WeftTime long_ago = hold->begin - WEFT_MIN_CONTENDED_NS;
+  gboolean has_waited = hold->thread->is_asking && hold->thread->asked_at <= long_ago;
+
+  hold->thread->is_asking = FALSE;
+  while (hold->older != NULL && hold->older->thread != hold->thread)
+    {
+      Open *old = hold->older;
+      gboolean is_whole = !old->is_in_doubt && (has_waited || old->begin > long_ago);
+
+      hold->ousted = is_whole ? old->thread : NULL;
+      hold->older = old->older;
+      close_open (self, old, hold->begin, is_whole ? WEFT_TALLY_WHOLE : WEFT_TALLY_ENDLESS, 0);
+    }
+}
+
 static void
 begin_keyed (WeftSpanPairs *self, WeftTime time, const WeftMark *mark, guint32 name)
 {
@@ -290,6 +315,9 @@ begin_keyed (WeftSpanPairs *self, WeftTime time, const WeftMark *mark, guint32 n
       self->tallies[WEFT_TALLY_THREADLESS]++;
       return;
     }
+  key.begin = time;
+  if (self->pairing == WEFT_PAIRING_EXCLUSIVE)
+    oust_holder (self, &key);
   if ((stale = find_stale (self, &key)) != NULL)
     close_open (self, stale, time, WEFT_TALLY_ENDLESS, 0);
 
@@ -365,17 +393,13 @@ end_nested (WeftSpanPairs *self, WeftTime time, const WeftMark *mark, guint32 na
                thread->depth == depth ? WEFT_TALLY_WHOLE : WEFT_TALLY_ENDLESS, name);
 }
 
-/* Threads that took a mutex before one that has now released it cannot still have had it: they
- * gave it up unseen, as pthread_cond_wait() does. */
+/* The mutex of `hold` has been released by a thread that was not seen to take it. Unless that is
+ * old news, both have been in pthread_cond_wait(). */
 static void
-end_earlier_holds (WeftSpanPairs *self, WeftTime time, const Open *hold)
+doubt_hold (Open *hold, const Thread *releaser)
 {
-  for (Open *open = hold->older, *older; open != NULL; open = older)
-    {
-      older = open->older;
-      if (open->thread != hold->thread)
-        close_open (self, open, time, WEFT_TALLY_ENDLESS, 0);
-    }
+  hold->is_in_doubt |= hold->ousted != releaser;
+  hold->ousted = NULL;
 }
 
 static void
@@ -398,8 +422,8 @@ end_keyed (WeftSpanPairs *self, WeftTime time, const WeftMark *mark, guint32 nam
     }
   else if (own == NULL && self->pairing >= WEFT_PAIRING_BY_KEY)
     own = newest;
-  else if (own != NULL && self->pairing == WEFT_PAIRING_EXCLUSIVE)
-    end_earlier_holds (self, time, own);
+  else if (own == NULL && newest != NULL && self->pairing == WEFT_PAIRING_EXCLUSIVE)
+    doubt_hold (newest, thread);
 
   if (own != NULL)
     close_open (self, own, time, fate, name);
@@ -419,6 +443,15 @@ weft_span_pairs_end (WeftSpanPairs *self, WeftTime time, const WeftMark *mark, g
     end_nested (self, time, mark, name);
   else if (!is_threadless || !self->needs_thread)
     end_keyed (self, time, mark, name);
+}
+
+void
+weft_span_pairs_ask (WeftSpanPairs *self, WeftTime time, const WeftMark *mark)
+{
+  Thread *thread = get_thread (self, time, mark);
+
+  thread->asked_at = time;
+  thread->is_asking = TRUE;
 }
 
 void

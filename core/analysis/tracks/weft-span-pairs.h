@@ -5,6 +5,9 @@
 #include "core/analysis/tracks/weft-span-probes.h"
 #include "core/analysis/tracks/weft-tracks.h"
 
+/* Taking a free mutex is quicker than this, even while it is traced. */
+#define WEFT_MIN_CONTENDED_NS 20000
+
 /* What became of the marks. */
 typedef enum
 {
@@ -38,6 +41,7 @@ void weft_span_pairs_set_trace (WeftSpanPairs *self, const WeftTrace *trace);
 void weft_span_pairs_begin (WeftSpanPairs *self, WeftTime time, const WeftMark *mark, guint32 name);
 /* `name` replaces the span's, unless it is 0. An end without a begin is only counted. */
 void weft_span_pairs_end (WeftSpanPairs *self, WeftTime time, const WeftMark *mark, guint32 name);
+void weft_span_pairs_ask (WeftSpanPairs *self, WeftTime time, const WeftMark *mark);
 void weft_span_pairs_retry (WeftSpanPairs *self, const WeftMark *mark);
 /* Gives up on all spans that are open on a machine. */
 void weft_span_pairs_cut (WeftSpanPairs *self, WeftTime time, guint machine);

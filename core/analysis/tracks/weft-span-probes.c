@@ -103,7 +103,7 @@ static gboolean
 may_begin (WeftMarkKind kind)
 {
   return kind == WEFT_MARK_BEGIN || kind == WEFT_MARK_MARKER || kind == WEFT_MARK_TICK
-         || kind == WEFT_MARK_PUBLISH || kind == WEFT_MARK_TAKE;
+         || kind == WEFT_MARK_PUBLISH || kind == WEFT_MARK_TAKE || kind == WEFT_MARK_PEND;
 }
 
 GPtrArray *
@@ -180,7 +180,7 @@ weft_mark_emit (WeftWorker *worker,
                 const char *text,
                 gsize length)
 {
-  return emit (worker, event, kind, kind < WEFT_MARK_RETRY, text, length);
+  return emit (worker, event, kind, kind < WEFT_MARK_INTERRUPT, text, length);
 }
 
 static gint64
@@ -277,7 +277,7 @@ map_fields (WeftWorker *worker, const WeftEvent *event, const Meaning *meaning)
   WeftDatum text;
   WeftMark *mark;
 
-  if (has_failed && meaning->kind != WEFT_MARK_END_ATTEMPT)
+  if (has_failed && meaning->kind != WEFT_MARK_END_ATTEMPT && meaning->kind != WEFT_MARK_GET)
     return;
 
   if (meaning->kind == WEFT_MARK_BUILD_ID)

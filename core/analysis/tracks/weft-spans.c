@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "core/analysis/tracks/weft-span-cuts.h"
+#include "core/analysis/tracks/weft-span-gives.h"
 #include "core/analysis/tracks/weft-span-messages.h"
 #include "core/analysis/tracks/weft-span-notes.h"
 #include "core/base/weft-error.h"
@@ -18,6 +19,7 @@ struct _WeftSpans
   WeftSpanPairs *pairs;
   WeftSpanNames *names;
   WeftSpanMessages *messages;
+  WeftSpanGives *gives;
   WeftSpanCuts *cuts;
   guint64 tallies[WEFT_N_TALLIES];
 
@@ -191,8 +193,20 @@ fold_mark (WeftSpans *self, WeftTime time, const WeftMark *mark)
     case WEFT_MARK_PUBLISH:
     case WEFT_MARK_STAMP:
     case WEFT_MARK_TAKE:
+    case WEFT_MARK_ENQUEUE:
+    case WEFT_MARK_DEQUEUE:
     case WEFT_MARK_DELIVER:
       weft_span_messages_fold (self->messages, time, mark);
+      break;
+    case WEFT_MARK_PEND:
+    case WEFT_MARK_GIVE:
+    case WEFT_MARK_GET:
+    case WEFT_MARK_INTERRUPT:
+    case WEFT_MARK_RETURN:
+      weft_span_gives_fold (self->gives, time, mark);
+      break;
+    case WEFT_MARK_ASK:
+      weft_span_pairs_ask (self->pairs, time, mark);
       break;
     case WEFT_MARK_RETRY:
       weft_span_pairs_retry (self->pairs, mark);
@@ -218,6 +232,7 @@ cut_before (WeftSpans *self, WeftTime now)
     {
       weft_span_pairs_cut (self->pairs, time, machine);
       weft_span_messages_cut (self->messages);
+      weft_span_gives_cut (self->gives);
     }
 }
 
@@ -284,6 +299,7 @@ free_spans (WeftProducer *producer)
 
   weft_tracks_clear (&self->tracks);
   weft_span_messages_free (self->messages);
+  weft_span_gives_free (self->gives);
   weft_span_pairs_free (self->pairs);
   weft_span_names_free (self->names);
   weft_span_cuts_free (self->cuts);
@@ -299,7 +315,7 @@ free_spans (WeftProducer *producer)
 }
 
 static const WeftProducerClass spans_class = { .name = "spans",
-                                               .version = 3,
+                                               .version = 4,
                                                .wants_gaps = TRUE,
                                                .probe = probe,
                                                .wants_stream = wants_stream,
@@ -324,6 +340,7 @@ new_spans (const char *name, WeftSpanKind kind)
                                      kind.flags & WEFT_SPAN_KIND_NEEDS_THREAD, self->tallies);
   self->names = weft_span_names_new (kind.naming);
   self->messages = weft_span_messages_new (&self->tracks, self->pairs, self->names, self->tallies);
+  self->gives = weft_span_gives_new (&self->tracks, self->pairs, self->names);
   self->cuts = weft_span_cuts_new ();
   self->probes = g_ptr_array_new_with_free_func (g_free);
   return self;
@@ -497,6 +514,20 @@ weft_spans_find (WeftIndex *index, const char *name)
   return NULL;
 }
 
+WeftSpans *
+weft_spans_peek (WeftIndex *index, const char *name)
+{
+  g_return_val_if_fail (index != NULL, NULL);
+  g_return_val_if_fail (name != NULL, NULL);
+
+  g_autoptr (GPtrArray) all = weft_index_list_producers (index, &spans_class);
+
+  for (guint i = 0; i < all->len; i++)
+    if (g_strcmp0 (((WeftSpans *) all->pdata[i])->kind.name, name) == 0)
+      return all->pdata[i];
+  return NULL;
+}
+
 const char *
 weft_spans_get_name (const WeftSpans *self)
 {
@@ -571,6 +602,20 @@ weft_spans_want_class (const WeftSpans *self, const WeftSource *source, const We
   return probes != NULL && probes->pdata[class->index] != NULL;
 }
 
+guint64
+weft_spans_get_address (WeftSpans *self, const WeftBar *bar)
+{
+  guint64 address;
+
+  g_return_val_if_fail (self != NULL, 0);
+  g_return_val_if_fail (bar != NULL, 0);
+
+  weft_store_lock (self->tracks.producer.store);
+  address = weft_span_names_get_key (self->names, bar->name_id);
+  weft_store_unlock (self->tracks.producer.store);
+  return address;
+}
+
 void
 weft_spans_add_notes (WeftSpans *self, WeftReport *report)
 {
@@ -582,5 +627,8 @@ weft_spans_add_notes (WeftSpans *self, WeftReport *report)
   weft_span_notes_add (report, self->tallies, self->parts[WEFT_SPAN_KEY],
                        self->parts[get_end_key (self)]);
   weft_span_names_add_notes (self->names, &self->tracks, report);
+  if (self->kind.advice != NULL && report->notes->len == 0
+      && self->tallies[WEFT_TALLY_BEGUN] + self->tallies[WEFT_TALLY_WHOLE] == 0)
+    weft_report_note (report, "%s", _ (self->kind.advice));
   weft_store_unlock (self->tracks.producer.store);
 }

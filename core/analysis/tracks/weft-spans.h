@@ -13,6 +13,7 @@
 #define WEFT_SPANS_BLOCK_IO "block-io"
 #define WEFT_SPANS_LOCK_WAITS "lock"
 #define WEFT_SPANS_LOCK_HOLDS "lock-hold"
+#define WEFT_SPANS_GIVES "lock-give"
 #define WEFT_SPANS_MARKERS "marker"
 #define WEFT_SPANS_MARKS "mark"
 #define WEFT_SPANS_PAIRS "pair"
@@ -25,6 +26,8 @@ typedef struct _WeftSpans WeftSpans;
 GPtrArray *weft_spans_list (WeftIndex *index, GError **error);
 /* One of those, or any built-in kind; or NULL. */
 WeftSpans *weft_spans_find (WeftIndex *index, const char *name);
+/* Quicker: the built-in kind, if either of those has given it before; or NULL. */
+WeftSpans *weft_spans_peek (WeftIndex *index, const char *name);
 /* Fails with WEFT_ERROR_USAGE if a filter or a field does not suit the trace. */
 WeftSpans *
 weft_spans_define (WeftIndex *index, const WeftSpanDefinition *definition, GError **error);
@@ -51,6 +54,9 @@ gboolean weft_spans_nest (const WeftSpans *self);
 gboolean weft_spans_want_class (const WeftSpans *self,
                                 const WeftSource *source,
                                 const WeftEventClass *class);
+
+/* Of the lock that a bar of a built-in kind is about; or 0. May wait. */
+guint64 weft_spans_get_address (WeftSpans *self, const WeftBar *bar);
 
 /* Notes what keeps the spans, once they are built, from being whole or named. May wait. */
 void weft_spans_add_notes (WeftSpans *self, WeftReport *report);

@@ -144,6 +144,13 @@ add_row (WeftReport *report, const WeftTrack *track, const WeftBar *bar)
   return row->cells;
 }
 
+static gboolean
+has_senders (const WeftQuestion *question)
+{
+  return g_str_equal (question->kind, WEFT_SPANS_MESSAGES)
+         || g_str_equal (question->kind, WEFT_SPANS_GIVES);
+}
+
 static void
 add_span (const WeftQuestion *question,
           WeftReport *report,
@@ -189,8 +196,7 @@ weft_topic_spans (const WeftQuestion *question, WeftProgress *progress, GError *
       if ((spans = weft_question_build_spans (question, kinds, progress, error)) == NULL)
         return NULL;
       report = weft_question_new_report (question, columns,
-                                         G_N_ELEMENTS (columns)
-                                             - !g_str_equal (question->kind, WEFT_SPANS_MESSAGES));
+                                         G_N_ELEMENTS (columns) - !has_senders (question));
       weft_spans_add_notes (spans, report);
       return list_bars (question, weft_spans_get_tracks (spans), report, add_span, progress);
     }

@@ -3,7 +3,6 @@
 #include "core/base/weft-text.h"
 
 #define MAX_NAMES 250000
-#define OTHER_NAME 1
 
 enum
 {
@@ -91,7 +90,7 @@ weft_tracks_add_name (WeftTracks *self, const char *name)
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
 
   if (self->names->len >= MAX_NAMES)
-    return OTHER_NAME;
+    return WEFT_OTHER_NAME;
   g_ptr_array_add (self->names, keep (self, name));
   return self->names->len - 1;
 }
@@ -101,7 +100,7 @@ weft_tracks_intern (WeftTracks *self, const char *name)
 {
   guint32 id = GPOINTER_TO_UINT (g_hash_table_lookup (self->ids, name));
 
-  if (id == 0 && (id = weft_tracks_add_name (self, name)) != OTHER_NAME)
+  if (id == 0 && (id = weft_tracks_add_name (self, name)) != WEFT_OTHER_NAME)
     g_hash_table_insert (self->ids, g_strdup (name), GUINT_TO_POINTER (id));
   return id;
 }
@@ -111,7 +110,7 @@ weft_tracks_rename (WeftTracks *self, guint32 id, const char *name)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
 
-  if (id > OTHER_NAME && id < self->names->len)
+  if (id > WEFT_OTHER_NAME && id < self->names->len)
     self->names->pdata[id] = keep (self, name);
 }
 
@@ -169,8 +168,8 @@ weft_tracks_pack (WeftProducer *producer, GByteArray *out)
       weft_pack_string (out, track->title);
       weft_pack_number (out, track->lane);
     }
-  weft_pack_number (out, self->names->len - OTHER_NAME - 1);
-  for (guint i = OTHER_NAME + 1; i < self->names->len; i++)
+  weft_pack_number (out, self->names->len - WEFT_OTHER_NAME - 1);
+  for (guint i = WEFT_OTHER_NAME + 1; i < self->names->len; i++)
     weft_pack_string (out, self->names->pdata[i]);
 }
 
@@ -246,6 +245,7 @@ weft_bar_reader_next (WeftBarReader *self, WeftBar *bar)
       step.detail = self->next.detail != 0 ? self->next.detail : step.detail;
     }
   bar->is_real = step.detail == WEFT_NAME_OF_REALS;
+  bar->name_id = step.detail;
   g_mutex_lock (&self->tracks->mutex);
   bar->name = step.detail < self->tracks->names->len
                   ? g_ptr_array_index (self->tracks->names, step.detail)

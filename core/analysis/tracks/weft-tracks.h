@@ -24,7 +24,8 @@ typedef struct
   gboolean is_whole; /* the trace shows its end */
   gboolean is_many;  /* bars too short to tell apart */
   gboolean is_real;  /* `number` is from weft_real_pack() */
-  guint64 sender;    /* private */
+  guint64 sender;    /* these two are private */
+  guint32 name_id;
 } WeftBar;
 
 /* The start of such a producer. Owns the strings of its tracks and bars. */
@@ -70,8 +71,9 @@ void weft_tracks_unpack (WeftProducer *producer, WeftUnpacker *in, const WeftTra
 
 /* Copies the title, and returns the lane. */
 guint32 weft_tracks_add (WeftTracks *self, WeftTrack track);
-/* These return a name's id, which is not 0. Once there are very many, all new ones share one. A
- * name that is added, and not interned, can be changed later. */
+/* These return a name's id, which is not 0. Once there are very many, all new ones share
+ * WEFT_OTHER_NAME. A name that is added, and not interned, can be changed later. */
+#define WEFT_OTHER_NAME 1
 guint32 weft_tracks_intern (WeftTracks *self, const char *name);
 guint32 weft_tracks_add_name (WeftTracks *self, const char *name);
 void weft_tracks_rename (WeftTracks *self, guint32 id, const char *name);
