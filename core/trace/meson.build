@@ -1,4 +1,5 @@
 core_sources += files(
+  'weft-advice.c',
   'weft-clock-file.c',
   'weft-cursor.c',
   'weft-event.c',

@@ -86,6 +86,7 @@ add_event (WeftDetails *self, const WeftRowPage *page, WeftTimeStyle style)
     WEFT_COLUMN_CPU,  WEFT_COLUMN_TRACE, WEFT_COLUMN_CHANNEL
   };
   const WeftRow *row = weft_page_row (page, 0);
+  g_autofree char *printed = NULL;
 
   self->event_name = weft_text_valid (row->class->name, -1);
   self->title = weft_text_line (row->class->name, -1);
@@ -99,6 +100,8 @@ add_event (WeftDetails *self, const WeftRowPage *page, WeftTimeStyle style)
         add (self->groups[WEFT_DETAILS_GENERAL], name, g_steal_pointer (&value))->clause =
             weft_event_column_dup_clause (&column, row);
     }
+  if (row->class->print != NULL && (printed = row->class->print (row->class, row->fields)) != NULL)
+    add (self->groups[WEFT_DETAILS_GENERAL], _ ("Printed as"), weft_text_line (printed, -1));
   add_children (self->groups[WEFT_DETAILS_PAYLOAD], row->fields, row->fields->payload, 0);
   add_children (self->groups[WEFT_DETAILS_CONTEXT], row->fields, row->fields->context, 0);
 }

@@ -1,5 +1,6 @@
 #include "ui/timeline/weft-timeline.h"
 
+#include "core/trace/weft-advice.h"
 #include "ui/timeline/weft-lane-view.h"
 #include "ui/timeline/weft-legend.h"
 #include "ui/timeline/weft-overview.h"
@@ -20,6 +21,7 @@ struct _WeftTimeline
   GtkWidget *top_separator;
   GtkWidget *search;
   GtkInfoBar *advice;
+  GtkLabel *advice_command;
   GtkPopover *go_to;
   GtkEditable *go_to_entry;
   GtkLabel *go_to_error;
@@ -42,6 +44,7 @@ on_list_changed (WeftTimeline *self)
       && list->extra_lanes->len == 0)
     {
       self->has_advised = TRUE;
+      gtk_label_set_text (self->advice_command, weft_advise_on_scheduler (list->trace));
       gtk_info_bar_set_revealed (self->advice, TRUE);
     }
 }
@@ -166,6 +169,7 @@ weft_timeline_class_init (WeftTimelineClass *class)
   gtk_widget_class_bind_template_child (widget_class, WeftTimeline, top_separator);
   gtk_widget_class_bind_template_child (widget_class, WeftTimeline, search);
   gtk_widget_class_bind_template_child (widget_class, WeftTimeline, advice);
+  gtk_widget_class_bind_template_child (widget_class, WeftTimeline, advice_command);
   gtk_widget_class_bind_template_child (widget_class, WeftTimeline, go_to);
   gtk_widget_class_bind_template_child (widget_class, WeftTimeline, go_to_entry);
   gtk_widget_class_bind_template_child (widget_class, WeftTimeline, go_to_error);
