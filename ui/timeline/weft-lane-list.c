@@ -114,6 +114,9 @@ add_cpus (Builder *builder)
   const WeftCatalog *catalog = builder->list->catalog;
   gboolean begun = FALSE;
 
+  /* Switches need not say on which CPU they were. */
+  for (guint i = 0; catalog->cpus->len == 0 && i < catalog->threads->len; i++)
+    builder->list->has_states |= weft_catalog_thread (catalog, i)->switches > 0;
   for (guint i = 0; i < catalog->cpus->len; i++)
     {
       WeftLaneKey key = cpu_key (catalog, i);
