@@ -17,7 +17,9 @@ from_integer (const WeftValue *value)
       if (weft_type_label_applies (value->type, label, value->u))
         return (WeftDatum){ WEFT_DATUM_NUMBER, value->s, label->name, strlen (label->name) };
     }
-  return weft_datum_from_number (value->s);
+  return (WeftDatum){ WEFT_DATUM_NUMBER, value->s,
+                      .is_hex =
+                          value->type->base == 16 && (value->s >= 0 || value->type->bits == 64) };
 }
 
 WeftDatum
@@ -89,6 +91,8 @@ weft_datum_append (WeftDatum self, GString *out)
 {
   if (self.text != NULL)
     weft_text_append (out, self.text, (gssize) self.length, WEFT_ESCAPE_LINE);
+  else if (self.is_hex)
+    weft_text_append_in_base (out, self.number, 16);
   else if (self.kind == WEFT_DATUM_NUMBER)
     weft_text_append_signed (out, self.number);
   else if (self.kind == WEFT_DATUM_REAL)

@@ -17,6 +17,7 @@ typedef struct
   gint64 number;
   const char *text; /* not owned, and not terminated; a number has one if it is an enum's */
   gsize length;
+  gboolean is_hex; /* a number that the trace shows so */
 } WeftDatum;
 
 static inline WeftDatum

@@ -51,9 +51,9 @@ weft_rule_engine_free (WeftRuleEngine *self)
 
 static WeftDatum evaluate (WeftRuleEngine *self, const WeftTerm *term);
 
-/* Appends the path to `paths`. Fails if an index has no value. */
+/* Appends the path to `paths`, as a key or as it is shown. Fails if an index has no value. */
 static gboolean
-spell (WeftRuleEngine *self, const WeftTerm *step)
+spell (WeftRuleEngine *self, const WeftTerm *step, gboolean as_shown)
 {
   for (; step != NULL; step = step->right)
     {
@@ -65,10 +65,10 @@ spell (WeftRuleEngine *self, const WeftTerm *step)
           if (index.kind == WEFT_DATUM_NONE)
             return FALSE;
           g_string_append_c (self->paths, '[');
-          /* An enum and a plain number name the same place. */
-          weft_datum_append (index.kind == WEFT_DATUM_NUMBER ? weft_datum_from_number (index.number)
-                                                             : index,
-                             self->paths);
+          /* An enum, a hexadecimal number and a plain one name the same place. */
+          if (index.kind == WEFT_DATUM_NUMBER)
+            index = (WeftDatum){ index.kind, index.number, .is_hex = as_shown && index.is_hex };
+          weft_datum_append (index, self->paths);
           g_string_append_c (self->paths, ']');
         }
       if (step->right != NULL)
@@ -81,8 +81,9 @@ static WeftDatum
 look_up (WeftRuleEngine *self, const WeftTerm *path)
 {
   gsize start = self->paths->len;
-  const Node *node =
-      spell (self, path) ? g_hash_table_lookup (self->nodes, self->paths->str + start) : NULL;
+  const Node *node = spell (self, path, FALSE)
+                         ? g_hash_table_lookup (self->nodes, self->paths->str + start)
+                         : NULL;
 
   g_string_truncate (self->paths, start);
   return node != NULL ? node->value : (WeftDatum){ WEFT_DATUM_NONE };
@@ -126,7 +127,7 @@ assign (WeftRuleEngine *self, const WeftRule *rule, WeftAssignmentFunc func, gpo
   g_string_truncate (self->paths, 0);
   if (rule->path->left != NULL)
     assignment.subject = evaluate (self, rule->path->left);
-  if (!spell (self, rule->path))
+  if (!spell (self, rule->path, FALSE))
     return;
   if ((node = g_hash_table_lookup (self->nodes, self->paths->str)) == NULL)
     {
@@ -135,6 +136,11 @@ assign (WeftRuleEngine *self, const WeftRule *rule, WeftAssignmentFunc func, gpo
       g_hash_table_insert (self->nodes, g_strdup (self->paths->str), node = g_new0 (Node, 1));
     }
 
+  if (rule->target == WEFT_TARGET_LANE && node->note == 0)
+    {
+      g_string_truncate (self->paths, 0);
+      spell (self, rule->path, TRUE);
+    }
   assignment.path = self->paths->str;
   assignment.is_about_thread =
       assignment.subject.kind == WEFT_DATUM_NUMBER && g_str_equal (rule->path->name, "thread");
@@ -159,7 +165,7 @@ take (const guint8 **readings)
 
   memcpy (&head, *readings, sizeof head);
   *readings += sizeof head;
-  datum = (WeftDatum){ head.kind, head.number };
+  datum = (WeftDatum){ head.kind, head.number, .is_hex = head.is_hex };
   if (head.length != G_MAXUINT32)
     {
       datum.text = (const char *) *readings;

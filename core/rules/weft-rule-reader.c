@@ -137,7 +137,7 @@ append (GByteArray *readings, WeftDatum datum)
 {
   WeftReadingHead head = { datum.number,
                            datum.text != NULL ? MIN (datum.length, MAX_TEXT_BYTES) : G_MAXUINT32,
-                           datum.kind };
+                           datum.kind, datum.is_hex };
 
   g_byte_array_append (readings, (const guint8 *) &head, sizeof head);
   if (datum.text != NULL)

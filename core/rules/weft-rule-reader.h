@@ -13,7 +13,8 @@ typedef struct
 {
   gint64 number;
   guint32 length; /* of the text; G_MAXUINT32 if there is none */
-  guint32 kind;
+  guint16 kind;
+  guint16 is_hex;
 } WeftReadingHead;
 
 typedef struct _WeftRuleReader WeftRuleReader;

@@ -84,6 +84,26 @@ class Spreadsheet(Case):
         self.assertEqual(self.sheet("query", "select 1 a where 0", DEMO), [["a"]])
 
 
+class Hexadecimal(Case):
+    def test_it_stays_so_in_labels_and_lanes(self):
+        fields = "integer { size = 64; base = 16; } at; u8 n;"
+        self.write(PRELUDE + declare(0, "take", fields) + declare(1, "give", fields), packet(0, [
+            (1, 0, struct.pack("<QB", 2**64 - 16, 16)), (2, 1, struct.pack("<QB", 32, 32))]))
+        (rules := self.scratch / "rules").write_text("""
+on *: lock[field/at] = field/n
+on give: same = lock[field/n]
+span held
+  begin: event == take
+  end: event == give
+  label: at
+""")
+        self.assertEqual([row[2:] for row in self.table("lanes", "--rules", rules, self.trace)[1:]],
+                         [["lock[0x20]", "32"], ["lock[0xfffffffffffffff0]", "16"],
+                          ["same", "32"]])
+        self.assertEqual(self.rows("spans", "--kind", "held", "--rules", rules,
+                                   self.trace)[0]["name"], "0xfffffffffffffff0")
+
+
 class OutsideTheEvent(Case):
     LEVELS = PRELUDE + "".join(
         f'event {{ id = {i}; name = "e{i}"; {level} fields := struct {{ u8 x; }}; }};'

@@ -116,6 +116,9 @@ weft_chart_format (const WeftChart *self, double value)
 
   if (place < self->labels->len && labels[place].value == value)
     return g_strdup (labels[place].name);
+  if (self->is_hex && value >= 0 && value < 0x1p64 && value == floor (value))
+    return g_strdup_printf ("%s0x%" G_GINT64_MODIFIER "x", value > 0x1p53 ? "≈" : "",
+                            (guint64) value);
   /* What a field holds is shown in full. */
   if (*unit == '\0')
     return g_strdup_printf (value == floor (value) && fabs (value) < 0x1p64 ? "%.0f" : "%.15g",

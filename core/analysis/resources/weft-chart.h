@@ -54,6 +54,7 @@ typedef struct
   WeftQuantity quantity;
   GArray *series;    /* WeftChartSeries */
   gboolean is_split; /* a counter with a series for each value of a key */
+  gboolean is_hex;   /* the trace shows its values so */
   GArray *labels;    /* WeftChartLabel, rising: all the values of an enum, or else none */
   double min;        /* of all levels; NaN if there are none */
   double max;

@@ -330,6 +330,12 @@ add_values (const WeftCounter *self, WeftChart *chart, const WeftTimeSeries *ser
   weft_chart_add (chart, series, name, *name == '\0' && chart->is_split ? _ ("Unknown") : name);
 }
 
+static gboolean
+is_not_hex (const WeftType *type, gconstpointer data)
+{
+  return type->base != 16;
+}
+
 WeftChart *
 weft_counter_build (WeftCounter *self, WeftProgress *progress, GError **error)
 {
@@ -339,6 +345,7 @@ weft_counter_build (WeftCounter *self, WeftProgress *progress, GError **error)
   static const WeftChartStyle styles[] = { WEFT_CHART_LEVEL, WEFT_CHART_LEVEL, WEFT_CHART_RATE,
                                            WEFT_CHART_SLOPE };
   WeftProducer *producer = &self->set.producer;
+  g_autoptr (WeftTrace) trace = weft_index_dup_trace (producer->index);
   g_autoptr (GArray) list = NULL;
   WeftChart *chart;
   gboolean is_full;
@@ -348,6 +355,8 @@ weft_counter_build (WeftCounter *self, WeftProgress *progress, GError **error)
   chart = weft_chart_new (producer->index, producer->store, styles[self->function],
                           WEFT_QUANTITY_PLAIN);
   chart->name = chart->title = self->expression;
+  chart->is_hex = self->function == FUNCTION_NONE
+                  && !weft_field_path_any_type_in_trace (self->path, trace, is_not_hex, NULL);
   chart->is_split = self->key != KEY_NONE;
   list = weft_series_set_list (&self->set, &is_full);
   g_array_sort (list, compare_series);
