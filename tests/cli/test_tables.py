@@ -91,6 +91,7 @@ class Hexadecimal(Case):
             (1, 0, struct.pack("<QB", 2**64 - 16, 16)), (2, 1, struct.pack("<QB", 32, 32))]))
         (rules := self.scratch / "rules").write_text("""
 on *: lock[field/at] = field/n
+on take: owner[field/n] = field/at
 on give: same = lock[field/n]
 span held
   begin: event == take
@@ -99,7 +100,9 @@ span held
 """)
         self.assertEqual([row[2:] for row in self.table("lanes", "--rules", rules, self.trace)[1:]],
                          [["lock[0x20]", "32"], ["lock[0xfffffffffffffff0]", "16"],
-                          ["same", "32"]])
+                          ["owner[16]", str(2**64 - 16)], ["same", "32"]])
+        self.assertRegex(self.run_cli("lanes", "--rules", rules, self.trace),
+                         r"owner\[16\] +0xfffffffffffffff0\n")
         self.assertEqual(self.rows("spans", "--kind", "held", "--rules", rules,
                                    self.trace)[0]["name"], "0xfffffffffffffff0")
 

@@ -53,6 +53,8 @@ describe_bar (const WeftBar *bar)
 {
   if (bar->is_real)
     return g_strdup_printf ("%.15g", weft_real_unpack (bar->number));
+  if (bar->is_hex)
+    return g_strdup_printf ("0x%" G_GINT64_MODIFIER "x", bar->number);
   return bar->name != NULL ? weft_text_line (bar->name, -1)
                            : g_strdup_printf ("%" G_GINT64_FORMAT, bar->number);
 }

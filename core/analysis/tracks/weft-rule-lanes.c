@@ -81,6 +81,7 @@ assign (const WeftAssignment *assignment, gpointer data)
     weft_tracks_open (&self->tracks, *assignment->note - 1, self->time,
                       value.text != NULL ? weft_tracks_intern (&self->tracks, self->text->str)
                       : value.kind == WEFT_DATUM_REAL ? WEFT_NAME_OF_REALS
+                      : value.is_hex                  ? WEFT_NAME_OF_HEX
                                                       : 0,
                       value.number);
 }
@@ -106,7 +107,7 @@ weft_rule_lanes_get (WeftIndex *index)
   g_return_val_if_fail (index != NULL, NULL);
 
   static const WeftProducerClass class = { .name = "lanes",
-                                           .version = 2,
+                                           .version = 3,
                                            .probe = probe,
                                            .worker_new = new_reader,
                                            .worker_free = free_reader,

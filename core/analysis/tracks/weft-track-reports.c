@@ -225,7 +225,9 @@ add_value (const WeftQuestion *question,
   if (bar->is_real)
     *cell = (WeftReportCell){ .real = weft_real_unpack (bar->number), .form = WEFT_CELL_REAL };
   else
-    *cell = (WeftReportCell){ .number = bar->number, .text = weft_report_keep (report, bar->name) };
+    *cell = (WeftReportCell){ .number = bar->number,
+                              .text = weft_report_keep (report, bar->name),
+                              .form = bar->is_hex ? WEFT_CELL_HEX : WEFT_CELL_BY_UNIT };
 }
 
 WeftReport *

@@ -246,6 +246,7 @@ weft_bar_reader_next (WeftBarReader *self, WeftBar *bar)
     }
   bar->is_real = step.detail == WEFT_NAME_OF_REALS;
   bar->name_id = step.detail;
+  bar->is_hex = step.detail == WEFT_NAME_OF_HEX;
   g_mutex_lock (&self->tracks->mutex);
   bar->name = step.detail < self->tracks->names->len
                   ? g_ptr_array_index (self->tracks->names, step.detail)

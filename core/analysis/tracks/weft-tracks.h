@@ -24,6 +24,7 @@ typedef struct
   gboolean is_whole; /* the trace shows its end */
   gboolean is_many;  /* bars too short to tell apart */
   gboolean is_real;  /* `number` is from weft_real_pack() */
+  gboolean is_hex;   /* `number` is shown so */
   guint64 sender;    /* these two are private */
   guint32 name_id;
 } WeftBar;
@@ -77,7 +78,8 @@ guint32 weft_tracks_add (WeftTracks *self, WeftTrack track);
 guint32 weft_tracks_intern (WeftTracks *self, const char *name);
 guint32 weft_tracks_add_name (WeftTracks *self, const char *name);
 void weft_tracks_rename (WeftTracks *self, guint32 id, const char *name);
-/* A bar with the name 0 or WEFT_NAME_OF_REALS shows `number`. It ends the one before it. */
+/* A bar with the name 0, or one of these, shows `number`. It ends the one before it. */
+#define WEFT_NAME_OF_HEX (G_MAXUINT32 - 1)
 #define WEFT_NAME_OF_REALS G_MAXUINT32
 void weft_tracks_open (WeftTracks *self, guint32 lane, WeftTime time, guint32 name, gint64 number);
 void weft_tracks_close (WeftTracks *self, guint32 lane, WeftTime time, gboolean is_whole);
