@@ -23,11 +23,13 @@ typedef struct
   WeftRange selected;   /* as last heeded; WEFT_RANGE_ALL for none */
   WeftLaneKey lane;     /* likewise, if it has one */
   gboolean has_lane;
+  gboolean follows_selection; /* whenever there is one */
   gboolean is_stale;
   gboolean is_navigating;
   guint tick;
 
   GtkDropDown *kinds;
+  GtkToggleButton *whole_button;
   GtkToggleButton *selection_button;
   GtkLabel *scope;
   GtkBox *controls;
@@ -50,7 +52,7 @@ G_DEFINE_ABSTRACT_TYPE_WITH_PRIVATE (WeftAnalysisPage, weft_analysis_page, GTK_T
 static WeftRange
 get_range (const WeftAnalysisPagePrivate *priv)
 {
-  return gtk_toggle_button_get_active (priv->selection_button) ? priv->selected : WEFT_RANGE_ALL;
+  return priv->follows_selection ? priv->selected : WEFT_RANGE_ALL;
 }
 
 static const WeftLaneKey *
@@ -77,6 +79,8 @@ describe_range (const WeftAnalysisPagePrivate *priv, WeftRange range)
                        : g_strdup (_ ("the whole trace"));
 }
 
+static void on_scope_toggled (WeftAnalysisPage *self);
+
 static void
 show_scope (WeftAnalysisPage *self)
 {
@@ -95,6 +99,10 @@ show_scope (WeftAnalysisPage *self)
   g_autofree char *both = g_strjoin (" · ", text, place, NULL);
   g_autofree char *line = weft_text_line (both, -1);
 
+  g_signal_handlers_block_by_func (priv->selection_button, on_scope_toggled, self);
+  gtk_toggle_button_set_active (
+      get_range (priv).end != WEFT_TIME_MAX ? priv->selection_button : priv->whole_button, TRUE);
+  g_signal_handlers_unblock_by_func (priv->selection_button, on_scope_toggled, self);
   gtk_label_set_text (priv->scope, line);
   gtk_widget_action_set_enabled (GTK_WIDGET (self), "page.stop-comparing", baseline->index != NULL);
 }
@@ -261,8 +269,12 @@ on_filter_changed (WeftAnalysisPage *self)
 static void
 on_scope_toggled (WeftAnalysisPage *self)
 {
-  if (PRIVATE (self)->session != NULL)
-    on_selection_changed (self);
+  WeftAnalysisPagePrivate *priv = PRIVATE (self);
+
+  priv->follows_selection = gtk_toggle_button_get_active (priv->selection_button);
+  on_selection_changed (self);
+  if (priv->follows_selection && priv->selected.end == WEFT_TIME_MAX)
+    weft_session_say (priv->session, "%s", _ ("Drag across the timeline to select a range"));
   refresh (self);
 }
 
@@ -297,7 +309,7 @@ compare_with_selection (GtkWidget *self, const char *action, GVariant *target)
       return;
     }
   title = describe_range (priv, priv->selected);
-  gtk_toggle_button_set_active (priv->selection_button, TRUE);
+  priv->follows_selection = TRUE;
   weft_analyses_set_baseline (
       weft_analyses_get (priv->session),
       &(WeftBaseline){ weft_session_get_index (priv->session), priv->selected, title });
@@ -331,8 +343,7 @@ weft_analysis_page_set_up (WeftAnalysisPage *self,
 {
   WeftAnalysisPagePrivate *priv = PRIVATE (self);
 
-  if (follows_selection)
-    gtk_toggle_button_set_active (priv->selection_button, TRUE);
+  priv->follows_selection = follows_selection;
   priv->session = g_object_ref (session);
   adw_bin_set_child (priv->content, content);
   weft_watch (session, "catalog-changed", refresh_if_stale, self);
@@ -420,6 +431,7 @@ weft_analysis_page_class_init (WeftAnalysisPageClass *klass)
   gtk_widget_class_set_template_from_resource (widget_class,
                                                "/org/weft/Weft/weft-analysis-page.ui");
   BIND (kinds);
+  BIND (whole_button);
   BIND (selection_button);
   BIND (scope);
   BIND (controls);

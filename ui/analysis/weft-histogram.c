@@ -5,7 +5,7 @@
 
 #include "ui/session/weft-describe.h"
 
-#define BAR_HEIGHT 40
+#define BAR_HEIGHT 44
 #define MIN_BARS 9
 #define MAX_LABELS 5
 
@@ -13,6 +13,8 @@ struct _WeftHistogram
 {
   GtkBox parent_instance;
   GtkGrid *grid;
+  GtkLabel *most;
+  GtkLabel *middle;
 };
 
 G_DEFINE_FINAL_TYPE (WeftHistogram, weft_histogram, GTK_TYPE_BOX)
@@ -33,6 +35,14 @@ static void
 on_bar_clicked (WeftHistogram *self, GObject *button)
 {
   g_signal_emit (self, bar_chosen_signal, 0, GPOINTER_TO_UINT (g_object_get_data (button, "bar")));
+}
+
+static void
+set_count (GtkLabel *label, guint64 count)
+{
+  g_autofree char *text = weft_describe_count (count);
+
+  gtk_label_set_text (label, text);
 }
 
 /* Heights are logarithmic: the one slow instance matters more than the million usual ones. */
@@ -74,6 +84,10 @@ weft_histogram_set_counts (WeftHistogram *self, const guint64 counts[WEFT_HISTOG
   end = MIN (MAX (end, first + MIN_BARS), WEFT_HISTOGRAM_BARS);
   label_step = 3 * MAX ((end - first + 3 * MAX_LABELS - 1) / (3 * MAX_LABELS), 1);
 
+  set_count (self->most, most);
+  /* What a bar of half the height stands for. */
+  set_count (self->middle, (guint64) round (expm1 (log1p ((double) most) / 2)));
+  gtk_widget_set_opacity (GTK_WIDGET (self->middle), most > 2);
   if (self->grid != NULL)
     gtk_box_remove (GTK_BOX (self), GTK_WIDGET (self->grid));
   self->grid = g_object_new (GTK_TYPE_GRID, "column-homogeneous", TRUE, NULL);
@@ -98,9 +112,26 @@ weft_histogram_class_init (WeftHistogramClass *klass)
                                     NULL, NULL, G_TYPE_NONE, 1, G_TYPE_UINT);
 }
 
+static GtkLabel *
+new_tick (const char *text)
+{
+  return g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", 1.0, NULL);
+}
+
 static void
 weft_histogram_init (WeftHistogram *self)
 {
+  GtkWidget *axis =
+      g_object_new (GTK_TYPE_CENTER_BOX, "css-name", "axis", "orientation",
+                    GTK_ORIENTATION_VERTICAL, "valign", GTK_ALIGN_START, "height-request",
+                    BAR_HEIGHT + 1, "tooltip-text", _ ("Count, on a logarithmic scale"), NULL);
+
+  self->most = new_tick ("");
+  self->middle = new_tick ("");
+  gtk_center_box_set_start_widget (GTK_CENTER_BOX (axis), GTK_WIDGET (self->most));
+  gtk_center_box_set_center_widget (GTK_CENTER_BOX (axis), GTK_WIDGET (self->middle));
+  gtk_center_box_set_end_widget (GTK_CENTER_BOX (axis), GTK_WIDGET (new_tick ("0")));
+  gtk_box_append (GTK_BOX (self), axis);
   gtk_accessible_update_property (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                   _ ("Histogram"), -1);
 }

@@ -9,6 +9,8 @@
 #include "ui/widgets/weft-palette.h"
 
 #define MAX_CHARS_WITHOUT_TOOLTIP 20
+#define MAX_TEXT_WITHOUT_TOOLTIP 7 /* text gives way where room is short */
+#define BAR_HEIGHT 3
 
 struct _WeftReportCellView
 {
@@ -100,23 +102,29 @@ weft_report_cell_set (WeftReportCellView *self,
                                   -1);
   gtk_inscription_set_xalign (self->text,
                               column->unit == WEFT_UNIT_TEXT || cell.text != NULL ? 0 : 1);
-  gtk_widget_set_tooltip_text (GTK_WIDGET (self),
-                               strlen (text) > MAX_CHARS_WITHOUT_TOOLTIP ? text : NULL);
+  gtk_widget_set_tooltip_text (
+      GTK_WIDGET (self),
+      strlen (text) > (cell.text != NULL ? MAX_TEXT_WITHOUT_TOOLTIP : MAX_CHARS_WITHOUT_TOOLTIP)
+          ? text
+          : NULL);
   gtk_widget_queue_draw (GTK_WIDGET (self));
 }
 
+/* The bar lies below the digits. */
 static void
 weft_report_cell_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 {
   WeftReportCellView *self = WEFT_REPORT_CELL (widget);
   const WeftPalette *palette = weft_palette_get_current ();
-  GdkRGBA color = weft_color_fade (self->is_increase ? palette->loss : palette->accent, 0.22);
+  GdkRGBA color = weft_color_fade (self->is_increase ? palette->loss : palette->accent, 0.55);
   float width = (float) gtk_widget_get_width (widget),
-        length = roundf (width * (float) self->share);
+        length = roundf ((width - 8) * (float) self->share);
 
   gtk_snapshot_append_color (
       snapshot, &color,
-      &GRAPHENE_RECT_INIT (width - length, 0, length, (float) gtk_widget_get_height (widget)));
+      &GRAPHENE_RECT_INIT (width - 2 - length,
+                           (float) gtk_widget_get_height (widget) - BAR_HEIGHT + 1, length,
+                           BAR_HEIGHT));
   GTK_WIDGET_CLASS (weft_report_cell_parent_class)->snapshot (widget, snapshot);
 }
 
@@ -129,9 +137,9 @@ weft_report_cell_class_init (WeftReportCellViewClass *klass)
 static void
 weft_report_cell_init (WeftReportCellView *self)
 {
-  self->text =
-      g_object_new (GTK_TYPE_INSCRIPTION, "text-overflow", GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END,
-                    "wrap-mode", PANGO_WRAP_CHAR, "margin-start", 2, "margin-end", 2, NULL);
+  self->text = g_object_new (GTK_TYPE_INSCRIPTION, "text-overflow",
+                             GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END, "wrap-mode", PANGO_WRAP_CHAR,
+                             "margin-start", 2, "margin-end", 2, "margin-bottom", 1, NULL);
   gtk_widget_add_css_class (GTK_WIDGET (self->text), "numeric");
   adw_bin_set_child (ADW_BIN (self), GTK_WIDGET (self->text));
 }

@@ -1,12 +1,14 @@
 #include "ui/analysis/weft-report-view.h"
 
 #include <glib/gi18n.h>
+#include <math.h>
 
 #include "ui/analysis/weft-report-cell.h"
 #include "ui/widgets/weft-view-actions.h"
 
 #define PIXELS_PER_CHAR 7
 #define MAX_COLUMN_CHARS 26
+#define MIN_TEXT_WIDTH 60
 
 struct _WeftReportView
 {
@@ -14,6 +16,9 @@ struct _WeftReportView
   WeftSession *session;
   WeftReport *report;
   gint64 *scales; /* for each column, its largest measure */
+  int *widths;    /* and what it would like; 0 if it is hidden */
+  int fitted_width;
+  guint fit_source;
   GListStore *items;
   GtkSingleSelection *selection;
   GtkColumnView *table;
@@ -206,9 +211,52 @@ measure_column (WeftReportView *self, guint index)
     }
   has_content &= !(column->flags & WEFT_MEASURE_BASELINE);
   /* GTK 4.8 makes room for hidden columns too. */
-  gtk_column_view_column_set_fixed_width (
-      shown, has_content ? MAX (choose_width (column), PIXELS_PER_CHAR * (int) n_chars + 8) : 0);
+  self->widths[index] =
+      has_content ? MAX (choose_width (column), PIXELS_PER_CHAR * (int) n_chars + 8) : 0;
   gtk_column_view_column_set_visible (shown, has_content);
+}
+
+static int
+get_slack (const WeftReportView *self, guint index)
+{
+  return self->report->columns[index].unit == WEFT_UNIT_TEXT
+             ? MAX (self->widths[index] - MIN_TEXT_WIDTH, 0)
+             : 0;
+}
+
+/* Columns of text give way, so that the table need not scroll sideways. */
+static void
+fit_columns (gpointer data)
+{
+  WeftReportView *self = data;
+  int excess, slack = 0;
+
+  g_clear_handle_id (&self->fit_source, g_source_remove);
+  self->fitted_width = gtk_widget_get_width (GTK_WIDGET (self));
+  excess = -self->fitted_width;
+  for (guint i = 0; i < self->report->n_columns; i++)
+    {
+      excess += self->widths[i];
+      slack += get_slack (self, i);
+    }
+  for (guint i = 0; i < self->report->n_columns; i++)
+    {
+      g_autoptr (GtkColumnViewColumn) shown =
+          g_list_model_get_item (gtk_column_view_get_columns (self->table), i);
+      double share = (double) CLAMP (excess, 0, slack) / MAX (slack, 1);
+
+      gtk_column_view_column_set_fixed_width (
+          shown, self->widths[i] - (int) ceil (get_slack (self, i) * share));
+    }
+}
+
+/* This runs during layout, when widths must not change. */
+static void
+on_resized (WeftReportView *self)
+{
+  if (self->report != NULL && self->fit_source == 0
+      && self->fitted_width != gtk_widget_get_width (GTK_WIDGET (self)))
+    self->fit_source = g_idle_add_once (fit_columns, self);
 }
 
 static gboolean
@@ -232,11 +280,13 @@ weft_report_view_set_report (WeftReportView *self, WeftReport *report)
   self->report = weft_report_ref (report);
   g_free (self->scales);
   self->scales = g_new0 (gint64, report->n_columns);
+  self->widths = g_renew (int, self->widths, report->n_columns);
   if (!have_same_columns (previous, report)
       || weft_report_get_telling_column (previous) != weft_report_get_telling_column (report))
     rebuild_columns (self);
   for (guint i = 0; i < report->n_columns; i++)
     measure_column (self, i);
+  fit_columns (self);
 
   for (guint i = 0; i < report->rows->len; i++)
     {
@@ -293,6 +343,8 @@ weft_report_view_dispose (GObject *object)
   adw_bin_set_child (ADW_BIN (self), NULL);
   g_clear_pointer (&self->report, weft_report_unref);
   g_clear_pointer (&self->scales, g_free);
+  g_clear_pointer (&self->widths, g_free);
+  g_clear_handle_id (&self->fit_source, g_source_remove);
   g_clear_object (&self->session);
   G_OBJECT_CLASS (weft_report_view_parent_class)->dispose (object);
 }
@@ -325,6 +377,8 @@ weft_report_view_init (WeftReportView *self)
   gtk_widget_add_css_class (GTK_WIDGET (self->table), "data-table");
   adw_bin_set_child (ADW_BIN (self), g_object_new (GTK_TYPE_SCROLLED_WINDOW, "child", self->table,
                                                    "hexpand", TRUE, "vexpand", TRUE, NULL));
+  weft_watch (gtk_scrollable_get_hadjustment (GTK_SCROLLABLE (self->table)), "changed", on_resized,
+              self);
 }
 
 WeftReportView *

@@ -10,6 +10,7 @@ struct _WeftStatisticsPage
 {
   WeftAnalysisPage parent_instance;
   WeftReportView *table;
+  gboolean is_settled;
 };
 
 G_DEFINE_FINAL_TYPE (WeftStatisticsPage, weft_statistics_page, WEFT_TYPE_ANALYSIS_PAGE)
@@ -18,6 +19,29 @@ static void
 weft_statistics_page_show (WeftAnalysisPage *page, WeftInquiry *inquiry)
 {
   weft_report_view_set_report (WEFT_STATISTICS_PAGE (page)->table, inquiry->report);
+}
+
+/* Without the scheduler's events, the counts of events are what there is to see. */
+static void
+on_catalog_changed (WeftStatisticsPage *self, WeftSession *session)
+{
+  const WeftCatalog *catalog = weft_session_get_catalog (session);
+  gboolean has_events = weft_session_get_trace (session)->has_events;
+  GArray *kinds;
+  guint chosen = 0;
+
+  gtk_widget_set_visible (GTK_WIDGET (self), has_events);
+  if (self->is_settled || !has_events || !catalog->complete)
+    return;
+  self->is_settled = TRUE;
+  for (guint i = 0; i < catalog->threads->len; i++)
+    if (weft_catalog_thread (catalog, i)->has_states)
+      return;
+
+  kinds = weft_statistics_list_kinds ();
+  while (!g_str_equal (g_array_index (kinds, WeftKind, chosen).name, "events"))
+    chosen++;
+  weft_analysis_page_set_kinds (WEFT_ANALYSIS_PAGE (self), kinds, chosen);
 }
 
 static void
@@ -44,5 +68,7 @@ weft_statistics_page_new (WeftSession *session)
   weft_watch (self->table, "row-chosen", weft_analysis_page_go_to, self);
   weft_analysis_page_set_up (WEFT_ANALYSIS_PAGE (self), session, GTK_WIDGET (self->table), TRUE);
   weft_analysis_page_set_kinds (WEFT_ANALYSIS_PAGE (self), weft_statistics_list_kinds (), 0);
+  weft_watch (session, "catalog-changed", on_catalog_changed, self);
+  on_catalog_changed (self, session);
   return GTK_WIDGET (self);
 }
