@@ -129,6 +129,47 @@ weft_event_column_format (const WeftEventColumn *self,
     }
 }
 
+static gboolean
+names_runner (const WeftValue *context, const WeftRunner *runner)
+{
+  g_autofree char *text = NULL;
+
+  if (g_strv_contains ((const char *[]){ "tid", "vtid", NULL }, context->name))
+    return context->type->kind == WEFT_TYPE_INTEGER && context->u == (guint64) runner->tid;
+  if (!g_str_equal (context->name, "procname"))
+    return FALSE;
+  text = weft_value_to_text (context);
+  return g_strcmp0 (text, runner->comm) == 0;
+}
+
+char *
+weft_event_column_format_beside_thread (const WeftRow *row)
+{
+  const WeftFields *fields = row->named != NULL ? row->named : row->fields;
+  const WeftValue *all = fields->context;
+  g_autofree WeftValue *kept = g_memdup2 (all, all->span * sizeof *all);
+
+  kept->span = 1;
+  for (const WeftValue *member = weft_value_first_child (all); member < all + all->span;
+       member = weft_value_next_sibling (member))
+    if (row->runner.known && names_runner (member, &row->runner))
+      kept->n_children--;
+    else
+      {
+        memcpy (kept + kept->span, member, member->span * sizeof *member);
+        kept->span += member->span;
+      }
+  return weft_fields_to_text (&(WeftFields){ kept, fields->payload });
+}
+
+const char *
+weft_event_severity_label (const WeftRow *row)
+{
+  if (row->class->log_level < 0 || row->class->log_level > WEFT_LEVEL_WARNING)
+    return NULL;
+  return row->class->log_level == WEFT_LEVEL_WARNING ? _ ("Warning") : _ ("Error");
+}
+
 char *
 weft_event_column_dup_clause (const WeftEventColumn *self, const WeftRow *row)
 {

@@ -54,3 +54,11 @@ void weft_event_columns_append_row (const GPtrArray *columns,
                                     const char *separator);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (WeftEventColumn, weft_event_column_free)
+
+/* The Fields column, without the contexts that say what the Thread column does. */
+char *weft_event_column_format_beside_thread (const WeftRow *row);
+
+/* LTTng's; lower levels are errors. */
+#define WEFT_LEVEL_WARNING 4
+/* Translated; NULL unless the event is a warning or an error. */
+const char *weft_event_severity_label (const WeftRow *row);

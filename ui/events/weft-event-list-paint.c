@@ -95,9 +95,16 @@ weft_event_list_set_cell (WeftEventList *self,
                           const WeftEventColumn *column,
                           guint row)
 {
-  g_autofree char *text = weft_event_column_format (column, self->window->page, row,
-                                                    weft_session_get_time_style (self->session));
-  g_autoptr (PangoAttrList) attributes = new_attributes (PANGO_WEIGHT_NORMAL);
+  const WeftRowPage *page = self->window->page;
+  g_autofree char *text = column->kind == WEFT_COLUMN_FIELDS
+                                  && weft_event_list_find_column (self, WEFT_COLUMN_THREAD) >= 0
+                              ? weft_event_column_format_beside_thread (weft_page_row (page, row))
+                              : weft_event_column_format (
+                                  column, page, row, weft_session_get_time_style (self->session));
+  gboolean stands_out = column->kind == WEFT_COLUMN_EVENT
+                        && weft_event_severity_label (weft_page_row (page, row)) != NULL;
+  g_autoptr (PangoAttrList) attributes =
+      new_attributes (stands_out ? PANGO_WEIGHT_BOLD : PANGO_WEIGHT_NORMAL);
 
   if (column->kind == WEFT_COLUMN_FIELDS)
     dim_field_names (attributes, text);
@@ -155,22 +162,6 @@ paint_header (const Painter *painter)
 }
 
 static void
-paint_event (const Painter *painter, const WeftLine *line, int y)
-{
-  WeftEventList *self = painter->list;
-  int x = painter->left;
-
-  for (guint i = 0; i < self->columns->len; i++)
-    {
-      const WeftEventColumn *column = weft_event_list_column (self, i);
-
-      weft_event_list_set_cell (self, painter->layout, column, line->rows_before);
-      paint_layout (painter, x, y, column->width, weft_event_column_is_numeric (column));
-      x += column->width;
-    }
-}
-
-static void
 paint_icon (const Painter *painter, const char *name, GdkRGBA color, int x, int y)
 {
   GtkWidget *widget = GTK_WIDGET (painter->list);
@@ -184,6 +175,39 @@ paint_icon (const Painter *painter, const char *name, GdkRGBA color, int x, int 
   gtk_symbolic_paintable_snapshot_symbolic (GTK_SYMBOLIC_PAINTABLE (icon), painter->snapshot, 16,
                                             16, (GdkRGBA[]){ color, color, color, color }, 4);
   gtk_snapshot_restore (painter->snapshot);
+}
+
+/* A warning or an error is tinted, and has its sign at the start of its last column. */
+static void
+paint_event (const Painter *painter, const WeftLine *line, int y)
+{
+  WeftEventList *self = painter->list;
+  const WeftRow *row = weft_page_row (self->window->page, line->rows_before);
+  gboolean is_severe = weft_event_severity_label (row) != NULL;
+  gboolean is_warning = row->class->log_level == WEFT_LEVEL_WARNING;
+  GdkRGBA color;
+  int x = painter->left;
+
+  if (is_severe)
+    {
+      gtk_style_context_lookup_color (gtk_widget_get_style_context (GTK_WIDGET (self)),
+                                      is_warning ? "warning_color" : "error_color", &color);
+      fill (painter, weft_color_fade (color, 0.1), 0, y, painter->width, self->line_height);
+    }
+  for (guint i = 0; i < self->columns->len; i++)
+    {
+      const WeftEventColumn *column = weft_event_list_column (self, i);
+
+      if (is_severe && i + 1 == self->columns->len)
+        {
+          paint_icon (painter, is_warning ? "dialog-warning-symbolic" : "dialog-error-symbolic",
+                      color, x + WEFT_CELL_PADDING, y);
+          x += 20;
+        }
+      weft_event_list_set_cell (self, painter->layout, column, line->rows_before);
+      paint_layout (painter, x, y, column->width, weft_event_column_is_numeric (column));
+      x += column->width;
+    }
 }
 
 static void

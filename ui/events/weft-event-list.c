@@ -55,7 +55,13 @@ update_description (WeftEventList *self)
   if (index < window->lines->len)
     {
       const WeftLine *line = weft_lines_get (window->lines, index);
+      const char *severity =
+          line->kind == WEFT_LINE_EVENT
+              ? weft_event_severity_label (weft_page_row (window->page, line->rows_before))
+              : NULL;
 
+      if (severity != NULL)
+        g_string_printf (text, "%s; ", severity);
       if (line->kind == WEFT_LINE_EVENT)
         weft_event_columns_append_row (self->columns, text, window->page, line->rows_before,
                                        weft_session_get_time_style (self->session), "; ");

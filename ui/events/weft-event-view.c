@@ -33,8 +33,7 @@ update_notice (gpointer data)
   const WeftEventWindow *window = weft_event_pager_get_window (self->pager);
   gboolean filtered = weft_matches_get_text (weft_session_get_filter (self->session)) != NULL;
   const char *title = _ ("No Events");
-  const char *text = _ ("Nothing was recorded. With LTTng, enable events before starting: lttng "
-                        "enable-event --kernel 'sched_*'");
+  const char *text = _ ("Nothing was recorded.");
 
   if (window->page == NULL)
     {
