@@ -102,11 +102,13 @@ def environment(home, animations=False, **extra):
 class Weft:
     """A running Weft. Coordinates are those of its main window."""
 
-    def __init__(self, home, *arguments, size=(1360, 860), prefix=(), **variables):
+    def __init__(self, home, *arguments, size=(1360, 860), pinned=True, prefix=(), **variables):
         state = Path(home) / "state" / "weft" / "state.ini"
         if not state.exists():
             state.parent.mkdir(parents=True, exist_ok=True)
-            state.write_text("[Window]\nWidth={}\nHeight={}\n".format(*size))
+            # A pinned sidebar does not move the timeline from under a test's coordinates.
+            state.write_text("[Window]\nWidth={}\nHeight={}\nSidebarPinned={:d}\n".format(
+                *size, pinned))
         self.bus = Desktop.current.bus
         self.root = None
         self.described = {}

@@ -12,6 +12,8 @@ MAP_REQUEST, CONFIGURE_REQUEST, DESTROY_NOTIFY, UNMAP_NOTIFY, CLIENT_MESSAGE = 2
 SUBSTRUCTURE_NOTIFY_AND_REDIRECT = 3 << 19
 REVERT_TO_POINTER_ROOT = 1
 EVENT_BYTES = 192
+# Where windows go. A cramped one may overflow, and GTK 4.8 cannot open a popover off the screen.
+MARGIN = 300
 # Each event starts with its type, serial, whether a client sent it, the display and a window.
 HEAD = "iLiPL"
 
@@ -64,7 +66,7 @@ class Manager:
         xtest.XTestFakeKeyEvent(self.display, code & 0xff, down, c_ulong(0))
 
     def point(self, x, y):
-        xtest.XTestFakeMotionEvent(self.display, -1, x, y, c_ulong(0))
+        xtest.XTestFakeMotionEvent(self.display, -1, MARGIN + x, MARGIN + y, c_ulong(0))
 
     def button(self, number, *states):
         for down in states or (True, False):
@@ -108,6 +110,7 @@ class Manager:
         elif kind == MAP_REQUEST and window in (*self.windows, *self.refused):
             pass
         elif kind == MAP_REQUEST and self.admits(self.title(window)):
+            x11.XMoveWindow(self.display, c_ulong(window), MARGIN, MARGIN)
             x11.XMapRaised(self.display, c_ulong(window))
             self.windows.append(window)
             self._focus()

@@ -25,7 +25,8 @@ KEYS = """
     w w s a d f 0 p k h e y n comma period Up Up Down Down Down Left Right Right Home End Page_Up
     Page_Down shift+Left shift+Right shift+Down alt+Left alt+Right Tab Tab shift+Tab Escape Escape
     Escape Escape Delete BackSpace F2 shift+F2 F3 shift+F3 F6 F9 ctrl+a ctrl+c ctrl+f ctrl+g ctrl+p
-    ctrl+z m bracketleft bracketright alt+1 alt+2 alt+3 alt+4 F8""".split()
+    ctrl+z m bracketleft bracketright 1 2 3 4 5 t ctrl+1 ctrl+2 ctrl+3 ctrl+4 F8
+    ctrl+shift+p""".split()
 CONFIRMING_KEYS = ["Return", "Return", "space", "ctrl+Return"]
 TEXTS = ["sched", "cpu", "1.9s", "control", "0.1..0.2", "tid"]
 

@@ -13,18 +13,44 @@ struct _WeftSidebar
   GtkBox parent_instance;
   AdwViewStack *stack;
   gboolean visiting; /* the user did not ask for this page, so the next details replace it */
+  WeftRoom room;
+  gboolean is_pinned;
+  gboolean is_asked_for;
+  gboolean is_dismissed; /* so that details no longer open it */
+  gboolean has_details;
+  guint unfold_source;
 };
 
 G_DEFINE_FINAL_TYPE (WeftSidebar, weft_sidebar, GTK_TYPE_BOX)
+
+static void
+update_visibility (WeftSidebar *self)
+{
+  gtk_widget_set_visible (
+      GTK_WIDGET (self),
+      self->is_asked_for || (self->is_pinned && self->room == WEFT_ROOM_PLENTY)
+          || (self->has_details && !self->is_dismissed && self->room != WEFT_ROOM_NONE));
+}
 
 static void
 show_page (GSimpleAction *action, GVariant *name, gpointer data)
 {
   WeftSidebar *self = data;
 
-  gtk_widget_set_visible (GTK_WIDGET (self), TRUE);
+  self->is_asked_for = TRUE;
+  update_visibility (self);
   adw_view_stack_set_visible_child_name (self->stack, g_variant_get_string (name, NULL));
   self->visiting = FALSE;
+}
+
+static void
+enter_page (GSimpleAction *action, GVariant *name, gpointer data)
+{
+  WeftSidebar *self = data;
+
+  show_page (action, name, self);
+  if (!gtk_widget_child_focus (adw_view_stack_get_visible_child (self->stack), GTK_DIR_TAB_FORWARD))
+    gtk_widget_child_focus (GTK_WIDGET (self), GTK_DIR_TAB_FORWARD);
 }
 
 static void
@@ -40,24 +66,61 @@ visit_page (GSimpleAction *action, GVariant *name, gpointer data)
 }
 
 static void
-toggle (GSimpleAction *action, GVariant *parameter, gpointer self)
+toggle (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
-  gtk_widget_set_visible (self, !gtk_widget_get_visible (self));
+  WeftSidebar *self = data;
+
+  self->is_dismissed = gtk_widget_get_visible (GTK_WIDGET (self));
+  self->is_pinned = self->is_asked_for = !self->is_dismissed;
+  update_visibility (self);
 }
 
 static void
 on_page_changed (WeftSidebar *self)
 {
   self->visiting = FALSE;
+  self->is_asked_for |=
+      gtk_widget_get_visible (GTK_WIDGET (self))
+      && !g_str_equal (adw_view_stack_get_visible_child_name (self->stack) ?: "", "details");
+}
+
+static void
+unfold (gpointer data)
+{
+  WeftSidebar *self = data;
+
+  self->unfold_source = 0;
+  self->has_details = TRUE;
+  if (!gtk_widget_get_visible (GTK_WIDGET (self)))
+    adw_view_stack_set_visible_child_name (self->stack, "details");
+  update_visibility (self);
 }
 
 static void
 on_selection_changed (WeftSidebar *self, WeftSelection *selection)
 {
-  if (self->visiting
-      && (weft_selection_get_event (selection) != NULL
-          || weft_selection_get_interval (selection) != NULL))
+  WeftRange range;
+  int delay;
+
+  g_clear_handle_id (&self->unfold_source, g_source_remove);
+  self->has_details &= weft_selection_get_range (selection, &range);
+  update_visibility (self);
+  if (weft_selection_get_event (selection) == NULL
+      && weft_selection_get_interval (selection) == NULL)
+    return;
+
+  if (self->visiting)
     adw_view_stack_set_visible_child_name (self->stack, "details");
+  /* The timeline must not move between the clicks of a double click. */
+  g_object_get (gtk_widget_get_settings (GTK_WIDGET (self)), "gtk-double-click-time", &delay, NULL);
+  self->unfold_source = g_timeout_add_once (delay, unfold, self);
+}
+
+static void
+weft_sidebar_dispose (GObject *object)
+{
+  g_clear_handle_id (&WEFT_SIDEBAR (object)->unfold_source, g_source_remove);
+  G_OBJECT_CLASS (weft_sidebar_parent_class)->dispose (object);
 }
 
 static void
@@ -65,6 +128,7 @@ weft_sidebar_class_init (WeftSidebarClass *klass)
 {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
+  G_OBJECT_CLASS (klass)->dispose = weft_sidebar_dispose;
   gtk_widget_class_set_css_name (widget_class, "weftsidebar");
   gtk_widget_class_set_template_from_resource (widget_class, "/org/weft/Weft/weft-sidebar.ui");
   gtk_widget_class_bind_template_child (widget_class, WeftSidebar, stack);
@@ -76,17 +140,25 @@ weft_sidebar_init (WeftSidebar *self)
 {
   static const GActionEntry entries[] = {
     { "show", show_page, "s" },
+    { "enter", enter_page, "s" },
     { "visit", visit_page, "s" },
     { "toggle", toggle },
   };
-  static const WeftViewKey keys[] = { { "F9", "sidebar.toggle" }, { NULL } };
+  static const WeftViewKey keys[] = {
+    { "F9", "sidebar.toggle" },
+    { "<Control>1", "sidebar.enter::details" },
+    { "<Control>2", "sidebar.enter::bookmarks" },
+    { "<Control>3", "sidebar.enter::types" },
+    { "<Control>4", "sidebar.enter::trace" },
+    { NULL },
+  };
 
   gtk_widget_init_template (GTK_WIDGET (self));
   weft_view_actions_install (GTK_WIDGET (self), "sidebar", entries, G_N_ELEMENTS (entries), keys);
 }
 
 GtkWidget *
-weft_sidebar_new (WeftSession *session)
+weft_sidebar_new (WeftSession *session, gboolean is_pinned)
 {
   WeftSidebar *self = g_object_new (WEFT_TYPE_SIDEBAR, NULL);
 
@@ -101,5 +173,27 @@ weft_sidebar_new (WeftSession *session)
   adw_view_stack_add_titled_with_icon (self->stack, weft_trace_panel_new (session), "trace",
                                        _ ("Trace"), "help-about-symbolic");
   weft_watch (weft_session_get_selection (session), "changed", on_selection_changed, self);
+  self->is_pinned = is_pinned;
+  self->is_asked_for = FALSE;
+  update_visibility (self);
   return GTK_WIDGET (self);
+}
+
+void
+weft_sidebar_set_room (WeftSidebar *self, WeftRoom room)
+{
+  g_return_if_fail (WEFT_IS_SIDEBAR (self));
+
+  if (room < self->room)
+    self->is_asked_for = FALSE;
+  self->room = room;
+  update_visibility (self);
+}
+
+gboolean
+weft_sidebar_is_pinned (WeftSidebar *self)
+{
+  g_return_val_if_fail (WEFT_IS_SIDEBAR (self), FALSE);
+
+  return self->is_pinned;
 }

@@ -1,4 +1,6 @@
-/* Details, Bookmarks, Event Types and Trace. Offers the window sidebar.show and sidebar.toggle. */
+/* Details, Bookmarks, Event Types and Trace. Offers the window sidebar.show and sidebar.toggle.
+ *
+ * It is folded away until the user asks for it, or selects something that has details. */
 #pragma once
 
 #include <adwaita.h>
@@ -8,4 +10,15 @@
 #define WEFT_TYPE_SIDEBAR (weft_sidebar_get_type ())
 G_DECLARE_FINAL_TYPE (WeftSidebar, weft_sidebar, WEFT, SIDEBAR, GtkBox)
 
-GtkWidget *weft_sidebar_new (WeftSession *session);
+typedef enum
+{
+  WEFT_ROOM_NONE,   /* it opens only when asked to */
+  WEFT_ROOM_LITTLE, /* also for details */
+  WEFT_ROOM_PLENTY, /* and it stays open if it is pinned */
+} WeftRoom;
+
+GtkWidget *weft_sidebar_new (WeftSession *session, gboolean is_pinned);
+/* With less room than before, it folds as if it had not been asked for. */
+void weft_sidebar_set_room (WeftSidebar *self, WeftRoom room);
+/* Whether the user last opened it, rather than closed it, with sidebar.toggle. */
+gboolean weft_sidebar_is_pinned (WeftSidebar *self);

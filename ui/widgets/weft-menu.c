@@ -61,15 +61,26 @@ weft_menu_popup (GtkWidget *popover, GMenu *model, double x, double y)
   weft_open_popover (GTK_POPOVER (popover));
 }
 
+static void
+list_popovers (GtkWidget *widget, GPtrArray *popovers)
+{
+  for (GtkWidget *child = gtk_widget_get_first_child (widget); child != NULL;
+       child = gtk_widget_get_next_sibling (child))
+    if (gtk_widget_get_mapped (child))
+      list_popovers (child, popovers);
+  if (GTK_IS_POPOVER (widget))
+    g_ptr_array_add (popovers, g_object_ref (widget));
+}
+
 void
 weft_close_popovers (GtkWidget *widget)
 {
   g_return_if_fail (GTK_IS_WIDGET (widget));
 
-  for (GtkWidget *child = gtk_widget_get_first_child (widget); child != NULL;
-       child = gtk_widget_get_next_sibling (child))
-    if (gtk_widget_get_mapped (child))
-      weft_close_popovers (child);
-  if (GTK_IS_POPOVER (widget))
-    gtk_popover_popdown (GTK_POPOVER (widget));
+  /* Closing one may take it out of the tree. */
+  g_autoptr (GPtrArray) popovers = g_ptr_array_new_with_free_func (g_object_unref);
+
+  list_popovers (widget, popovers);
+  for (guint i = 0; i < popovers->len; i++)
+    gtk_popover_popdown (popovers->pdata[i]);
 }

@@ -22,6 +22,20 @@ withdraw (Offer *offer)
   g_clear_weak_pointer (&offer->window);
 }
 
+static GtkShortcut *
+new_shortcut (const WeftViewKey *key)
+{
+  g_autofree char *name = NULL;
+  g_autoptr (GVariant) target = NULL;
+  GtkShortcut *shortcut;
+
+  g_action_parse_detailed_name (key->action, &name, &target, NULL);
+  shortcut = gtk_shortcut_new (gtk_shortcut_trigger_parse_string (key->trigger),
+                               gtk_named_action_new (name));
+  gtk_shortcut_set_arguments (shortcut, target);
+  return shortcut;
+}
+
 static void
 on_root_changed (GtkWidget *view, GParamSpec *pspec, Offer *offer)
 {
@@ -35,10 +49,8 @@ on_root_changed (GtkWidget *view, GParamSpec *pspec, Offer *offer)
 
   offer->controller = gtk_shortcut_controller_new ();
   for (const WeftViewKey *key = offer->keys; key != NULL && key->trigger != NULL; key++)
-    gtk_shortcut_controller_add_shortcut (
-        GTK_SHORTCUT_CONTROLLER (offer->controller),
-        gtk_shortcut_new (gtk_shortcut_trigger_parse_string (key->trigger),
-                          gtk_named_action_new (key->action)));
+    gtk_shortcut_controller_add_shortcut (GTK_SHORTCUT_CONTROLLER (offer->controller),
+                                          new_shortcut (key));
   gtk_widget_add_controller (offer->window, offer->controller);
 }
 

@@ -18,6 +18,7 @@ static const struct
   { "Maximized", offsetof (WeftShape, maximized), 0, 1 },
   { "SidebarWidth", offsetof (WeftShape, sidebar_width), 100, 8192 },
   { "TimelinePermille", offsetof (WeftShape, timeline_permille), 50, 1000 },
+  { "SidebarPinned", offsetof (WeftShape, pins_sidebar), 0, 1 },
 };
 
 static char *
@@ -57,7 +58,7 @@ WeftShape
 weft_memory_get_shape (void)
 {
   g_autoptr (GKeyFile) file = load ();
-  WeftShape shape = { 1360, 860, FALSE, 320, 640 };
+  WeftShape shape = { 1360, 860, FALSE, 320, 660 };
 
   for (guint i = 0; i < G_N_ELEMENTS (shape_keys); i++)
     {

@@ -12,7 +12,8 @@ typedef struct
   int height;
   int maximized;
   int sidebar_width;
-  int timeline_permille; /* of the height that it shares with the event list */
+  int timeline_permille; /* of the height that it shares with the pages */
+  int pins_sidebar;
 } WeftShape;
 
 WeftShape weft_memory_get_shape (void);

@@ -1,4 +1,6 @@
-/* All the views of one session, laid out. */
+/* All the views of one session, laid out: the timeline, the pages below it, and the sidebar. One of
+ * the three can be enlarged. A page gets its tab and its key from its place in the stack, and makes
+ * itself invisible while the trace has nothing for it. */
 #pragma once
 
 #include "ui/window/weft-memory.h"

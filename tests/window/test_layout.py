@@ -1,0 +1,81 @@
+"""How the window shares its room, how keys reach each page, and how tables and rows read."""
+
+import struct
+
+import harness
+import steps
+from traces import writer
+
+WIDTH, HEIGHT = 1024, 640
+
+
+def area(weft, name):
+    _, _, width, height = weft.box(name)
+    return width * height
+
+
+class RoomTest(harness.WindowTest):
+    def wait_for_width(self, weft, is_right):
+        weft.wait(lambda: is_right(weft.box("Timeline")[2]), lambda: weft.box("Timeline"))
+
+    def test_a_small_window_is_mostly_timeline(self):
+        weft = self.open("--demo", size=(WIDTH, HEIGHT))
+        weft.wait(lambda: area(weft, "Timeline") >= WIDTH * HEIGHT / 2, "half of the window")
+        usual = weft.box("Timeline")
+        self.assertGreater(weft.box(steps.LIST)[3], 100)
+
+        weft.key("e")
+        weft.wait(lambda: area(weft, "Timeline") > WIDTH * HEIGHT * 2 / 3, "the timeline to grow")
+        weft.key("1", "e")
+        weft.wait(lambda: area(weft, steps.LIST) > WIDTH * HEIGHT / 2, "the list to grow")
+        weft.key("e")
+        weft.wait(lambda: weft.box("Timeline") == usual, "the usual size")
+
+    def test_the_sidebar_opens_when_it_has_something_to_say(self):
+        weft = self.open("--demo", pinned=False)
+        self.wait_for_width(weft, lambda width: width == 1360)
+        steps.click_first_row(weft)
+        weft.box("vector: 236")
+        self.wait_for_width(weft, lambda width: width < 1100)
+        weft.key("t", "Escape")
+        self.wait_for_width(weft, lambda width: width == 1360)
+
+        weft.key("F9")
+        self.wait_for_width(weft, lambda width: width < 1100)
+        harness.xdotool("windowsize", weft.window, WIDTH, HEIGHT)
+        self.wait_for_width(weft, lambda width: width == WIDTH)
+        harness.xdotool("windowsize", weft.window, 1300, HEIGHT)
+        self.wait_for_width(weft, lambda width: width < 1000)
+
+
+class PageTest(harness.WindowTest):
+    def test_one_key_leads_to_each_page(self):
+        weft = self.open("--demo", size=(WIDTH, HEIGHT))
+        weft.key("3")
+        weft.box("control_step", "label")
+        weft.key("2")
+        weft.box("288.6 ms", "label")
+        weft.key("ctrl+3")
+        weft.box("kernel", "label")
+
+    def test_a_plain_trace_has_no_latencies_but_its_warnings_are_named(self):
+        trace = self.home / "plain"
+        context = "event.context := struct { s32 _vtid; u32 _job; };"
+        writer.append(trace / "metadata",
+                      writer.PRELUDE.replace("event.header", context + " event.header")
+                      + writer.declare(0, "late", "u32 n;").replace("id =", "loglevel = 4; id =")
+                      + writer.declare(1, "fine", "u32 n;").replace("id =", "loglevel = 6; id ="))
+        writer.append(trace / "chan_0", writer.packet(
+            0, [(10 + number, number, struct.pack("<iII", 7, 8, 9)) for number in (0, 1)]))
+        weft = self.open(trace, size=(WIDTH, HEIGHT))
+        self.assertIn("late", weft.expect("Warning; ", steps.LIST))
+        steps.click_first_row(weft)
+        weft.key("Down")
+        self.assertNotIn("Warning", weft.expect("fine", steps.LIST))
+
+        weft.key("2")
+        weft.box("50.0%", "label")
+
+
+if __name__ == "__main__":
+    harness.main()
