@@ -6,6 +6,7 @@
 #include "core/base/weft-text.h"
 #include "core/export/weft-value-text.h"
 #include "core/filter/weft-filter-text.h"
+#include "core/index/weft-addresses.h"
 #include "ui/events/weft-event-column.h"
 #include "ui/events/weft-event-lines.h"
 #include "ui/session/weft-describe.h"
@@ -40,22 +41,40 @@ add (GPtrArray *group, const char *name, char *value)
   return detail;
 }
 
+/* A stack is, once it has a function's name. */
 static gboolean
-is_worth_opening (const WeftValue *value)
+is_worth_opening (const WeftValue *value, const WeftValue *named)
 {
+  for (guint i = 1; i < value->span; i++)
+    if (value[i].type != named[i].type)
+      return TRUE;
   return value->n_children > 0
          && (value->type->kind == WEFT_TYPE_STRUCT || value->span > value->n_children + 1);
 }
 
-static void
-add_children (GPtrArray *group, const WeftFields *fields, const WeftValue *parent, guint depth)
+/* Outside a stack, the address follows its name. */
+static char *
+format_value (const WeftValue *value, const WeftValue *named)
 {
+  g_autofree char *text = weft_value_to_text (named);
+
+  return value->type != named->type && value->name != NULL
+             ? g_strdup_printf ("%s · 0x%" G_GINT64_MODIFIER "x", text, value->u)
+             : g_steal_pointer (&text);
+}
+
+static void
+add_children (GPtrArray *group, const WeftRow *row, const WeftValue *parent, guint depth)
+{
+  const WeftFields *fields = row->fields;
   const WeftValue *value = weft_value_first_child (parent);
 
   for (guint i = 0; i < parent->n_children; i++, value = weft_value_next_sibling (value))
     {
       g_autofree char *index = g_strdup_printf ("[%u]", i);
-      gboolean opened = is_worth_opening (value) && group->len + value->n_children < MAX_DETAILS;
+      const WeftValue *named = weft_addresses_find_named (fields, row->named, value);
+      gboolean opened =
+          is_worth_opening (value, named) && group->len + value->n_children < MAX_DETAILS;
       WeftDetail *detail;
 
       if (group->len > 2 * MAX_DETAILS)
@@ -65,7 +84,7 @@ add_children (GPtrArray *group, const WeftFields *fields, const WeftValue *paren
         }
 
       detail = add (group, value->name != NULL ? value->name : index,
-                    opened ? g_strdup ("") : weft_value_to_text (value));
+                    opened ? g_strdup ("") : format_value (value, named));
       detail->depth = depth;
       detail->path = weft_field_path_of (fields, value);
       detail->clause =
@@ -74,7 +93,7 @@ add_children (GPtrArray *group, const WeftFields *fields, const WeftValue *paren
           value->type->kind == WEFT_TYPE_REAL
           || (value->type->kind == WEFT_TYPE_INTEGER && !weft_type_is_wide_integer (value->type));
       if (opened)
-        add_children (group, fields, value, depth + 1);
+        add_children (group, row, value, depth + 1);
     }
 }
 
@@ -102,8 +121,8 @@ add_event (WeftDetails *self, const WeftRowPage *page, WeftTimeStyle style)
     }
   if (row->class->print != NULL && (printed = row->class->print (row->class, row->fields)) != NULL)
     add (self->groups[WEFT_DETAILS_GENERAL], _ ("Printed as"), weft_text_line (printed, -1));
-  add_children (self->groups[WEFT_DETAILS_PAYLOAD], row->fields, row->fields->payload, 0);
-  add_children (self->groups[WEFT_DETAILS_CONTEXT], row->fields, row->fields->context, 0);
+  add_children (self->groups[WEFT_DETAILS_PAYLOAD], row, row->fields->payload, 0);
+  add_children (self->groups[WEFT_DETAILS_CONTEXT], row, row->fields->context, 0);
 }
 
 static char *
