@@ -4,6 +4,7 @@
 
 #include "ui/analysis/weft-analysis-actions.h"
 #include "ui/analysis/weft-latency-page.h"
+#include "ui/analysis/weft-profile-page.h"
 #include "ui/analysis/weft-query-page.h"
 #include "ui/analysis/weft-statistics-page.h"
 #include "ui/dialogs/weft-export-dialog.h"
@@ -317,6 +318,7 @@ weft_trace_page_new (WeftSession *session, WeftShape shape)
                         _ ("Statistics"));
   gtk_stack_add_titled (self->tables, weft_latency_page_new (session), "latency", _ ("Latency"));
   gtk_stack_add_titled (self->tables, weft_query_page_new (session), "query", _ ("Query"));
+  gtk_stack_add_titled (self->tables, weft_profile_page_new (session), "profile", _ ("Profile"));
   weft_analysis_install_actions (GTK_WIDGET (self), session);
   set_up_tabs (self);
   weft_watch (self->tables, "notify::visible-child", unfold_tables, self);
