@@ -7,6 +7,7 @@
 #include "core/analysis/weft-state-report.h"
 #include "core/query/weft-sums.h"
 #include "core/query/weft-tally.h"
+#include "core/state/weft-priority.h"
 
 #define ADDS_UP WEFT_MEASURE_ADDS_UP
 #define MAIN (WEFT_MEASURE_MAIN | WEFT_MEASURE_ADDS_UP)
@@ -121,6 +122,18 @@ set_cpu_cells (WeftReportCell *cell, WeftCpuTimes times, const WeftCpuTimes *mac
   cell->number = times.unknown_ns;
 }
 
+/* The one that it had last within `range`. */
+static char *
+describe_priority (WeftIndex *index, const WeftThread *thread, WeftRange range, gboolean is_linux)
+{
+  WeftLaneKey lane = weft_lane_key_for_thread (thread);
+  WeftInterval last;
+
+  return weft_interval_at (index, &lane, MIN (range.end, thread->seen.end) - 1, &last)
+             ? weft_priority_describe (last.priority, is_linux)
+             : NULL;
+}
+
 static WeftReport *
 count_threads (const WeftQuestion *question,
                const WeftCatalog *catalog,
@@ -136,13 +149,23 @@ count_threads (const WeftQuestion *question,
     { "runnable_ns", N_ ("Runnable"), WEFT_UNIT_DURATION, ADDS_UP },
     { "blocked_ns", N_ ("Blocked"), WEFT_UNIT_DURATION, ADDS_UP },
     { "unknown_ns", N_ ("Unknown"), WEFT_UNIT_DURATION, ADDS_UP },
+    { "cpu_percent", N_ ("CPU Share"), WEFT_UNIT_SHARE, ADDS_UP },
+    { "priority", N_ ("Priority"), WEFT_UNIT_TEXT },
   };
+  g_autoptr (WeftTrace) trace = weft_index_dup_trace (question->index);
+  WeftRange range = weft_range_intersect (question->scope.range, trace->range);
+  g_autofree gboolean *is_linux = g_new (gboolean, trace->machines->len);
   WeftScope unfiltered = { question->scope.range, question->scope.machine, question->scope.lanes };
   g_autoptr (GArray) chosen =
       weft_scope_list_threads (&unfiltered, question->index, catalog, progress, error);
-  WeftReport *report = chosen != NULL ? NEW_REPORT (question, columns) : NULL;
+  WeftReport *report =
+      chosen != NULL
+          ? weft_question_new_report (question, columns, G_N_ELEMENTS (columns) - processes)
+          : NULL;
   gboolean knows_syscalls = has_syscalls (catalog);
 
+  for (guint machine = 0; machine < trace->machines->len; machine++)
+    is_linux[machine] = weft_priorities_are_linux (trace, machine);
   for (guint i = 0; chosen != NULL && i < chosen->len && !weft_progress_is_cancelled (progress);
        i++)
     {
@@ -174,7 +197,17 @@ count_threads (const WeftQuestion *question,
       cell++;
       cell++->number += times.runnable_ns;
       cell++->number += times.blocked_ns;
-      cell->number += times.unknown_ns;
+      cell++->number += times.unknown_ns;
+      cell++->number = (gint64) (10000.0 * (double) row->cells[2].number
+                                     / (double) MAX (range.end - range.begin, 1)
+                                 + 0.5);
+      if (!processes && question->compared == NULL)
+        {
+          g_autofree char *priority =
+              describe_priority (question->index, thread, range, is_linux[thread->machine]);
+
+          cell->text = weft_report_keep (report, priority);
+        }
       weft_progress_set (progress, (double) i / chosen->len);
     }
   return report;

@@ -8,6 +8,7 @@ core_sources += files(
   'weft-model.c',
   'weft-moment.c',
   'weft-opening.c',
+  'weft-priority.c',
   'weft-scheduler.c',
   'weft-switch-finder.c',
   'weft-switches.c',

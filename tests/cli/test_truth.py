@@ -63,6 +63,28 @@ class Truth(Case):
         return self.ask(f"latency --kind {kind}", keys)
 
 
+class Priorities(Truth):
+    def run_at(self, *priorities, **options):
+        """Thread 10 runs for a quarter of each 400 ns, with one priority after the other."""
+        events = []
+        for number, priority in enumerate(priorities):
+            on, off = switch(400 * number, 0, 10), switch(400 * number + 100, 10, 0)
+            on[4]["next_prio"] = off[4]["prev_prio"] = priority
+            events += on, off
+        self.record(*events, switch(400 * len(priorities), 0, 11), **options)
+
+    def test_linux_has_words_for_them(self):
+        self.run_at(-81, 39, -101, 0, -2)
+        self.assertEqual([self.ask(f"stats --tid 10 --to +{end}ns", "priority cpu_percent")[0]
+                          for end in range(400, 2001, 400)],
+                         [(words, 25) for words in
+                          ("FIFO 80", "nice 19", "deadline", "nice -20", "FIFO 1")])
+
+    def test_firmware_keeps_its_numbers(self):
+        self.run_at(5, env=linux("RTEMS"))
+        self.assertEqual(self.ask("stats --tid 10", "priority"), ["5"])
+
+
 class Wakeups(Truth):
     def race(self, *rest):
         self.record(switch(10, 0, 10), switch(10, 0, 12, cpu=1), wake(98, 10, cpu=1), *rest,
