@@ -85,6 +85,18 @@ class Transfers(Written):
     def test_disks_of_perf(self):
         self.check_disks("254:0", "block:", "RA", "FWS", "D", "FF", "common_pid")
 
+    def test_a_requeued_request_is_its_first_thread_s(self):
+        place = {"dev": VDA, "sector": 8, "nr_sector": 2}
+        self.emit("block_rq_issue", **place, tid=7)
+        self.emit("block_rq_requeue", **place)
+        self.emit("block_rq_issue", **place, tid=9)
+        self.emit("block_rq_complete", **place)
+        for tid in 7, 9:
+            self.emit("lttng_statedump_process_state", tid=tid, pid=tid, name="t")
+        self.emit("sched_switch", prev_tid=7, prev_state=0, next_tid=9)
+        self.assertEqual(self.stats("count bytes reads", "disks", "--tid", 7), [(1, 1024, 0)])
+        self.assertEqual(self.stats("count", "disks", "--tid", 9), [])
+
     def test_a_packet_counts_once_whichever_events_are_recorded(self):
         for size in 100, 200:
             self.emit("net_dev_queue", name="both", len=size)
@@ -310,7 +322,7 @@ class Counters(Written):
         self.assertEqual(self.counter("series min max last", "size by port"),
                          [("a", 10, 40, 40), ("b", 1, 5, 5)])
         self.assertEqual(self.counter("last", "sum(size)", 2), [(10,), (56,)])
-        self.assertEqual(self.counter("series last", "sum(size) by cpu"), [("1", 40), ("0", 16)])
+        self.assertEqual(self.counter("series last", "sum(size) by cpu"), [("0", 16), ("1", 40)])
         self.assertEqual(self.counter("series rate", "rate(size) by port", 2),
                          [("a", 10), ("b", 0), ("a", 40), ("b", 6)])
         self.assert_fails(2, ["counter", "--field", "size by prot", self.trace], "prot", "port")

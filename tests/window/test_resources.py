@@ -61,6 +61,15 @@ class ResourcesTest(harness.WindowTest):
                               for node in weft.nodes()), "the item")
         self.point(weft, 0.75, "fast\n")
 
+    def test_files_follow_the_selection(self):
+        weft = self.open("--demo")
+        steps.click_on(weft, "Statistics", "page tab")
+        steps.click_on(weft, "Table", "combo box")
+        weft.key("End", "Up", "Return")
+        weft.find("/dev/vda", "label")
+        weft.go_to("+1.8s..+2s")
+        steps.wait_until_gone(weft, "/dev/vda", "label")
+
 
 if __name__ == "__main__":
     harness.main()

@@ -3,10 +3,11 @@
 #include <glib/gi18n.h>
 
 #include "core/analysis/tracks/weft-counter.h"
-#include "ui/session/weft-describe.h"
+#include "core/base/weft-text.h"
 #include "ui/widgets/weft-menu.h"
 
 #define MAX_KEYS 16
+#define MAX_KEY_BYTES 48
 
 static const struct
 {
@@ -43,9 +44,11 @@ append_functions (GMenu *menu, const char *event_name, const char *path, const c
 static void
 append_key (GMenu *menu, const char *event_name, const char *path, const char *key)
 {
-  g_autofree char *brief = weft_describe_briefly (key, 40);
-  g_autoptr (GString) label = g_string_new (brief);
+  g_autofree char *line = weft_text_line (key, -1);
+  g_autoptr (GString) label = g_string_new (NULL);
 
+  /* Translators: a counter is split by a field, as in "By port". */
+  g_string_printf (label, _ ("By %s"), line);
   g_string_replace (label, "_", "__", 0);
   append_functions (weft_menu_append_group (menu, label->str), event_name, path, key);
 }
@@ -61,7 +64,7 @@ weft_plot_menu_append (GMenu *menu, const WeftDetails *details, const WeftDetail
 
   append_item (menu, _ ("Plot as Counter"), event_name, field->path);
   append_functions (weft_menu_append_group (menu, _ ("Plot Its")), event_name, field->path, NULL);
-  keys = weft_menu_append_group (menu, _ ("Plot for Each"));
+  keys = weft_menu_append_group (menu, _ ("Plot Split"));
   for (guint i = 0; i < G_N_ELEMENTS (built_in); i++)
     append_key (keys, event_name, field->path, built_in[i]);
   for (guint group = WEFT_DETAILS_PAYLOAD; group < WEFT_N_DETAIL_GROUPS; group++)
@@ -70,6 +73,7 @@ weft_plot_menu_append (GMenu *menu, const WeftDetails *details, const WeftDetail
         const WeftDetail *other = details->groups[group]->pdata[i];
 
         if (other != field && other->depth == 0 && other->path != NULL && other->clause != NULL
+            && strlen (other->path) <= MAX_KEY_BYTES
             && g_menu_model_get_n_items (G_MENU_MODEL (keys)) < MAX_KEYS)
           append_key (keys, event_name, field->path, other->path);
       }

@@ -207,6 +207,8 @@ draw_row (Frame *frame, guint index, double clip_top)
   WEFT_LANE_GET_CLASS (lane)->draw (lane, canvas);
   if (row->kind == WEFT_ROW_CPU || row->kind == WEFT_ROW_STREAM)
     draw_gaps (frame, lane, top + 2, bottom - 2);
+  else if (WEFT_LANE_GET_CLASS (lane)->export_values)
+    draw_gaps (frame, lane, bottom - 5, bottom);
 }
 
 static void

@@ -98,8 +98,7 @@ add_resource (WeftReport *report,
   cell++->text = weft_report_keep (report, chart->name);
   cell++->text = weft_report_keep (report, series->name);
   cell++->text = weft_chart_get_unit (chart);
-  *cell++ = real_or_nothing (
-      chart->quantity == WEFT_QUANTITY_PLAIN ? bin.last : round (bin.last * 1000) / 1000);
+  *cell++ = real_or_nothing (get_value (chart, bin));
   *cell++ = real_or_nothing (chart->style == WEFT_CHART_LEVEL ? min : NAN);
   *cell = real_or_nothing (chart->style == WEFT_CHART_LEVEL ? max : NAN);
 }

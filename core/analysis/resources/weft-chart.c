@@ -119,10 +119,11 @@ weft_chart_format (const WeftChart *self, double value)
   if (self->is_hex && value >= 0 && value < 0x1p64 && value == floor (value))
     return g_strdup_printf ("%s0x%" G_GINT64_MODIFIER "x", value > 0x1p53 ? "≈" : "",
                             (guint64) value);
-  /* What a field holds is shown in full. */
+  /* A field may be an id or an address, so that its whole part is shown in full. */
+  if (*unit == '\0' && value == floor (value) && fabs (value) < 0x1p64)
+    return g_strdup_printf ("%.0f", value);
   if (*unit == '\0')
-    return g_strdup_printf (value == floor (value) && fabs (value) < 0x1p64 ? "%.0f" : "%.15g",
-                            value);
+    return g_strdup_printf ("%.*g", (int) fmin (fmax (log10 (fabs (value)) + 7, 6), 15), value);
   if (self->quantity == WEFT_QUANTITY_PERCENT)
     return g_strdup_printf ("%.3g%%", round (value * 100) / 100);
   for (; fabs (value) >= 999.5 && power + 1 < G_N_ELEMENTS (prefixes); power++)

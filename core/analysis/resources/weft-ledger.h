@@ -7,7 +7,7 @@ typedef enum
 {
   WEFT_TRANSFER_IN,    /* read or received */
   WEFT_TRANSFER_OUT,   /* written or sent */
-  WEFT_TRANSFER_OTHER, /* a flush, a sync or a discard */
+  WEFT_TRANSFER_OTHER, /* a flush, a sync or a discard; or it is unknown */
 } WeftDirection;
 
 typedef struct

@@ -26,6 +26,7 @@ add_chart (Builder *self,
   WeftChart *chart = weft_chart_new (self->index, self->store, style, quantity);
 
   chart->machine = machine;
+  chart->min = 0;
   chart->name = instance != NULL ? weft_chart_print (chart, "%s/%s", name, instance) : name;
   chart->title = title;
   chart->subtitle = instance != NULL ? weft_chart_print (chart, "%s", instance) : NULL;
@@ -108,14 +109,19 @@ add_throughput (Builder *self, const WeftTimeSeries *account)
 {
   gboolean is_disk = account->kind == WEFT_RESOURCE_DISK;
   const WeftTimeSeries *in = find_sibling (self, *account, account->kind + 1),
-                       *out = find_sibling (self, *account, account->kind + 2);
+                       *out = find_sibling (self, *account, account->kind + 2),
+                       *moved = is_disk ? find_sibling (self, *account, WEFT_RESOURCE_MOVED) : NULL;
   g_autofree char *name = weft_resource_get_name (account);
   WeftChart *chart;
 
-  if (in == NULL && out == NULL)
+  if (in == NULL && out == NULL && moved == NULL)
     return;
   chart = add_chart (self, account->machine, WEFT_CHART_RATE, WEFT_QUANTITY_BYTES,
                      is_disk ? "disk" : "network", is_disk ? _ ("Disk") : _ ("Network"), name);
+  if (moved != NULL)
+    weft_chart_add (chart, moved, "", "");
+  if (in == NULL && out == NULL)
+    return;
   weft_chart_add (chart, in, is_disk ? "read" : "received", is_disk ? _ ("Read") : _ ("Received"));
   weft_chart_add (chart, out, is_disk ? "written" : "sent", is_disk ? _ ("Written") : _ ("Sent"));
 }
@@ -153,7 +159,6 @@ add_heap (Builder *self, const WeftTimeSeries *series)
                                 "heap", _ ("Heap"), number);
 
   weft_chart_add (chart, series, "", "");
-  chart->min = fmin (chart->min, 0);
   if (pid != 0 && *series->label != '\0')
     chart->subtitle = weft_chart_print (chart, "%s (%u)", series->label, pid);
   if (series->end != WEFT_TIME_MAX)

@@ -22,6 +22,7 @@ typedef enum
   SAMPLED_FAULTS,
   DISK_NAME,
   ISSUE,
+  REQUEUE,
   COMPLETE,
   PACKET,
   EARLY_PACKET, /* the same on its way there, which counts only in a trace that lacks the other */
@@ -50,9 +51,9 @@ static const Meaning meanings[] = {
   { PERF_FAULTS, WEFT_RESOURCE_SAMPLED_FAULTS, .amount = "perf_period" },
   { PERF_FAULTS, WEFT_RESOURCE_FAULT_SAMPLES, .place = "perf_ip" },
   { "lttng_statedump_block_device", DISK_NAME, WEFT_RESOURCE_DISK, "dev", .text = "diskname" },
-  { "block_rq_issue", ISSUE, WEFT_RESOURCE_DISK, "dev", "tid|common_pid", "rwbs", "sector" },
-  { "block_rq_issue", ISSUE, WEFT_RESOURCE_DISK, "dev", NULL, "rwbs", "sector" },
-  { "block_rq_complete", COMPLETE, WEFT_RESOURCE_DISK, "dev", "nr_sector", "rwbs", "sector",
+  { "block_rq_issue", ISSUE, WEFT_RESOURCE_DISK, "dev", .place = "sector" },
+  { "block_rq_requeue", REQUEUE, WEFT_RESOURCE_DISK, "dev", .place = "sector" },
+  { "block_rq_complete", COMPLETE, WEFT_RESOURCE_DISK, "dev", "nr_sector", .place = "sector",
     .failure = "error|errors" },
   { "net_dev_xmit", PACKET, WEFT_RESOURCE_SENT, NULL, "len", "name", .failure = "rc" },
   { "net_dev_queue", EARLY_PACKET, WEFT_RESOURCE_SENT, NULL, "len", "name" },
@@ -104,6 +105,7 @@ typedef struct
   guint account;
   WeftDirection direction;
   gint64 tid;
+  gboolean is_requeued;
 } Request;
 
 typedef struct
@@ -113,6 +115,12 @@ typedef struct
   WeftHeaps *heaps;
   GHashTable *requests; /* that were issued */
 } Resources;
+
+static gboolean
+is_request (Action action)
+{
+  return action >= ISSUE && action <= COMPLETE;
+}
 
 static gpointer
 probe (WeftProducer *producer, const WeftSource *source, const WeftEventClass *class)
@@ -137,6 +145,10 @@ probe (WeftProducer *producer, const WeftSource *source, const WeftEventClass *c
             || (row->text != NULL && found.text.type == NULL)
             || (row->place != NULL && found.place.type == NULL))
           continue;
+        if (is_request (row->action))
+          found.text = FIND (PAYLOAD, "rwbs");
+        if (row->action == ISSUE)
+          found.amount = FIND (PAYLOAD, "tid|common_pid");
         if (row->kind == WEFT_RESOURCE_HEAP)
           {
             found.id = FIND (CONTEXT, "vpid");
@@ -198,8 +210,14 @@ map (WeftWorker *worker, const WeftEvent *event, gconstpointer data)
                                       * (guint64) weft_event_read_integer (event, &probe->factor));
   if (meaning->kind != WEFT_RESOURCE_HEAP)
     details.cpu = (gint16) weft_inspector_get_cpu (worker->inspector, event);
-  if (meaning->action == ISSUE || meaning->action == COMPLETE)
-    details.direction = read_direction (event, &probe->text);
+  if (is_request (meaning->action))
+    {
+      details.direction = read_direction (event, &probe->text);
+      /* A discard moves no data. */
+      if (meaning->action == COMPLETE && details.direction == WEFT_TRANSFER_OTHER
+          && probe->text.type != NULL)
+        details.sample.amount = 0;
+    }
   weft_emit_with_text (worker, &details, sizeof details, event, &probe->text);
 }
 
@@ -239,11 +257,29 @@ fold_gap (Resources *self, const WeftRecord *record)
     weft_series_put_state (&self->set, series, record->order, 0);
 }
 
+/* A request that is issued again still belongs to the thread that did so first. */
+static void
+issue (Resources *self, const Request *request, Action action)
+{
+  Request *issued = g_hash_table_lookup (self->requests, request);
+
+  if (issued != NULL && (action == REQUEUE || issued->is_requeued))
+    issued->is_requeued = action == REQUEUE;
+  else if (action == ISSUE)
+    {
+      if (g_hash_table_size (self->requests) == MAX_REQUESTS)
+        g_hash_table_remove_all (self->requests);
+      g_hash_table_add (self->requests, g_memdup2 (request, sizeof *request));
+    }
+}
+
 static void
 fold_request (Resources *self, WeftTime time, const Details *details)
 {
   const Sample *sample = &details->sample;
-  const WeftTimeSeries *disk = get_series (self, sample, WEFT_RESOURCE_DISK, "");
+  /* Device 0 has the commands that are for no disk. */
+  const WeftTimeSeries *disk =
+      sample->id != 0 ? get_series (self, sample, WEFT_RESOURCE_DISK, "") : NULL;
   Request key = { details->place, disk != NULL ? disk->number : 0, details->direction,
                   sample->amount > 0 ? sample->amount : -1 };
   WeftTransfer transfer = { time, key.account, key.direction, 0, -1, details->cpu };
@@ -251,11 +287,9 @@ fold_request (Resources *self, WeftTime time, const Details *details)
 
   if (disk == NULL)
     return;
-  if (sample->action == ISSUE)
+  if (sample->action != COMPLETE)
     {
-      if (g_hash_table_size (self->requests) == MAX_REQUESTS)
-        g_hash_table_remove_all (self->requests);
-      g_hash_table_add (self->requests, g_memdup2 (&key, sizeof key));
+      issue (self, &key, sample->action);
       return;
     }
 
@@ -264,10 +298,7 @@ fold_request (Resources *self, WeftTime time, const Details *details)
   /* A write that needed a flush is reported a second time once that is done, without sectors. */
   else if (sample->amount == 0 && key.direction == WEFT_TRANSFER_OUT)
     return;
-  if (details->has_failed)
-    transfer.bytes = -1;
-  else if (key.direction != WEFT_TRANSFER_OTHER)
-    transfer.bytes = (gint64) (guint32) sample->amount * SECTOR_BYTES;
+  transfer.bytes = details->has_failed ? -1 : (sample->amount & G_MAXUINT32) * SECTOR_BYTES;
   weft_ledger_add (self->set.producer.store, WEFT_LEDGER_DISKS, &transfer);
   if (transfer.bytes > 0)
     weft_series_put_amount (&self->set,
@@ -361,6 +392,7 @@ fold_record (Resources *self, const WeftRecord *record)
       weft_series_set_label (set, get_series (self, sample, sample->kind, ""), text);
       break;
     case ISSUE:
+    case REQUEUE:
     case COMPLETE:
       fold_request (self, time, details);
       break;
@@ -419,7 +451,7 @@ weft_resources_get (WeftIndex *index)
   g_return_val_if_fail (index != NULL, NULL);
 
   static const WeftProducerClass class = { .name = "resources",
-                                           .version = 1,
+                                           .version = 2,
                                            .wants_gaps = TRUE,
                                            .probe = probe,
                                            .map = map,

@@ -9,6 +9,7 @@ typedef enum
   WEFT_RESOURCE_DISK, /* `id` is the device; an account, without values */
   WEFT_RESOURCE_READ,
   WEFT_RESOURCE_WRITTEN,
+  WEFT_RESOURCE_MOVED,     /* the trace does not say which way */
   WEFT_RESOURCE_INTERFACE, /* by `name`; an account too */
   WEFT_RESOURCE_RECEIVED,
   WEFT_RESOURCE_SENT,

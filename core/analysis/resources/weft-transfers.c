@@ -31,12 +31,12 @@ new_report (const WeftQuestion *question, WeftTransfersKind kind)
     { "bytes", N_ ("Bytes"), WEFT_UNIT_COUNT, ADDS_UP | WEFT_MEASURE_MAIN },
     { is_network ? "received" : "reads", is_network ? N_ ("Packets In") : N_ ("Reads"),
       WEFT_UNIT_COUNT, ADDS_UP },
-    { is_network ? "received_bytes" : "read_bytes", is_network ? N_ ("Received") : N_ ("Read"),
-      WEFT_UNIT_COUNT, ADDS_UP },
+    { is_network ? "received_bytes" : "read_bytes",
+      is_network ? N_ ("Bytes In") : N_ ("Bytes Read"), WEFT_UNIT_COUNT, ADDS_UP },
     { is_network ? "sent" : "writes", is_network ? N_ ("Packets Out") : N_ ("Writes"),
       WEFT_UNIT_COUNT, ADDS_UP },
-    { is_network ? "sent_bytes" : "written_bytes", is_network ? N_ ("Sent") : N_ ("Written"),
-      WEFT_UNIT_COUNT, ADDS_UP },
+    { is_network ? "sent_bytes" : "written_bytes",
+      is_network ? N_ ("Bytes Out") : N_ ("Bytes Written"), WEFT_UNIT_COUNT, ADDS_UP },
     { "errors", N_ ("Errors"), WEFT_UNIT_COUNT, ADDS_UP },
     { "total_ns", N_ ("Total"), WEFT_UNIT_DURATION, ADDS_UP },
     { "max_ns", N_ ("Maximum"), WEFT_UNIT_DURATION },
@@ -75,10 +75,10 @@ add_transfer (WeftReportRow *row, WeftTransfersKind kind, const WeftTransfer *tr
   gint64 bytes = CLAMP (transfer->bytes, 0, G_MAXINT64 - cells[COLUMN_BYTES].number);
 
   cells[COLUMN_COUNT].number++;
+  cells[COLUMN_BYTES].number += bytes;
   cells[COLUMN_ERRORS].number += transfer->bytes < 0;
   if (transfer->direction != WEFT_TRANSFER_OTHER)
     {
-      cells[COLUMN_BYTES].number += bytes;
       cells[COLUMN_IN + 2 * transfer->direction].number++;
       cells[COLUMN_IN + 2 * transfer->direction + 1].number += bytes;
     }

@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
+#include "core/base/weft-bisect.h"
 #include "core/filter/weft-field-path.h"
 #include "core/filter/weft-filter.h"
 #include "core/rules/weft-datum.h"
@@ -10,6 +11,7 @@
 #define MAX_SERIES 2000
 #define MAX_LABELS 64
 #define MAX_KEY_BYTES 256
+#define N_BY_NAME 8
 
 typedef enum
 {
@@ -318,6 +320,12 @@ compare_series (gconstpointer first, gconstpointer second)
              ?: (a->id > b->id) - (a->id < b->id);
 }
 
+static int
+compare_names (gconstpointer a, gconstpointer b)
+{
+  return strverscmp (((const WeftTimeSeries *) a)->name, ((const WeftTimeSeries *) b)->name);
+}
+
 static void
 add_values (const WeftCounter *self, WeftChart *chart, const WeftTimeSeries *series)
 {
@@ -360,6 +368,12 @@ weft_counter_build (WeftCounter *self, WeftProgress *progress, GError **error)
   chart->is_split = self->key != KEY_NONE;
   list = weft_series_set_list (&self->set, &is_full);
   g_array_sort (list, compare_series);
+  /* So that a key has one colour in all its counters. */
+  if (list->len > 0)
+    qsort (list->data,
+           WEFT_BISECT (MIN (list->len, N_BY_NAME), i,
+                        g_array_index (list, WeftTimeSeries, i).kind == VALUES),
+           sizeof (WeftTimeSeries), compare_names);
   for (guint i = 0; i < list->len; i++)
     {
       const WeftTimeSeries *series = &g_array_index (list, WeftTimeSeries, i);
