@@ -168,7 +168,7 @@ put_lane (Picture *self, const WeftLaneKey *lane)
 static void
 put_curve (Picture *self, const char *title, const WeftCounterBin *bins)
 {
-  double least = NAN, most = NAN, previous = NAN;
+  double least = NAN, most = NAN;
   g_autofree char *extent = NULL;
 
   for (guint i = 0; i < self->grid.n_bins; i++)
@@ -177,8 +177,9 @@ put_curve (Picture *self, const char *title, const WeftCounterBin *bins)
       most = fmax (most, fmax (bins[i].max, bins[i].last));
     }
   g_string_append (self->out, "<path fill='none' stroke='#1c71d8' d='");
-  for (guint i = 0; i < self->grid.n_bins; previous = bins[i++].last)
+  for (guint i = 0; i < self->grid.n_bins; i++)
     {
+      double previous = i > 0 ? bins[i - 1].last : NAN;
       double values[] = { isnan (previous) ? bins[i].last : previous,
                           fmin (bins[i].min, bins[i].last), fmax (bins[i].max, bins[i].last),
                           bins[i].last };

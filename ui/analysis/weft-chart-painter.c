@@ -317,7 +317,13 @@ draw_legend (Painter *self, double x)
   double y = canvas->y + MARGIN + LINE_HEIGHT / 2.0, right = canvas->x + canvas->width;
   g_autofree char *more = NULL;
 
-  for (x = MAX (x, canvas->x + 80) + SWATCH; x < right; x += 2 * SWATCH)
+  x = MAX (x, canvas->x + 80) + SWATCH;
+  if (chart->style == WEFT_CHART_LEVEL && chart->series->len > MAX_LINES)
+    {
+      more = g_strdup_printf (_ ("%u of %u drawn"), MAX_LINES, chart->series->len);
+      x += 2 * SWATCH + weft_canvas_label (canvas, x, right, y, more, canvas->palette->dim_text);
+    }
+  while (x + 6 * SWATCH < right)
     {
       g_autofree char *title = NULL;
       guint best = 0;
@@ -330,12 +336,11 @@ draw_legend (Painter *self, double x)
       title = weft_text_line (weft_chart_get_drawn_title (chart, best), -1);
       weft_canvas_fill (canvas, x, x + SWATCH, y - SWATCH / 2.0, y + SWATCH / 2.0,
                         get_color (self, best));
-      x += SWATCH + weft_canvas_label (canvas, x + SWATCH, right, y, title, canvas->palette->text);
+      x += 3 * SWATCH
+           + weft_canvas_label (canvas, x + SWATCH, right, y, title, canvas->palette->text);
     }
-  if (chart->style == WEFT_CHART_LEVEL && chart->series->len > MAX_LINES)
-    more = g_strdup_printf (_ ("%u of %u drawn"), MAX_LINES, chart->series->len);
-  if (more != NULL || chart->note != NULL)
-    weft_canvas_label (canvas, x, right, y, more ?: chart->note, canvas->palette->dim_text);
+  if (chart->note != NULL)
+    weft_canvas_label (canvas, x, right, y, chart->note, canvas->palette->dim_text);
 }
 
 gint64
