@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "core/base/weft-text.h"
+#include "core/decode/weft-log-level.h"
 #include "core/export/weft-value-text.h"
 #include "core/filter/weft-filter-text.h"
 #include "ui/events/weft-event-lines.h"
@@ -19,6 +20,7 @@ static const struct
   [WEFT_COLUMN_CHANNEL] = { "channel", N_ ("Channel") },
   [WEFT_COLUMN_CPU] = { "cpu", N_ ("CPU") },
   [WEFT_COLUMN_THREAD] = { "thread", N_ ("Thread") },
+  [WEFT_COLUMN_LEVEL] = { "loglevel", N_ ("Log Level") },
   [WEFT_COLUMN_EVENT] = { "event", N_ ("Event") },
   [WEFT_COLUMN_FIELDS] = { "fields", N_ ("Fields") },
 };
@@ -51,8 +53,13 @@ weft_event_column_new_for_field (const char *path)
 WeftEventColumn *
 weft_event_column_copy (const WeftEventColumn *self)
 {
-  return self->kind == WEFT_COLUMN_FIELD ? weft_event_column_new_for_field (self->name)
-                                         : weft_event_column_new (self->kind);
+  WeftEventColumn *copy;
+
+  if (self->kind != WEFT_COLUMN_FIELD)
+    return weft_event_column_new (self->kind);
+  copy = weft_event_column_new_for_field (self->name);
+  copy->path->origin = self->path->origin;
+  return copy;
 }
 
 void
@@ -118,10 +125,14 @@ weft_event_column_format (const WeftEventColumn *self,
       return row->runner.known
                  ? weft_describe_thread (row->runner.comm, row->runner.tid, row->runner.hex_id)
                  : g_strdup ("");
+    case WEFT_COLUMN_LEVEL:
+      value = weft_log_level_get_value (row->class);
+      return value != NULL ? weft_value_to_text (value) : g_strdup ("");
     case WEFT_COLUMN_EVENT:
       return weft_text_line (row->class->name, -1);
     case WEFT_COLUMN_FIELD:
-      value = weft_field_path_resolve (self->path, row->named != NULL ? row->named : row->fields);
+      value = weft_field_path_pick (self->path, row->class,
+                                    row->named != NULL ? row->named : row->fields, row->packet);
       return value != NULL ? weft_value_to_text (value)
                            : g_strdup (row->fields->is_abridged ? "…" : "");
     default:
@@ -188,10 +199,15 @@ weft_event_column_dup_clause (const WeftEventColumn *self, const WeftRow *row)
       return row->cpu >= 0 ? weft_filter_clause_for_integer ("cpu", row->cpu) : NULL;
     case WEFT_COLUMN_THREAD:
       return row->runner.known ? weft_filter_clause_for_integer ("tid", row->runner.tid) : NULL;
+    case WEFT_COLUMN_LEVEL:
+      value = weft_log_level_get_value (row->class);
+      return value != NULL ? weft_filter_clause_for_scalar ("loglevel", value) : NULL;
     case WEFT_COLUMN_EVENT:
       return weft_filter_clause_for_text ("event", row->class->name, -1);
     case WEFT_COLUMN_FIELD:
-      value = weft_field_path_resolve (self->path, row->fields);
+      value = weft_field_path_pick (self->path, row->class, row->fields, row->packet);
+      if (value != NULL && self->path->origin != WEFT_ORIGIN_EVENT)
+        return weft_filter_clause_for_scalar (self->name, value);
       return value != NULL && !row->fields->is_abridged
                  ? weft_filter_clause_for_value (row->fields, value)
                  : NULL;

@@ -13,6 +13,7 @@ typedef enum
   WEFT_COLUMN_CHANNEL,
   WEFT_COLUMN_CPU,
   WEFT_COLUMN_THREAD,
+  WEFT_COLUMN_LEVEL,
   WEFT_COLUMN_EVENT,
   WEFT_COLUMN_FIELD, /* the only kind that a list may have several of */
   WEFT_COLUMN_FIELDS,

@@ -34,8 +34,10 @@ on_field_columns_changed (WeftEventList *self)
     {
       WeftEventColumn *column = weft_event_column_new_for_field (path);
 
-      if (column != NULL)
-        insert_column (self, column);
+      if (column == NULL)
+        continue;
+      weft_field_path_bind (column->path, weft_session_get_trace (self->session));
+      insert_column (self, column);
     }
   weft_event_list_fit_columns (self);
 }
