@@ -62,11 +62,9 @@ name_host (const WeftTrace *trace, WeftThread *thread)
     thread->host = g_intern_string (trace->machines->pdata[thread->machine]);
 }
 
-WeftCatalog *
-weft_index_dup_catalog (WeftIndex *self)
+static WeftCatalog *
+make_catalog (WeftIndex *self)
 {
-  g_return_val_if_fail (self != NULL, NULL);
-
   const WeftModel *model = self->states->model;
   WeftCatalog *catalog = weft_catalog_new ();
   gboolean complete = weft_index_is_complete (self);
@@ -87,6 +85,19 @@ weft_index_dup_catalog (WeftIndex *self)
   add_stream_cpus (self, trace, catalog);
   catalog->n_lost_events = count_lost_events (catalog->diagnostics);
   return catalog;
+}
+
+/* That of a finished trace is made once. */
+WeftCatalog *
+weft_index_dup_catalog (WeftIndex *self)
+{
+  g_return_val_if_fail (self != NULL, NULL);
+
+  if (weft_index_get_frontier (self) <= WEFT_TIME_MAX)
+    return make_catalog (self);
+  if (g_once_init_enter (&self->catalog))
+    g_once_init_leave (&self->catalog, make_catalog (self));
+  return weft_catalog_ref (self->catalog);
 }
 
 gboolean

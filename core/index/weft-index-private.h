@@ -16,7 +16,8 @@ struct _WeftIndex
   WeftStatesProducer *states;
   struct _WeftCodeMap *code_map; /* or NULL */
   struct _WeftSymbols *symbols;
-  char *trace_digest; /* once it is needed */
+  WeftCatalog *catalog; /* once it is final */
+  char *trace_digest;   /* once it is needed */
 
   GMutex mutex; /* held only briefly */
   WeftTrace *trace;

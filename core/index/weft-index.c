@@ -73,6 +73,7 @@ index_clear (gpointer data)
     weft_names_free (self->names);
   weft_trace_unref (self->trace);
   g_clear_pointer (&self->rules, weft_rules_unref);
+  g_clear_pointer (&self->catalog, weft_catalog_unref);
   g_free (self->trace_digest);
   g_mutex_clear (&self->mutex);
   g_mutex_clear (&self->preview_mutex);

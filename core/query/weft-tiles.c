@@ -203,7 +203,7 @@ weft_catalog_for_range (WeftIndex *index, WeftRange range, GCancellable *cancell
   g_autoptr (WeftIndex) view = weft_index_dup_view (index, range, cancellable);
   WeftCatalog *catalog = weft_index_dup_catalog (index);
 
-  if (view != index && range.end > catalog->range.end)
+  if (view != index && !catalog->complete && range.end > catalog->range.end)
     {
       g_autoptr (WeftCatalog) preview = weft_index_dup_catalog (view);
 

@@ -6,6 +6,7 @@ cli_tests = [
   'commands',
   'export',
   'filters',
+  'findings',
   'follow',
   'harm',
   'lttng',

@@ -3,6 +3,7 @@ ui_sources += files(
   'weft-bookmarks-panel.c',
   'weft-details-panel.c',
   'weft-details.c',
+  'weft-findings-panel.c',
   'weft-plot-menu.c',
   'weft-sidebar.c',
   'weft-trace-panel.c',

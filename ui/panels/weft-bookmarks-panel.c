@@ -7,6 +7,7 @@
 #include "ui/session/weft-bookmark-model.h"
 #include "ui/session/weft-commands.h"
 #include "ui/session/weft-describe.h"
+#include "ui/session/weft-findings-model.h"
 #include "ui/widgets/weft-swatch.h"
 #include "ui/widgets/weft-view-actions.h"
 
@@ -96,16 +97,20 @@ go_to_previous (GSimpleAction *action, GVariant *parameter, gpointer self)
   step (self, FALSE);
 }
 
-/* Marks the selection, or else the visible range. */
+/* Marks the selection, or else the visible range. A finding has its name and note already. */
 static void
 add_bookmark (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
   WeftBookmarksPanel *self = data;
   WeftSelection *selection = weft_session_get_selection (self->session);
   const WeftLaneKey *lane = weft_selection_get_lane (selection);
+  const WeftReportRow *finding =
+      weft_findings_model_get_selected (weft_findings_model_get (self->session));
   WeftBookmark bookmark = WEFT_BOOKMARK_INIT;
-  g_autofree char *name = g_strdup_printf (
-      _ ("Bookmark %u"), g_list_model_get_n_items (G_LIST_MODEL (self->model)) + 1);
+  g_autofree char *name =
+      finding != NULL ? weft_finding_get_title (finding)
+                      : g_strdup_printf (_ ("Bookmark %u"),
+                                         g_list_model_get_n_items (G_LIST_MODEL (self->model)) + 1);
 
   if (!weft_selection_get_range (selection, &bookmark.range))
     bookmark.range = weft_viewport_get_target (weft_session_get_viewport (self->session));
@@ -114,7 +119,14 @@ add_bookmark (GSimpleAction *action, GVariant *parameter, gpointer data)
   else if (lane != NULL)
     bookmark.cpu = (int) lane->id;
   bookmark.name = name;
-  weft_bookmark_editor_begin (self->editor, &bookmark);
+  if (finding == NULL)
+    {
+      weft_bookmark_editor_begin (self->editor, &bookmark);
+      return;
+    }
+  bookmark.note = finding->text;
+  weft_bookmark_model_add (self->model, &bookmark);
+  weft_session_say (self->session, _ ("Kept “%s” as a bookmark"), name);
 }
 
 static void

@@ -4,6 +4,7 @@
 #include <glib/gi18n.h>
 
 #include "core/base/weft-text.h"
+#include "ui/session/weft-commands.h"
 #include "ui/session/weft-describe.h"
 #include "ui/timeline/weft-ruler.h"
 
@@ -230,7 +231,9 @@ on_chosen (gpointer owner, gpointer input, gpointer result, const GError *error)
   /* What is not a state has no other way to show as chosen. */
   if (item && (pick->whole || !item->has_interval))
     range = weft_range_intersect (item->range, weft_session_get_trace (self->session)->range);
-  if (item && item->has_event)
+  if (item && item->is_elsewhere)
+    weft_choose_range (self->session, range, &item->lane);
+  else if (item && item->has_event)
     weft_selection_select_event (self->selection, &item->event, key);
   else if (item && item->has_interval)
     weft_selection_select_interval (self->selection, range, key, &item->interval);

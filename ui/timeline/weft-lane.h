@@ -16,6 +16,8 @@ typedef struct
   WeftInterval interval;
   gboolean has_event;
   WeftEventId event;
+  gboolean is_elsewhere; /* it stands for `range` on `lane`, where a click goes */
+  WeftLaneKey lane;
 } WeftLaneItem;
 
 #define WEFT_TYPE_LANE (weft_lane_get_type ())

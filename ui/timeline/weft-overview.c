@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "ui/session/weft-bookmark-model.h"
+#include "ui/session/weft-findings-model.h"
 #include "ui/timeline/weft-canvas-private.h"
 #include "ui/timeline/weft-marks.h"
 #include "ui/widgets/weft-view-actions.h"
@@ -12,6 +13,7 @@
 #define MIN_HANDLE_WIDTH 4
 #define DRAG_THRESHOLD 3
 #define TOP_MARGIN 7
+#define FLAG_SIZE 6
 
 typedef enum
 {
@@ -151,6 +153,27 @@ draw_places (WeftOverview *self, WeftCanvas *canvas)
                 weft_color_fade (canvas->palette->accent, range.begin == range.end ? 1 : 0.35));
 }
 
+/* Flags that hang from the top. The serious ones come last, and so lie over the others. */
+static void
+draw_findings (WeftOverview *self, WeftCanvas *canvas)
+{
+  const WeftReport *report =
+      weft_findings_model_get_report (weft_findings_model_get (self->session));
+
+  for (guint i = report != NULL ? report->rows->len : 0; i-- > 0;)
+    {
+      const WeftReportRow *finding = weft_report_row (report, i);
+      GdkRGBA color =
+          weft_finding_is_high (finding) ? canvas->palette->loss : canvas->palette->dim_text;
+      double x = weft_canvas_time_to_x (canvas, finding->range.begin);
+
+      draw_range (canvas, finding->range, 2, 0, 2, color);
+      for (int row = 0; row < FLAG_SIZE; row++)
+        weft_canvas_fill (canvas, x - FLAG_SIZE + row, x + FLAG_SIZE - row, 2 * row, 2 * row + 2,
+                          color);
+    }
+}
+
 static void
 draw_handle (WeftOverview *self, WeftCanvas *canvas)
 {
@@ -187,6 +210,7 @@ weft_overview_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
   draw_graph (&canvas, self->tools.filter, canvas.palette->match, 0.6);
   draw_graph (&canvas, self->tools.search, canvas.palette->text, 0.3);
   draw_handle (self, &canvas);
+  draw_findings (self, &canvas);
   draw_places (self, &canvas);
   weft_tile_cache_end_frame (self->tools.tiles);
   weft_canvas_end_widget (&canvas, widget, snapshot);
@@ -333,6 +357,7 @@ weft_overview_new (WeftSession *session, WeftLaneModel *model)
   /* The filter reports whenever indexing advances, too. */
   weft_watch (weft_session_get_filter (session), "counted", on_more_known, self);
   weft_watch (weft_session_get_search (session), "counted", on_more_known, self);
+  weft_watch (weft_findings_model_get (session), "changed", gtk_widget_queue_draw, self);
   weft_watch (model, "changed", gtk_widget_queue_draw, self);
   weft_watch (self->viewport, "changed", gtk_widget_queue_draw, self);
   weft_watch (weft_session_get_selection (session), "changed", gtk_widget_queue_draw, self);

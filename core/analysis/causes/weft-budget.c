@@ -22,17 +22,39 @@ typedef struct
   GHashTable *shares;
 } Budget;
 
+static const struct
+{
+  const char *name;
+  const char *title;
+} causes[WEFT_N_CAUSES] = {
+  { "unknown", NC_ ("cause", "Unknown") },
+  { "own-work", NC_ ("cause", "Own Work") },
+  { "page-faults", NC_ ("cause", "Page Faults") },
+  { "interrupts", NC_ ("cause", "Interrupts") },
+  { "preempted", NC_ ("cause", "Preempted") },
+  { "throttled", NC_ ("cause", "Throttled") },
+  { "timer", NC_ ("cause", "Timer") },
+  { "disk", NC_ ("cause", "Disk") },
+  { "network", NC_ ("cause", "Network") },
+  { "priority-inversion", NC_ ("cause", "Priority Inversion") },
+  { "lock", NC_ ("cause", "Lock") },
+  { "thread", NC_ ("cause", "Another Thread") },
+};
+
 const char *
 weft_cause_name (WeftCause cause)
 {
-  static const char *const names[WEFT_N_CAUSES] = {
-    "unknown", "own-work", "page-faults", "interrupts",         "preempted", "throttled",
-    "timer",   "disk",     "network",     "priority-inversion", "lock",      "thread",
-  };
-
   g_return_val_if_fail (cause < WEFT_N_CAUSES, NULL);
 
-  return names[cause];
+  return causes[cause].name;
+}
+
+const char *
+weft_cause_get_title (WeftCause cause)
+{
+  g_return_val_if_fail (cause < WEFT_N_CAUSES, NULL);
+
+  return g_dpgettext2 (GETTEXT_PACKAGE, "cause", causes[cause].title);
 }
 
 static guint

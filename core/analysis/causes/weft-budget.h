@@ -23,5 +23,6 @@ GArray *weft_budget_find (WeftIndex *index,
 
 /* What `thread` did for that time, as a translated clause that is fit to show. */
 char *weft_share_describe (const WeftShare *self, const WeftThread *thread);
-/* For scripts: "priority-inversion". Any thread may call it. */
+/* For scripts, as "priority-inversion"; and translated. Any thread may call these. */
 const char *weft_cause_name (WeftCause cause);
+const char *weft_cause_get_title (WeftCause cause);

@@ -190,7 +190,7 @@ add_share (WeftReport *report, const WeftShare *share, const WeftThread *thread)
   row->lane = weft_lane_key_for_thread (shown);
   row->range = (WeftRange){ share->longest.begin, share->longest.end };
   row->text = weft_report_keep (report, doing);
-  cell++->text = weft_cause_name (share->cause);
+  *cell++ = (WeftReportCell){ .number = share->cause, weft_cause_name (share->cause) };
   cell++->number = share->culprit != NULL ? share->culprit->tid : WEFT_NO_NUMBER;
   cell++->text =
       weft_report_keep (report, share->culprit != NULL ? share->culprit->name : share->device);

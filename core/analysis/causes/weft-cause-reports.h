@@ -5,7 +5,8 @@
 #include "core/analysis/report/weft-question.h"
 
 #define WEFT_WHY_NAME_COLUMN 3
-#define WEFT_BUDGET_CAUSE_COLUMN 0
+#define WEFT_BUDGET_CAUSE_COLUMN 0 /* whose number is the WeftCause */
+#define WEFT_BUDGET_CULPRIT_COLUMN 2
 #define WEFT_BUDGET_DURATION_COLUMN 3
 
 /* The steps of the wait that holds the scope's instant, or of the longest within its range:

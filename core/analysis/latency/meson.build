@@ -4,4 +4,5 @@ core_sources += files(
   'weft-latency.c',
   'weft-quantiles.c',
   'weft-ranking.c',
+  'weft-scatter.c',
 )

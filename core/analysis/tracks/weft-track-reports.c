@@ -1,4 +1,5 @@
 #include "core/analysis/tracks/weft-track-reports.h"
+#include "core/analysis/tracks/weft-clues.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -19,6 +20,7 @@ weft_tracks_add_all (WeftIndex *index)
 
   g_ptr_array_unref (weft_spans_list (index, NULL));
   weft_marker_counters_get (index);
+  weft_clues_get (index);
   weft_resources_get (index);
   if (rules != NULL && rules->has_lanes)
     weft_rule_lanes_get (index);
