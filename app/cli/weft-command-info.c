@@ -4,6 +4,7 @@
 #include <glib/gi18n.h>
 
 #include "core/analysis/profile/weft-profile-reports.h"
+#include "core/analysis/tracks/weft-spans.h"
 #include "core/analysis/tracks/weft-track-reports.h"
 #include "core/base/weft-text.h"
 #include "core/query/weft-tally.h"
@@ -192,6 +193,7 @@ static gboolean
 run_index (WeftCli *cli, GError **error)
 {
   g_autoptr (GPtrArray) producers = NULL;
+  g_autoptr (GPtrArray) spans = NULL;
 
   weft_tracks_add_all (cli->index);
   weft_profile_add_producers (cli->index);
@@ -199,6 +201,10 @@ run_index (WeftCli *cli, GError **error)
     return FALSE;
   /* Some can start only once the states are complete. */
   producers = weft_index_list_producers (cli->index, NULL);
+  spans = weft_spans_list (cli->index, NULL);
+  for (guint i = 0; i < spans->len; i++)
+    if (weft_spans_wait_for_request (spans->pdata[i]))
+      g_ptr_array_remove (producers, weft_spans_get_tracks (spans->pdata[i]));
   for (guint i = 0; i < producers->len; i++)
     if (!weft_producer_build (producers->pdata[i], &(WeftProgress){ cli->cancellable }, error))
       return FALSE;

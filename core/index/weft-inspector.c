@@ -363,6 +363,22 @@ weft_inspector_get_runner (WeftInspector *self, const WeftEvent *event)
   return &self->runner;
 }
 
+const WeftRunner *
+weft_inspector_get_nameless_runner (WeftInspector *self, const WeftEvent *event)
+{
+  const WeftOrigin *origin;
+
+  turn_to (self, event);
+  origin = self->dialect->events[event->class->index].origin;
+  if (!self->has_runner && origin != NULL && origin->tid.type != NULL && !origin->is_virtual)
+    {
+      weft_runner_read (&self->runner, event, &origin->tid, &origin->comm);
+      if (self->runner.tid >= 0)
+        return &self->runner;
+    }
+  return weft_inspector_get_runner (self, event);
+}
+
 gint64
 weft_inspector_get_pid (WeftInspector *self, const WeftEvent *event)
 {

@@ -21,6 +21,8 @@ const WeftFields *weft_inspector_get_fields (WeftInspector *self, const WeftEven
 const WeftFields *weft_inspector_get_packet (WeftInspector *self, const WeftEvent *event);
 /* To look its thread up in the index, use weft_runner_get_id(). */
 const WeftRunner *weft_inspector_get_runner (WeftInspector *self, const WeftEvent *event);
+/* The same, but perhaps without its name, which may cost a second reading of the stream. */
+const WeftRunner *weft_inspector_get_nameless_runner (WeftInspector *self, const WeftEvent *event);
 /* These give -1 if it is unknown. The process needs the index, unless the context names it. */
 int weft_inspector_get_cpu (WeftInspector *self, const WeftEvent *event);
 gint64 weft_inspector_get_pid (WeftInspector *self, const WeftEvent *event);

@@ -121,7 +121,7 @@ class Sorting(PerfCase):
 
     def test_more_than_fits_in_memory_and_its_copy_in_the_cache(self):
         perf = Recording(types=USUAL & ~CPU | writer.CALLCHAIN)
-        # Three memoryfuls: the first two overlap throughout, and the third only at its start.
+        # Many memoryfuls: those of the first two ranges overlap, and the third only at its start.
         times = [*range(1, 1500, 2), *range(1500, 0, -2), *range(1450, 1800)]
         self.save(perf.file([*(perf.sample(at, ip=n, chain=[n] * 5000) for n, at in
                                enumerate(times)), perf.lost(1900, 3)]))

@@ -1,5 +1,6 @@
 /* GLib leaks the folders' names on purpose when it isolates a test. Telling that leak from one of
- * Weft's takes whole stacks, and GLib has no frame pointers. */
+ * Weft's takes whole stacks, and GLib has no frame pointers. libtraceevent leaks a word of a
+ * description that it cannot parse. */
 #include <sanitizer/asan_interface.h>
 #include <sanitizer/lsan_interface.h>
 
@@ -12,5 +13,5 @@ __asan_default_options (void)
 const char *
 __lsan_default_suppressions (void)
 {
-  return "leak:g_set_user_dirs\n";
+  return "leak:g_set_user_dirs\nleak:libtraceevent.so\n";
 }

@@ -161,7 +161,7 @@ map (WeftWorker *worker, const WeftEvent *event, gconstpointer data)
 
   if (found->role == TIMER_START || found->role == REQUEST_INSERT || found->role == REQUEST_ISSUE)
     {
-      const WeftRunner *runner = weft_inspector_get_runner (worker->inspector, event);
+      const WeftRunner *runner = weft_inspector_get_nameless_runner (worker->inspector, event);
 
       record.tid = runner->known && runner->tid > 0 ? (gint32) runner->tid : -1;
     }

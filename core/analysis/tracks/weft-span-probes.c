@@ -156,7 +156,7 @@ emit (WeftWorker *worker,
       gsize length)
 {
   const WeftRunner *runner =
-      wants_thread ? weft_inspector_get_runner (worker->inspector, event) : NULL;
+      wants_thread ? weft_inspector_get_nameless_runner (worker->inspector, event) : NULL;
   gsize kept = text != NULL ? MIN (length, MAX_TEXT_BYTES) : 0;
   WeftMark *mark = weft_scan_job_emit (worker->job, sizeof *mark + kept + 1);
 

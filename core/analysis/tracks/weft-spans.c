@@ -577,6 +577,14 @@ weft_spans_come_first (const WeftSpans *self)
 }
 
 gboolean
+weft_spans_wait_for_request (const WeftSpans *self)
+{
+  g_return_val_if_fail (self != NULL, FALSE);
+
+  return (self->kind.flags & WEFT_SPAN_KIND_ON_REQUEST) != 0;
+}
+
+gboolean
 weft_spans_are_instants (const WeftSpans *self)
 {
   g_return_val_if_fail (self != NULL, FALSE);

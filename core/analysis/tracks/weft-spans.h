@@ -46,6 +46,8 @@ WeftTracks *weft_spans_get_tracks (WeftSpans *self);
 gboolean weft_spans_have_lanes (const WeftSpans *self);
 /* Whether they are what the program was traced for, so that their table comes up first. */
 gboolean weft_spans_come_first (const WeftSpans *self);
+/* Whether they are so rarely wanted that indexing leaves them out. */
+gboolean weft_spans_wait_for_request (const WeftSpans *self);
 /* Whether they are marks without a duration. */
 gboolean weft_spans_are_instants (const WeftSpans *self);
 /* Whether the spans of a thread's deeper tracks lie within those of the tracks above. */

@@ -7,6 +7,7 @@
 #include <glib/gi18n-lib.h>
 
 #define READ_BYTES (64 * 1024)
+#define BATCH_BYTES 8192
 /* The records that an interrupt may put between an event and its stack. */
 #define MAX_STACK_DISTANCE 256
 /* Where a record has `common_flags` and `common_pid`. */
@@ -30,6 +31,9 @@ typedef struct
   WeftDiagnostics *diagnostics;
   GByteArray *out;
   GArray *held; /* or NULL, if the file has no stacks */
+  /* Events on their way to `out`, since appending each by itself takes longer than decoding it. */
+  gsize n_batched;
+  guint8 batch[BATCH_BYTES];
 } Expansion;
 
 static void
@@ -53,11 +57,36 @@ place_at (const Expansion *self, guint64 stamp)
 }
 
 static void
+flush_batch (Expansion *self)
+{
+  g_byte_array_append (self->out, self->batch, self->n_batched);
+  self->n_batched = 0;
+}
+
+/* Returns FALSE unless the event is just a header and a copy of its record, and has room. */
+static inline gboolean
+batch_event (Expansion *self, const WeftTracefsEvent *event, const WeftDatPage *page)
+{
+  WeftFtraceHeader header = { event->id, weft_dat_scale (self->dat, page->stamp) };
+
+  if (!event->is_plain || page->size < event->size
+      || self->n_batched + sizeof header + event->size > BATCH_BYTES)
+    return FALSE;
+
+  memcpy (mempcpy (self->batch + self->n_batched, &header, sizeof header), page->record,
+          event->size);
+  self->n_batched += sizeof header + event->size;
+  return TRUE;
+}
+
+static void
 append_event (Expansion *self, const Held *held, const guint8 *record, gsize size)
 {
   WeftFtraceHeader header = { held->event->id, weft_dat_scale (self->dat, held->stamp) };
-  guint start = self->out->len;
+  guint start;
 
+  flush_batch (self);
+  start = self->out->len;
   g_byte_array_append (self->out, (const guint8 *) &header, sizeof header);
   for (guint i = 0; self->held != NULL && i < WEFT_FTRACE_N_STACKS; i++)
     if (self->dat->stacks[i] != NULL)
@@ -118,7 +147,10 @@ add_record (Expansion *self, const WeftDatPage *page)
                           _ ("the file does not describe the event with the id %u"),
                           (guint) weft_tracefs_number (page->record, 2, page->big_endian));
   else if (self->held == NULL)
-    append_event (self, &held, page->record, page->size);
+    {
+      if (!batch_event (self, held.event, page))
+        append_event (self, &held, page->record, page->size);
+    }
   else if ((stack = find_stack (self, page)) < 0 || !attach_stack (self, page, stack))
     {
       held.record = g_bytes_new (page->record, page->size);
@@ -201,6 +233,7 @@ weft_dat_expand (const WeftStream *stream,
       append_event (&self, one, g_bytes_get_data (one->record, NULL),
                     g_bytes_get_size (one->record));
     }
+  flush_batch (&self);
   *end_bit = is_whole ? (guint64) self.out->len * 8 : G_MAXUINT64;
   return self.out;
 }

@@ -30,6 +30,8 @@ weft_ftrace_schema_new (const char *format, WeftClock **clock)
   class->clock = *clock = weft_schema_add_clock (schema, "ftrace");
   class->event_header = weft_schema_new_type (schema, WEFT_TYPE_STRUCT, NULL);
   class->event_context = weft_schema_new_type (schema, WEFT_TYPE_STRUCT, NULL);
+  /* Even if it stays empty: most events are then one run of bytes, which is quickest to pass. */
+  class->event_context->align = 8;
   weft_type_add_member (class->event_header, "id", id, NULL);
   weft_type_add_member (class->event_header, "timestamp", stamp, NULL);
   weft_schema_add_env (schema, "tracer_name", "ftrace");

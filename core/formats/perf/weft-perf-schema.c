@@ -231,6 +231,29 @@ add_env (WeftSchema *schema, const WeftPerfHeader *header)
   weft_schema_add_env (schema, "tracer_name", "perf");
 }
 
+static WeftType *
+new_head_field (const Builder *self, guint bits, guint roles)
+{
+  WeftType *type = new_type (self, WEFT_TYPE_INTEGER, bits);
+
+  type->big_endian = G_BYTE_ORDER == G_BIG_ENDIAN;
+  type->roles = roles;
+  return type;
+}
+
+/* A WeftPerfHead as types, which a cursor reads far more quickly than through a function. */
+static void
+describe_head (const Builder *self, WeftStreamClass *channel)
+{
+  channel->event_header = new_type (self, WEFT_TYPE_STRUCT, 0);
+  channel->event_context = new_type (self, WEFT_TYPE_STRUCT, 0);
+  weft_type_add_member (channel->event_header, "timestamp",
+                        new_head_field (self, 64, WEFT_ROLE_BIT (WEFT_ROLE_CLOCK)), NULL);
+  weft_type_add_member (channel->event_header, "id",
+                        new_head_field (self, 32, WEFT_ROLE_BIT (WEFT_ROLE_EVENT_ID)), NULL);
+  weft_type_add_member (channel->event_context, NULL, new_head_field (self, 32, 0), NULL);
+}
+
 WeftSchema *
 weft_perf_schema_new (const WeftPerfLayout *layout, WeftHeaderReader read_header, GError **error)
 {
@@ -247,7 +270,11 @@ weft_perf_schema_new (const WeftPerfLayout *layout, WeftHeaderReader read_header
       WeftStreamClass *channel = weft_schema_add_stream_class (schema, i);
 
       channel->clock = clock;
-      channel->read_header = read_header;
+      if (i == WEFT_PERF_SAMPLES && clock != NULL
+          && weft_perf_header_attr (header, 0)->tags_all_records)
+        describe_head (&self, channel);
+      else /* Some events have no time. */
+        channel->read_header = read_header;
     }
   add_tagged_records (&self);
   for (guint i = 0; i < header->attrs->len; i++)

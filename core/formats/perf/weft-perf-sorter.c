@@ -1,5 +1,6 @@
 /* Each memoryful is sorted and written as a run of blocks. perf's records are nearly in order, so
- * that few blocks overlap those of another run. Only those are merged, and written again. */
+ * that few blocks overlap those of another run. Only those are merged, and written again. A
+ * thread of its own writes one memoryful while the next is being filled. */
 #include "core/formats/perf/weft-perf-sorter.h"
 
 #include <errno.h>
@@ -31,29 +32,80 @@ typedef struct
 
 typedef struct
 {
-  GArray *entries; /* or NULL */
-  gboolean needs_sorting;
   GArray *blocks;
   GArray *runs;
 } Stream;
 
+/* As a GByteArray, but without a call for each of so many small additions. */
+typedef struct
+{
+  guint8 *data;
+  gsize length;
+  gsize capacity;
+} Buffer;
+
+/* The events of one stream in a memoryful. */
+typedef struct
+{
+  Buffer entries;
+  gboolean needs_sorting;
+} Listing;
+
+typedef struct
+{
+  Buffer held;
+  GArray *listings; /* by stream */
+} Memoryful;
+
 struct _WeftPerfSorter
 {
+  gsize max_bytes;
+  Memoryful filling;
+  GThread *writer; /* or NULL */
+
+  /* The writer's, while there is one. */
+  Memoryful full;
   int fd;
   int failure; /* an errno */
-  gsize max_bytes;
-  GByteArray *held;
   GArray *streams;
   WeftPerfBlock block; /* the one being filled */
-  GByteArray *block_bytes;
+  Buffer block_bytes;
 };
+
+/* Returns the new part. */
+static inline gpointer
+extend (Buffer *self, gsize size)
+{
+  if (G_UNLIKELY ((self->length += size) > self->capacity))
+    self->data = g_realloc (self->data, self->capacity = self->length * 2);
+  return self->data + self->length - size;
+}
+
+static void
+listing_clear (gpointer data)
+{
+  g_free (((Listing *) data)->entries.data);
+}
+
+static void
+memoryful_init (Memoryful *self)
+{
+  self->listings = g_array_new (FALSE, TRUE, sizeof (Listing));
+  g_array_set_clear_func (self->listings, listing_clear);
+}
+
+static void
+memoryful_clear (Memoryful *self)
+{
+  g_free (self->held.data);
+  g_array_unref (self->listings);
+}
 
 static void
 stream_clear (gpointer data)
 {
   Stream *stream = data;
 
-  g_clear_pointer (&stream->entries, g_array_unref);
   g_array_unref (stream->blocks);
   g_array_unref (stream->runs);
 }
@@ -71,8 +123,8 @@ weft_perf_sorter_new (int fd, gsize max_bytes)
 
   self->fd = fd;
   self->max_bytes = max_bytes;
-  self->held = g_byte_array_new ();
-  self->block_bytes = g_byte_array_new ();
+  memoryful_init (&self->filling);
+  memoryful_init (&self->full);
   self->streams = g_array_new (FALSE, FALSE, sizeof (Stream));
   g_array_set_clear_func (self->streams, stream_clear);
   return self;
@@ -81,8 +133,10 @@ weft_perf_sorter_new (int fd, gsize max_bytes)
 void
 weft_perf_sorter_free (WeftPerfSorter *self)
 {
-  g_byte_array_unref (self->held);
-  g_byte_array_unref (self->block_bytes);
+  g_clear_pointer (&self->writer, g_thread_join);
+  memoryful_clear (&self->filling);
+  memoryful_clear (&self->full);
+  g_free (self->block_bytes.data);
   g_array_unref (self->streams);
   g_free (self);
 }
@@ -92,15 +146,15 @@ end_block (WeftPerfSorter *self, GArray *blocks)
 {
   WeftPerfBlock *block = &self->block;
 
-  if ((block->size = self->block_bytes->len) == 0)
+  if ((block->size = self->block_bytes.length) == 0)
     return;
 
-  block->checksum = weft_checksum (self->block_bytes->data, block->size);
-  if (!weft_write_at (self->fd, block->offset, self->block_bytes->data, block->size))
+  block->checksum = weft_checksum (self->block_bytes.data, block->size);
+  if (!weft_write_at (self->fd, block->offset, self->block_bytes.data, block->size))
     self->failure = errno;
   g_array_append_vals (blocks, block, 1);
   block->offset += block->size;
-  g_byte_array_set_size (self->block_bytes, 0);
+  self->block_bytes.length = 0;
 }
 
 /* Returns the event's size. */
@@ -110,18 +164,18 @@ write_event (WeftPerfSorter *self, const guint8 *event, GArray *blocks)
   WeftPerfHead head;
 
   memcpy (&head, event, sizeof head);
-  if (self->block_bytes->len == 0)
+  if (self->block_bytes.length == 0)
     self->block.first_time = head.time;
   self->block.last_time = head.time;
   self->block.has_gap = head.id == WEFT_PERF_GAP;
-  g_byte_array_append (self->block_bytes, event, sizeof head + head.size);
-  if (self->block.has_gap || self->block_bytes->len >= BLOCK_BYTES)
+  memcpy (extend (&self->block_bytes, sizeof head + head.size), event, sizeof head + head.size);
+  if (self->block.has_gap || self->block_bytes.length >= BLOCK_BYTES)
     end_block (self, blocks);
   return sizeof head + head.size;
 }
 
 static int
-compare_entries (gconstpointer left, gconstpointer right)
+compare_entries (gconstpointer left, gconstpointer right, gpointer data)
 {
   const Entry *a = left, *b = right;
 
@@ -129,48 +183,69 @@ compare_entries (gconstpointer left, gconstpointer right)
 }
 
 static void
-write_run (WeftPerfSorter *self, Stream *stream)
+write_run (WeftPerfSorter *self, const Listing *listing, Stream *stream)
 {
-  g_autoptr (GArray) entries = g_steal_pointer (&stream->entries);
+  Entry *entries = (Entry *) (gpointer) listing->entries.data;
+  guint n_entries = listing->entries.length / sizeof (Entry);
   Run run = { .block = stream->blocks->len };
 
-  if (entries == NULL)
+  if (n_entries == 0)
     return;
 
-  if (stream->needs_sorting)
-    g_array_sort (entries, compare_entries);
-  stream->needs_sorting = FALSE;
-  for (guint i = 0; i < entries->len; i++)
-    write_event (self, self->held->data + g_array_index (entries, Entry, i).offset, stream->blocks);
+  if (listing->needs_sorting)
+    g_qsort_with_data (entries, (int) n_entries, sizeof (Entry), compare_entries, NULL);
+  for (guint i = 0; i < n_entries; i++)
+    write_event (self, self->full.held.data + entries[i].offset, stream->blocks);
   end_block (self, stream->blocks);
   run.end_block = stream->blocks->len;
-  run.time = g_array_index (entries, Entry, 0).time;
+  run.time = entries[0].time;
   g_array_append_val (stream->runs, run);
 }
 
-static void
-write_runs (WeftPerfSorter *self)
+static gpointer
+write_runs (gpointer data)
 {
-  for (guint i = 0; i < self->streams->len; i++)
-    write_run (self, &g_array_index (self->streams, Stream, i));
-  g_byte_array_set_size (self->held, 0);
+  WeftPerfSorter *self = data;
+  GArray *listings = self->full.listings;
+
+  while (self->streams->len < listings->len)
+    {
+      Stream added = { g_array_new (FALSE, FALSE, sizeof (WeftPerfBlock)),
+                       g_array_new (FALSE, FALSE, sizeof (Run)) };
+
+      g_array_set_clear_func (added.runs, run_clear);
+      g_array_append_val (self->streams, added);
+    }
+  for (guint i = 0; i < listings->len && self->failure == 0; i++)
+    write_run (self, &g_array_index (listings, Listing, i),
+               &g_array_index (self->streams, Stream, i));
+  g_array_set_size (listings, 0);
+  self->full.held.length = 0;
+  return NULL;
+}
+
+/* Waits for the writer, and gives it what has been filled for what it has emptied. */
+static void
+exchange (WeftPerfSorter *self)
+{
+  Memoryful filled = self->filling;
+
+  g_clear_pointer (&self->writer, g_thread_join);
+  self->filling = self->full;
+  self->full = filled;
 }
 
 static void
-add_entry (Stream *stream, Entry entry)
+add_entry (Listing *listing, Entry entry)
 {
-  Entry *first, *place;
+  Entry *place = extend (&listing->entries, sizeof entry);
+  const Entry *first = (Entry *) (gpointer) listing->entries.data;
 
-  if (stream->entries == NULL)
-    stream->entries = g_array_new (FALSE, FALSE, sizeof (Entry));
-  g_array_append_val (stream->entries, entry);
-  first = &g_array_index (stream->entries, Entry, 0);
-  place = first + stream->entries->len - 1;
-  for (guint moves = 0; !stream->needs_sorting && place > first && place[-1].time > entry.time;
+  for (guint moves = 0; !listing->needs_sorting && place > first && place[-1].time > entry.time;
        place--)
     {
       place[0] = place[-1];
-      stream->needs_sorting = ++moves == MAX_MOVE;
+      listing->needs_sorting = ++moves == MAX_MOVE;
     }
   *place = entry;
 }
@@ -178,23 +253,20 @@ add_entry (Stream *stream, Entry entry)
 void
 weft_perf_sorter_add (WeftPerfSorter *self, guint stream, WeftPerfHead head, const guint8 *fields)
 {
-  if (self->failure != 0)
-    return;
+  Memoryful *filling = &self->filling;
 
-  while (self->streams->len <= stream)
-    {
-      Stream added = { .blocks = g_array_new (FALSE, FALSE, sizeof (WeftPerfBlock)),
-                       .runs = g_array_new (FALSE, FALSE, sizeof (Run)) };
-
-      g_array_set_clear_func (added.runs, run_clear);
-      g_array_append_val (self->streams, added);
-    }
-  add_entry (&g_array_index (self->streams, Stream, stream), (Entry){ head.time, self->held->len });
-  g_byte_array_append (self->held, (const guint8 *) &head, sizeof head);
+  if (filling->listings->len <= stream)
+    g_array_set_size (filling->listings, stream + 1);
+  add_entry (&g_array_index (filling->listings, Listing, stream),
+             (Entry){ head.time, filling->held.length });
+  memcpy (extend (&filling->held, sizeof head), &head, sizeof head);
   if (head.size > 0)
-    g_byte_array_append (self->held, fields, head.size);
-  if (self->held->len >= self->max_bytes)
-    write_runs (self);
+    memcpy (extend (&filling->held, head.size), fields, head.size);
+  if (filling->held.length >= self->max_bytes)
+    {
+      exchange (self);
+      self->writer = g_thread_new ("perf sorter", write_runs, self);
+    }
 }
 
 static int
@@ -274,6 +346,7 @@ weft_perf_sorter_finish (WeftPerfSorter *self, GCancellable *cancellable, GError
 {
   g_autoptr (GPtrArray) streams = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
 
+  exchange (self);
   write_runs (self);
   for (guint i = 0; i < self->streams->len; i++)
     g_ptr_array_add (streams,
