@@ -192,6 +192,16 @@ class Waits(ProfileCase):
             self.check("waits", options, [(stack, max(min(end, last) - max(begin, first), 0))
                                           for tid, stack, begin, end in waits if tid in tids])
 
+    def test_stacks_end_at_the_scheduler_and_are_doubted_without_it(self):
+        record(self.trace, [event(at, "sched_switch", prev_comm="a", prev_tid=old, prev_prio=20,
+                                  prev_state=1, next_comm="a", next_tid=new, next_prio=20,
+                                  callstack_kernel=chain(["main", "plan", "log"], SYSTEM))
+                            for at, old, new in ((10, 1, 0), (30, 0, 1))], env=KERNEL)
+        for name, stack in (("schedule", "main"), ("plan", "main;plan;log")):
+            append(self.scratch / name, listing(SYSTEM).replace("plan", name))
+            self.assertEqual(self.folded("waits", "--symbols", self.scratch / name), {stack: 20})
+            self.assertEqual("probably wrong" in self.said, name == "plan")
+
 
 class Leaks(ProfileCase):
     def record(self, events):

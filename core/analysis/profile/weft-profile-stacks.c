@@ -30,6 +30,7 @@ typedef struct
   GPtrArray *tallies;
   GHashTable *reasons; /* the weight that each keeps from being named */
   gboolean lacks_stacks, lacks_room, lacks_process;
+  gboolean has_kernel_names, has_scheduler;
 } Sum;
 
 typedef struct
@@ -57,6 +58,11 @@ name_address (Sum *sum, const Naming *naming, const WeftFrame *frame)
   const char *name = weft_symbols_find (symbols, mapping, NULL, address), *reason;
   g_autofree char *file = NULL;
 
+  if (name != NULL && address > G_MAXINT64)
+    {
+      sum->has_kernel_names = TRUE;
+      sum->has_scheduler |= g_str_has_suffix (name, "schedule");
+    }
   if (name != NULL)
     return g_strdup (name);
   /* Code without frame pointers leaves addresses in a stack that are of no program. */
@@ -442,6 +448,10 @@ add_notes (const Sum *sum, WeftReport *report)
 
   if (sum->log->kind == WEFT_PROFILE_LEAKS)
     add_leak_notes (sum, report);
+  if (sum->log->kind == WEFT_PROFILE_WAITS && sum->has_kernel_names && !sum->has_scheduler)
+    weft_report_note (report, "%s",
+                      _ ("No stack passes through the scheduler, so that the kernel’s names are "
+                         "probably wrong. Its symbols must be from the boot that was traced."));
   if (sum->lacks_room)
     weft_report_note (report, "%s",
                       _ ("The trace has too many different stacks; the later ones are unknown."));
