@@ -16,10 +16,11 @@ write_cell (const WeftReportWriter *self,
             WeftReportCell cell)
 {
   WeftTable *table = self->table;
-  g_autofree char *short_name =
-      self->style.format == WEFT_TABLE_TEXT && column->unit == WEFT_UNIT_TEXT && cell.text != NULL
-          ? weft_short_name (cell.text)
-          : NULL;
+  g_autofree char *short_name = self->style.format == WEFT_TABLE_TEXT
+                                        && column->unit == WEFT_UNIT_TEXT && cell.text != NULL
+                                        && weft_short_name_suits_column (column->key)
+                                    ? weft_short_name (cell.text)
+                                    : NULL;
 
   if (column->unit == WEFT_UNIT_TEXT || cell.text != NULL)
     weft_table_add_text (table, short_name != NULL ? short_name : cell.text);

@@ -67,6 +67,10 @@ weft_short_name (const char *name)
       if ((end = skip_part (name, at)) == NULL)
         return g_strdup (name);
 
+      /* Of a lambda, only the parameters are long. */
+      if (*at == '{')
+        end = at + 1;
+
       /* A callback is named "TOPIC: FUNCTION". */
       if (*at == ' ' && at > name && at[-1] == ':')
         after_label = g_string_append_c (out, ' ')->len;
@@ -79,6 +83,12 @@ weft_short_name (const char *name)
       has_return_type &= *at != '(';
     }
   return g_strdup (out->str);
+}
+
+gboolean
+weft_short_name_suits_column (const char *key)
+{
+  return g_strcmp0 (key, "name") == 0 || g_strcmp0 (key, "detail") == 0;
 }
 
 const char *

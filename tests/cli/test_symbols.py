@@ -74,6 +74,7 @@ class Programs(SymbolCase):
                  "(anonymous namespace)::Less::operator<(Less const&) const":
                  "Less::operator<(…) const",
                  "void acme::blit<int>(int, long)": "acme::blit<int>(int, long)",
+                 "Node::Node()::{lambda(std::string const&)#1}": "Node::Node()::{lambda(…)#1}",
                  "acme::broken<(": "acme::broken<("}
         record(self.trace, [event(10 + i, "log", 1, ip=0x1008 + 16 * i) for i in range(len(names))])
         options = self.supply("app.nm", "".join(f"{0x1000 + 16 * i:x} 0010 T {name}\n"

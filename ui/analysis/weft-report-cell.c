@@ -88,16 +88,17 @@ weft_report_cell_set (WeftReportCellView *self,
                       gint64 scale)
 {
   g_autofree char *text = format_cell (session, column, row, cell);
-  g_autofree char *brief =
-      column->unit == WEFT_UNIT_TEXT ? weft_short_name (text) : g_strdup (text);
+  gboolean is_name = column->unit == WEFT_UNIT_TEXT && weft_short_name_suits_column (column->key);
+  g_autofree char *brief = is_name ? weft_short_name (text) : g_strdup (text);
   gboolean has_bar = scale > 0 && cell.number != WEFT_NO_NUMBER && cell.form <= WEFT_CELL_SIGNED;
 
   self->share = has_bar ? fabs ((double) cell.number) / (double) scale : 0;
   self->is_increase = has_bar && (column->flags & WEFT_MEASURE_CHANGE) && cell.number > 0;
   gtk_inscription_set_text (self->text, brief);
-  gtk_inscription_set_text_overflow (self->text, weft_short_name_get_tail (brief) != brief
-                                                     ? GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_START
-                                                     : GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END);
+  gtk_inscription_set_text_overflow (self->text,
+                                     is_name && weft_short_name_get_tail (brief) != brief
+                                         ? GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_START
+                                         : GTK_INSCRIPTION_OVERFLOW_ELLIPSIZE_END);
   gtk_accessible_update_property (GTK_ACCESSIBLE (self->text), GTK_ACCESSIBLE_PROPERTY_LABEL, text,
                                   -1);
   gtk_inscription_set_xalign (self->text,
