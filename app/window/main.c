@@ -48,6 +48,9 @@ parse_arguments (Arguments *arguments, int argc, char **argv, GError **error)
       N_ ("EXPRESSION") },
     { "rules", 0, 0, G_OPTION_ARG_FILENAME, &request->rules,
       N_ ("State rules and spans, instead of info/states.rules"), N_ ("FILE") },
+    { "symbols", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &request->symbols,
+      N_ ("Name functions from a program, a listing from nm, kallsyms, or a folder of these"),
+      N_ ("PATH") },
     { "offset", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &offsets, N_ ("Shift one trace in time"),
       N_ ("TRACE=DURATION") },
     { "follow", 0, 0, G_OPTION_ARG_NONE, &request->follow,
@@ -63,10 +66,10 @@ parse_arguments (Arguments *arguments, int argc, char **argv, GError **error)
     G_OPTION_ENTRY_NULL,
   };
 
-  g_option_context_set_summary (context,
-                                _ ("Explore traces from ftrace, perf, LTTng and other CTF tracers. A "
-                                   "TRACE is a trace’s file or folder, a folder above traces, or "
-                                   "an archive."));
+  g_option_context_set_summary (
+      context, _ ("Explore traces from ftrace, perf, LTTng and other CTF tracers. A "
+                  "TRACE is a trace’s file or folder, a folder above traces, or "
+                  "an archive."));
   g_option_context_add_main_entries (context, entries, GETTEXT_PACKAGE);
   if (!g_option_context_parse (context, &argc, &argv, error)
       || !add_offsets (request, offsets, error))

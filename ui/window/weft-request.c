@@ -7,6 +7,7 @@
 #include "core/base/weft-error.h"
 #include "core/live/weft-live.h"
 #include "core/rules/weft-rules.h"
+#include "core/symbols/weft-symbols.h"
 
 #define DEMO_NAME "priority-inversion.tar.xz"
 
@@ -44,6 +45,7 @@ weft_request_copy_traces (const WeftRequest *self)
   copy->follow = self->follow;
   copy->metadata = g_strdup (self->metadata);
   copy->rules = self->rules != NULL ? g_canonicalize_filename (self->rules, NULL) : NULL;
+  copy->symbols = g_strdupv (self->symbols);
   return copy;
 }
 
@@ -57,6 +59,7 @@ weft_request_free (WeftRequest *self)
   g_free (self->to);
   g_free (self->filter);
   g_free (self->rules);
+  g_strfreev (self->symbols);
   g_free (self);
 }
 
@@ -118,6 +121,10 @@ weft_request_open (const WeftRequest *self, GCancellable *cancellable, GError **
                               .n_offsets = self->offsets->len };
   g_autoptr (WeftOpened) opened = g_new0 (WeftOpened, 1);
 
+  for (char **path = self->symbols; path != NULL && *path != NULL; path++)
+    if (!weft_symbols_check_path (*path, error))
+      return NULL;
+  opened->options.symbol_paths = (const char *const *) g_strdupv (self->symbols);
   opened->trace =
       weft_trace_open ((const char *const *) self->paths->pdata, &options, cancellable, error);
   if (!opened->trace)
@@ -134,6 +141,7 @@ weft_opened_free (WeftOpened *opened)
 {
   g_clear_pointer (&opened->trace, weft_trace_unref);
   g_clear_pointer (&opened->options.rules, weft_rules_unref);
+  g_strfreev ((GStrv) opened->options.symbol_paths);
   g_clear_error (&opened->rules_error);
   g_free (opened);
 }

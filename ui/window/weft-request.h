@@ -16,6 +16,7 @@ typedef struct
   char *to;
   char *filter;
   char *rules; /* a path; otherwise those beside the trace apply */
+  GStrv symbols;
 } WeftRequest;
 
 WeftRequest *weft_request_new (void);
@@ -37,8 +38,8 @@ gboolean weft_request_is_stream (const WeftRequest *self);
 typedef struct
 {
   WeftTrace *trace;
-  WeftIndexOptions options;
-  GError *rules_error; /* why the rules beside the trace are not in use; or NULL */
+  WeftIndexOptions options; /* it owns the rules and the paths */
+  GError *rules_error;      /* why the rules beside the trace are not in use; or NULL */
 } WeftOpened;
 
 /* Blocks: not for the main thread. */

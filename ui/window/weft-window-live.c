@@ -82,6 +82,7 @@ on_started (WeftWindow *self, WeftTrace *trace)
 
   g_signal_handlers_disconnect_by_data (feed, self);
   opened->trace = weft_trace_ref (trace);
+  opened->options.symbol_paths = (const char *const *) g_strdupv (request->symbols);
   weft_rules_load (trace, request->rules, &opened->options.rules, &opened->rules_error);
   weft_window_finish_opening (self, request, opened, NULL);
 
