@@ -291,6 +291,8 @@ class Holders(SpanCase):
             (4, "lock_req", 2, 0x80), (5, "lock_req", 1), (15, "unlock", 3, 0x80),
             (15, "lock_acq", 2, 0x80), (17, "unlock", 2), (17, "lock_acq", 4), (20, "unlock", 4),
             (20, "lock_acq", 1), (22, "unlock", (7, 7))]])
+        self.assertEqual(self.budget(1, 4 * MS, 20 * MS), {
+            ("lock", 3): 10 * MS, ("lock", 2): 2 * MS, ("lock", 4): 3 * MS, ("unknown", None): MS})
         self.assertEqual(self.sentence(1, 6 * MS), "thread 1 waited 15 ms for the lock 0x40, held "
                          "by thread 2, and so for thread 3 for 10 ms.")
 

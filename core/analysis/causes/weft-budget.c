@@ -177,14 +177,16 @@ add_step (const WeftWhyStep *step, gpointer data)
            || (step->cause == WEFT_CAUSE_PREEMPTED && !step->is_waited))
     share.culprit = step->behind;
   else if (step->is_waited && step->cause != WEFT_CAUSE_THROTTLED
-           && step->cause != WEFT_CAUSE_INTERRUPTS && step->state != WEFT_STATE_UNKNOWN
-           && !step->is_cut
+           && step->cause != WEFT_CAUSE_INTERRUPTS
+           && (step->state != WEFT_STATE_UNKNOWN || step->first_lock != NULL) && !step->is_cut
            && (step->is_for_lock || !weft_state_is_blocked (step->state)
                || !weft_thread_is_kernel_worker (step->thread)))
     {
       share.cause = step->is_for_lock ? WEFT_CAUSE_LOCK : WEFT_CAUSE_THREAD;
       share.culprit = step->thread;
     }
+  if (share.cause == WEFT_CAUSE_LOCK || share.cause == WEFT_CAUSE_INVERSION)
+    share.device = step->first_lock;
   add_share (self->shares, share);
 }
 
@@ -275,6 +277,20 @@ describe_cause (const WeftShare *self)
 }
 
 static char *
+describe_holder (const WeftWhyStep *step, const char *holder, const char *doing)
+{
+  g_autofree char *clause = g_strdup_printf (
+      /* Translators: a lock, and the thread that it depends on. */
+      step->is_guess ? C_ ("a thread was", "waiting for the lock %s, and so probably for %s")
+                     : C_ ("a thread was", "waiting for the lock %s, and so for %s"),
+      step->first_lock, holder);
+
+  /* Translators: "waiting for the lock L, and so for B", and "running" or "ready but behind…". */
+  return step->state != WEFT_STATE_UNKNOWN ? g_strdup_printf (_ ("%s, which was %s"), clause, doing)
+                                           : g_steal_pointer (&clause);
+}
+
+static char *
 describe_share (const WeftShare *self, const WeftThread *thread)
 {
   const WeftWhyStep *step = &self->longest;
@@ -288,6 +304,8 @@ describe_share (const WeftShare *self, const WeftThread *thread)
     return g_strdup (describe_cause (self));
   if (!step->is_waited)
     clause = g_steal_pointer (&doing);
+  else if (step->first_lock != NULL)
+    clause = describe_holder (step, other, doing);
   else
     /* Translators: a thread, and "running" or "ready but behind…". */
     clause = g_strdup_printf (step->is_for_lock

@@ -240,7 +240,8 @@ weft_topic_budget (const WeftQuestion *question, WeftProgress *progress, GError 
                                                    length, name, weft_report_row (report, 0)->text);
 
       report->sentence = weft_text_line (sentence, -1);
-      report->is_inconclusive = main->longest.state == WEFT_STATE_UNKNOWN;
+      report->is_inconclusive =
+          main->longest.state == WEFT_STATE_UNKNOWN && main->cause != WEFT_CAUSE_LOCK;
     }
   return g_steal_pointer (&report);
 }

@@ -8,8 +8,9 @@
 #include "core/index/weft-code-map.h"
 
 #define MAX_OWNERS 4
-/* A program may have a mutex in each of its allocations. */
 #define MAX_OBJECTS 250000
+/* A program may have a mutex in each of its allocations, and each is in several kinds of spans. */
+#define MAX_LOCKS 50000
 
 typedef struct
 {
@@ -118,7 +119,8 @@ get_object (WeftSpanNames *self, Process *process, guint64 key)
 {
   Object *object = g_hash_table_lookup (process->objects, &key);
 
-  if (object == NULL && self->objects->len >= MAX_OBJECTS)
+  if (object == NULL
+      && self->objects->len >= (self->naming == WEFT_NAMING_VARIABLE ? MAX_LOCKS : MAX_OBJECTS))
     *(object = &self->spare) = (Object){ key, process };
   else if (object == NULL)
     {
