@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "core/analysis/tracks/weft-locks.h"
 #include "core/base/weft-counted.h"
 #include "core/base/weft-text.h"
 #include "core/export/weft-value-text.h"
@@ -145,6 +146,165 @@ add_range (GPtrArray *group, WeftRange range, WeftTimeBase base, WeftTimeStyle s
   add (group, _ ("Duration"), format_length (range, base));
 }
 
+static const WeftDetail *
+find_field (const GPtrArray *group, const char *name)
+{
+  for (guint i = 0; i < group->len; i++)
+    {
+      const WeftDetail *detail = group->pdata[i];
+
+      if (detail->depth == 0 && g_str_equal (detail->name, name))
+        return detail;
+    }
+  return NULL;
+}
+
+/* The fields of the event that begins something, and those that its end adds. Either may be NULL.
+ */
+static void
+add_fields (WeftDetails *self, const WeftRowPage *begin, const WeftRowPage *end)
+{
+  GPtrArray *group = self->groups[WEFT_DETAILS_PAYLOAD];
+  g_autoptr (GPtrArray) later = g_ptr_array_new ();
+  gboolean is_new = FALSE;
+  const WeftRow *row;
+
+  if (begin != NULL)
+    {
+      row = weft_page_row (begin, 0);
+      self->event_name = weft_text_valid (row->class->name, -1);
+      add_children (group, row, row->fields->payload, 0);
+    }
+  if (end != NULL)
+    {
+      row = weft_page_row (end, 0);
+      add_children (later, row, row->fields->payload, 0);
+    }
+  for (guint i = 0; i < later->len; i++)
+    {
+      WeftDetail *detail = later->pdata[i];
+
+      if (detail->depth == 0)
+        is_new = find_field (group, detail->name) == NULL;
+      /* What is made of a path would look for it in the first event. */
+      g_clear_pointer (&detail->path, g_free);
+      if (is_new)
+        g_ptr_array_add (group, detail);
+      else
+        detail_free (detail);
+    }
+}
+
+static void
+add_system_call (WeftDetails *self, const WeftSubject *subject)
+{
+  g_autoptr (WeftRowPage) entry = NULL;
+  g_autoptr (WeftRowPage) exit = NULL;
+  const WeftValue *result = NULL;
+
+  weft_syscall_fetch_events (subject->index, &subject->lane, subject->interval.begin, &entry,
+                             &exit);
+  if (exit != NULL)
+    result = weft_value_find_member (weft_page_row (exit, 0)->fields->payload, "ret");
+  if (result != NULL)
+    add (self->groups[WEFT_DETAILS_GENERAL], _ ("Result"), weft_value_to_text (result));
+  add_fields (self, entry, exit);
+}
+
+/* NULL if the index does not know the thread. */
+static WeftDetail *
+add_thread (GPtrArray *group, const char *name, WeftIndex *index, const WeftLaneKey *key)
+{
+  WeftThread thread;
+  WeftDetail *detail;
+
+  if (!weft_index_get_thread_by_key (index, key, &thread))
+    return NULL;
+  detail = add (group, name, weft_describe_thread (thread.name, thread.tid, thread.hex_id));
+  detail->clause = weft_filter_clause_for_integer ("tid", thread.tid);
+  return detail;
+}
+
+/* `detail` may be NULL. */
+static void
+make_link (WeftDetail *detail, const WeftLaneKey *lane, WeftRange range)
+{
+  if (detail == NULL)
+    return;
+  detail->is_link = TRUE;
+  detail->lane = *lane;
+  detail->range = range;
+}
+
+static void
+add_holder (GPtrArray *group, WeftIndex *index, const WeftSpan *wait, WeftRange trace)
+{
+  WeftHolder holder;
+
+  if (!weft_locks_find_main_holder (wait, &holder))
+    return;
+  if (holder.kind == WEFT_HOLDER_INTERRUPT)
+    add (group, _ ("Given by"), g_strdup (_ ("An interrupt")));
+  else if (holder.kind == WEFT_HOLDER_GIVER)
+    make_link (add_thread (group, _ ("Given by"), index, &holder.thread), &holder.thread,
+               holder.range);
+  else
+    make_link (
+        add_thread (group,
+                    holder.kind == WEFT_HOLDER_CERTAIN ? _ ("Held by") : _ ("Probably held by"),
+                    index, &holder.thread),
+        &holder.thread,
+        weft_range_intersect (trace, (WeftRange){ holder.span.bar.begin, holder.span.bar.end }));
+}
+
+static void
+add_hop (GPtrArray *group, const char *name, const WeftSpan *message, gboolean is_forward)
+{
+  WeftSpan hop;
+
+  if (weft_span_find_hop (message, is_forward, &hop))
+    make_link (add (group, name, weft_text_line (hop.bar.name, -1)), &hop.track.thread,
+               (WeftRange){ hop.bar.begin, hop.bar.end });
+}
+
+static void
+add_span (WeftDetails *self,
+          const WeftSubject *subject,
+          const WeftSpan *span,
+          const WeftTrace *trace)
+{
+  GPtrArray *group = self->groups[WEFT_DETAILS_GENERAL];
+  WeftTimeBase base = weft_trace_time_base (trace);
+  const char *kind = weft_spans_get_name (span->spans);
+  gint64 self_ns = weft_span_get_self_ns (span);
+  g_autoptr (WeftRowPage) begin = NULL;
+  g_autoptr (WeftRowPage) end = NULL;
+  WeftLaneKey sender;
+
+  self->title = weft_text_line (span->bar.name != NULL ? span->bar.name : "", -1);
+  self->subtitle = weft_text_line (weft_spans_get_title (span->spans), -1);
+  if (span->bar.is_whole)
+    add_range (group, subject->range, base, subject->style);
+  else
+    {
+      add (group, _ ("Start"), weft_time_format (span->bar.begin, base, subject->style));
+      add (group, _ ("End"), g_strdup (_ ("The trace does not show its end")));
+    }
+  if (self_ns >= 0 && subject->range.end > subject->range.begin
+      && !g_str_equal (kind, WEFT_SPANS_LOCK_WAITS))
+    add (group, _ ("Self time"), format_length ((WeftRange){ 0, self_ns }, base));
+  add_thread (group, _ ("Thread"), subject->index, &span->track.thread);
+  if (weft_tracks_get_sender (weft_spans_get_tracks (span->spans), &span->bar, &sender))
+    add_thread (group, g_str_equal (kind, WEFT_SPANS_GIVES) ? _ ("Given by") : _ ("Published by"),
+                subject->index, &sender);
+  add_hop (group, _ ("Previous hop"), span, FALSE);
+  add_hop (group, _ ("Next hop"), span, TRUE);
+  add_holder (group, subject->index, span, trace->range);
+
+  weft_span_fetch_events (span, &begin, &end);
+  add_fields (self, begin, end);
+}
+
 static void
 add_waker (WeftDetails *self, const WeftSubject *subject)
 {
@@ -196,6 +356,8 @@ add_interval (WeftDetails *self, const WeftSubject *subject, const WeftTrace *tr
 
   if (interval->detail != NULL)
     add (group, on_thread ? _ ("System call") : _ ("Name"), g_strdup (interval->detail));
+  if (interval->detail != NULL && on_thread)
+    add_system_call (self, subject);
   add_range (group, range, base, subject->style);
   if (has_thread)
     add (group, _ ("Thread"), g_strdup (self->title))->clause =
@@ -217,7 +379,9 @@ weft_details_gather (const WeftSubject *subject, GCancellable *cancellable, GErr
 {
   g_autoptr (WeftTrace) trace = weft_index_dup_trace (subject->index);
   g_autoptr (WeftRowPage) page = NULL;
+  gboolean on_thread = subject->has_lane && subject->lane.kind == WEFT_LANE_THREAD;
   WeftDetails *self;
+  WeftSpan span;
 
   if (subject->has_event)
     {
@@ -236,6 +400,9 @@ weft_details_gather (const WeftSubject *subject, GCancellable *cancellable, GErr
     add_event (self, page, subject->style);
   else if (subject->has_interval && subject->has_lane)
     add_interval (self, subject, trace);
+  else if (weft_span_find (subject->index, on_thread ? &subject->lane : NULL, subject->range,
+                           &span))
+    add_span (self, subject, &span, trace);
   else
     {
       self->title =

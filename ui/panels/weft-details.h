@@ -22,6 +22,9 @@ typedef struct
   char *path;         /* if it is a field; or NULL */
   gboolean is_number; /* a field that can be plotted */
   gboolean is_waker;
+  gboolean is_link; /* it leads to these two */
+  WeftRange range;
+  WeftLaneKey lane;
 } WeftDetail;
 
 typedef struct
