@@ -112,6 +112,12 @@ class Transfers(Written):
         self.assertEqual(self.stats("name received_bytes sent_bytes errors", "network"),
                          [("both", 302, 350, 1), ("early", 302, 300, 0)])
 
+    def test_a_direction_that_was_not_recorded_is_unknown(self):
+        self.emit("net_dev_queue", name="eth0", len=60)
+        self.assertEqual(self.stats("received_bytes sent_bytes", "network"), [(None, 60)])
+        self.assertIn("netif_receive_skb", self.said)
+        self.assertEqual(self.ask("series", "resources"), [("sent",)])
+
     def test_a_trace_without_the_events_says_so(self):
         self.emit("tick", n=1)
         for command in "resources", "stats --of disks", "stats --of files", "stats --of network":
@@ -253,6 +259,14 @@ class Levels(Written):
             before = [total for at, total in own if at < start][-1:]
             within = [total for at, total in own if at >= start]
             self.assertEqual((value, most), (own[-1][1], max(before + within)))
+
+    def test_a_heap_starts_afresh_after_an_exec(self):
+        self.context = {"vpid": 1}
+        for size, address in (100, 16), (7, 32):
+            self.emit("lttng_ust_statedump:start", n=0)
+            self.emit("lttng_ust_libc:malloc", size=size, ptr=address)
+        self.emit("lttng_ust_libc:free", ptr=16)
+        self.assertEqual(self.ask("value max", "resources"), [(7, 100)])
 
     def check_power(self, prefix):
         for at, state in (200, 0), (300, AWAKE), (400, 2), (800, AWAKE):

@@ -268,8 +268,6 @@ weft_chart_read (const WeftChart *self, guint n_series, const WeftGrid *grid)
       WeftCounterBin *own = bins + (gsize) MIN (i, n_series - 1) * grid->n_bins;
       g_autoptr (WeftLaneReader) reader = NULL;
 
-      for (guint j = 0; self->style == WEFT_CHART_RATE && j < grid->n_bins; j++)
-        add_mean (&own[j], 0, edges[j + 1] > self->range.begin && edges[j] <= self->range.end);
       if (series->lane == WEFT_NO_LANE)
         continue;
       if (self->style == WEFT_CHART_LEVEL)

@@ -1,17 +1,25 @@
 #include "core/analysis/resources/weft-probing.h"
 
+#include <fnmatch.h>
+
+#define MAX_PATTERN_BYTES 64
 #define MAX_TEXT_BYTES 1024
 
+/* It runs for each row of a table and each of thousands of classes, and so allocates nothing. */
 gboolean
 weft_name_is_among (const char *name, const char *patterns)
 {
-  g_auto (GStrv) each = g_strsplit (patterns, "|", -1);
+  for (;; patterns++)
+    {
+      char pattern[MAX_PATTERN_BYTES];
+      gsize length = strcspn (patterns, "|");
 
-  for (guint i = 0; each[i] != NULL; i++)
-    if (strpbrk (each[i], "*?") != NULL ? g_pattern_match_simple (each[i], name)
-                                        : g_str_equal (each[i], name))
-      return TRUE;
-  return FALSE;
+      g_strlcpy (pattern, patterns, MIN (length + 1, sizeof pattern));
+      if (fnmatch (pattern, name, 0) == 0)
+        return TRUE;
+      if (*(patterns += length) == '\0')
+        return FALSE;
+    }
 }
 
 WeftField

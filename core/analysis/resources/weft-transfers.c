@@ -112,6 +112,35 @@ is_in_scope (const WeftQuestion *question,
   return weft_scope_has_thread (&question->scope, &thread);
 }
 
+static gboolean
+has_kind (const GArray *series, guint kind)
+{
+  for (guint i = 0; i < series->len; i++)
+    if (g_array_index (series, WeftTimeSeries, i).kind == kind)
+      return TRUE;
+  return FALSE;
+}
+
+/* Each direction has events of its own, so that 0 would be a claim. */
+static void
+blank_unrecorded (WeftReport *report, const GArray *series)
+{
+  for (WeftDirection way = WEFT_TRANSFER_IN; way <= WEFT_TRANSFER_OUT; way++)
+    {
+      if (has_kind (series, WEFT_RESOURCE_RECEIVED + way))
+        continue;
+      for (guint i = 0; i < report->rows->len; i++)
+        {
+          WeftReportCell *cells = ((WeftReportRow *) report->rows->pdata[i])->cells;
+
+          cells[COLUMN_IN + 2 * way].number = cells[COLUMN_IN + 2 * way + 1].number =
+              WEFT_NO_NUMBER;
+        }
+      weft_report_note (report, _ ("The trace has packets in one direction only: it lacks %s."),
+                        way == WEFT_TRANSFER_IN ? "netif_receive_skb" : "net_dev_xmit");
+    }
+}
+
 static void
 add_ledger (const WeftQuestion *question,
             WeftReport *report,
@@ -121,7 +150,7 @@ add_ledger (const WeftQuestion *question,
 {
   static const guint32 lanes[] = { WEFT_LEDGER_DISKS, WEFT_LEDGER_FILES, WEFT_LEDGER_NETWORK };
   WeftRange range = question->scope.range;
-  gboolean is_full, has_closes = kind != WEFT_TRANSFERS_FILES;
+  gboolean is_full;
   g_autoptr (GArray) accounts = weft_series_set_list (set, &is_full);
   g_autofree WeftReportRow **rows = g_new0 (WeftReportRow *, accounts->len);
   g_autoptr (WeftLaneReader) reader = NULL;
@@ -147,11 +176,13 @@ add_ledger (const WeftQuestion *question,
       add_transfer (rows[account->number], kind, &transfer);
     }
 
-  for (guint i = 0; i < accounts->len; i++)
-    has_closes |= g_array_index (accounts, WeftTimeSeries, i).kind == WEFT_FILE_CLOSED;
+  if (report->rows->len == 0)
+    return;
+  if (kind == WEFT_TRANSFERS_NETWORK)
+    blank_unrecorded (report, accounts);
   if (is_full)
     weft_report_note (report, "%s", _ ("There are too many names: the later ones have no row."));
-  else if (!has_closes && report->rows->len > 0)
+  else if (kind == WEFT_TRANSFERS_FILES && !has_kind (accounts, WEFT_FILE_CLOSED))
     weft_report_note (report, "%s",
                       _ ("The trace has no call to close(), so that a descriptor is taken to keep "
                          "its path."));
