@@ -70,6 +70,14 @@ class QueryTest(harness.WindowTest):
         self.choose(weft, "next_comm")
         weft.find(f"{len({json.loads(row)['fields']['next_comm'] for row in rows})} rows")
 
+    def test_details_have_the_log_level_and_the_packet(self):
+        weft = self.open(self.unpack_demo())
+        steps.set_filter(weft, "loglevel == DEBUG_FUNCTION")
+        weft.find(" matches")
+        steps.click_first_row(weft)
+        weft.find("TRACE_DEBUG_FUNCTION")
+        weft.find("events_discarded")
+
     def test_the_dialog_writes_spreadsheets_and_databases(self):
         trace = self.unpack_demo()
         weft = self.open(trace)

@@ -99,12 +99,28 @@ add_children (GPtrArray *group, const WeftRow *row, const WeftValue *parent, gui
 }
 
 static void
+add_packet (GPtrArray *group, const WeftValue *context)
+{
+  const WeftValue *value = weft_value_first_child (context);
+
+  add (group, _ ("Packet"), g_strdup (""));
+  for (guint i = 0; i < MIN (context->n_children, MAX_DETAILS); i++)
+    {
+      WeftDetail *detail = add (group, value->name, weft_value_to_text (value));
+
+      detail->depth = 1;
+      detail->path = weft_field_path_for_packet_member (value->name);
+      detail->clause = weft_filter_clause_for_scalar (detail->path, value);
+      value = weft_value_next_sibling (value);
+    }
+}
+
+static void
 add_event (WeftDetails *self, const WeftRowPage *page, WeftTimeStyle style)
 {
-  static const WeftColumnKind kinds[] = {
-    WEFT_COLUMN_TIME, WEFT_COLUMN_EVENT, WEFT_COLUMN_THREAD,
-    WEFT_COLUMN_CPU,  WEFT_COLUMN_TRACE, WEFT_COLUMN_CHANNEL
-  };
+  static const WeftColumnKind kinds[] = { WEFT_COLUMN_TIME,   WEFT_COLUMN_EVENT, WEFT_COLUMN_LEVEL,
+                                          WEFT_COLUMN_THREAD, WEFT_COLUMN_CPU,   WEFT_COLUMN_TRACE,
+                                          WEFT_COLUMN_CHANNEL };
   const WeftRow *row = weft_page_row (page, 0);
   g_autofree char *printed = NULL;
 
@@ -124,6 +140,8 @@ add_event (WeftDetails *self, const WeftRowPage *page, WeftTimeStyle style)
     add (self->groups[WEFT_DETAILS_GENERAL], _ ("Printed as"), weft_text_line (printed, -1));
   add_children (self->groups[WEFT_DETAILS_PAYLOAD], row, row->fields->payload, 0);
   add_children (self->groups[WEFT_DETAILS_CONTEXT], row, row->fields->context, 0);
+  if (row->packet != NULL && row->packet->payload->n_children > 0)
+    add_packet (self->groups[WEFT_DETAILS_CONTEXT], row->packet->payload);
 }
 
 static char *
