@@ -142,7 +142,7 @@ is_listed (const Builder *builder, WeftLane *lane)
 }
 
 static void
-add_extra_groups (Builder *builder)
+add_extra_groups (Builder *builder, gboolean aside)
 {
   GPtrArray *lanes = builder->list->extra_lanes;
   g_autoptr (GHashTable) done = g_hash_table_new (g_str_hash, g_str_equal);
@@ -151,8 +151,8 @@ add_extra_groups (Builder *builder)
     {
       const char *group = weft_lane_get_group (lanes->pdata[i]);
 
-      if (!group || !is_listed (builder, lanes->pdata[i])
-          || !g_hash_table_add (done, (gpointer) group))
+      if (!group || weft_lane_get_aside (lanes->pdata[i]) != aside
+          || !is_listed (builder, lanes->pdata[i]) || !g_hash_table_add (done, (gpointer) group))
         continue;
       begin_group (builder, g_strconcat ("group:", group, NULL), group, NULL,
                    builder->list->has_states && weft_lane_get_aside (lanes->pdata[i]));
@@ -377,7 +377,8 @@ weft_lane_list_new (const WeftLaneQuery *query, GCancellable *cancellable)
   builder = (Builder){ self, query, pins, children };
   add_pinned (&builder);
   add_cpus (&builder);
-  add_extra_groups (&builder);
+  add_extra_groups (&builder, FALSE);
+  add_extra_groups (&builder, TRUE);
   add_threads (&builder, cancellable);
   add_streams (&builder);
   g_array_sort (self->places, compare_places);
