@@ -19,6 +19,7 @@ cli_tests = [
   'spans',
   'symbols',
   'sync',
+  'tables',
   'truth',
 ]
 

@@ -262,6 +262,18 @@ class Identity(Truth):
         self.assertEqual(self.latency("function", "name duration_ns"),
                          [("lidar", 800), ("camera", 200)])
 
+    def test_two_containers_with_one_address(self):
+        events = []
+        for space, name in ((98, "camera"), (99, "lidar")):
+            node = self.contained(1, name, pid_ns=space)
+            events += [event(space - 90, "ros2:rclcpp_callback_register", node, callback=9,
+                             symbol=name),
+                       event(space, "ros2:callback_start", node, callback=9),
+                       event(space * 2, "ros2:callback_end", node, callback=9)]
+        self.program(*events)
+        self.assertEqual(self.latency("ros2-callback", "name detail"),
+                         [("lidar", "lidar"), ("camera", "camera")])
+
     def test_perf_within_a_container(self):
         inside = {"perf_tid": 12, "perf_pid": 12}
         self.record(perf_switch(10, 0, 4321, perf_tid=0, perf_pid=0),

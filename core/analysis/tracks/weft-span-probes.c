@@ -3,6 +3,8 @@
 #include "core/analysis/tracks/weft-markers.h"
 #include "core/rules/weft-datum.h"
 
+/* Linux needs no more. Above them, the PID namespace tells containers apart. */
+#define PID_BITS 22
 #define MAX_TEXT_BYTES 4096
 #define MAX_INSTANT_BYTES 200
 /* In LTTng's `rwbs`: write, discard and read. */
@@ -290,8 +292,8 @@ map_fields (WeftWorker *worker, const WeftEvent *event, const Meaning *meaning)
 
   mark = weft_mark_emit (worker, event, meaning->kind, text.text, text.length);
   mark->pid = read_integer (event, &meaning->pid, -1);
-  if (mark->pid >= 0 && meaning->space.type != NULL)
-    mark->pid = weft_virtual_id (weft_event_read_integer (event, &meaning->space), mark->pid);
+  if (mark->pid >= 0)
+    mark->pid |= (gint64) (guint32) read_integer (event, &meaning->space, 0) << PID_BITS;
   mark->key =
       key.text != NULL ? weft_datum_hash (key) : (guint64) read_integer (event, &meaning->key, 0);
   mark->value = read_integer (event, &meaning->value, 0);

@@ -315,7 +315,7 @@ free_spans (WeftProducer *producer)
 }
 
 static const WeftProducerClass spans_class = { .name = "spans",
-                                               .version = 4,
+                                               .version = 5,
                                                .wants_gaps = TRUE,
                                                .probe = probe,
                                                .wants_stream = wants_stream,

@@ -134,9 +134,11 @@ weft_tracks_complete (WeftTracks *self,
                       guint32 name,
                       const WeftLaneKey *sender)
 {
-  weft_store_append (self->producer.store, lane, time, STEP_ENDED, name,
-                     sender != NULL ? (guint64) (sender->machine + 1) << 32 | (guint32) sender->id
-                                    : 0);
+  WeftThreadId id = sender != NULL ? weft_index_find_thread (self->producer.index, sender->machine,
+                                                             sender->id, sender->birth)
+                                   : WEFT_NO_THREAD;
+
+  weft_store_append (self->producer.store, lane, time, STEP_ENDED, name, (WeftThreadId) (id + 1));
 }
 
 gboolean
@@ -145,10 +147,12 @@ weft_tracks_get_sender (WeftTracks *self, const WeftBar *bar, WeftLaneKey *sende
   g_return_val_if_fail (self != NULL, FALSE);
   g_return_val_if_fail (bar != NULL, FALSE);
 
-  if (bar->sender != 0)
-    *sender = weft_index_identify_thread (self->producer.index, (bar->sender >> 32) - 1,
-                                          (guint32) bar->sender, bar->begin);
-  return bar->sender != 0;
+  WeftThread thread;
+
+  if (bar->sender == 0 || !weft_index_get_thread (self->producer.index, bar->sender - 1, &thread))
+    return FALSE;
+  *sender = weft_lane_key_for_thread (&thread);
+  return TRUE;
 }
 
 void
