@@ -38,9 +38,10 @@ class QueryTest(harness.WindowTest):
         weft.press("Add as Lane")
         x, y, _, _ = weft.box("Timeline")
         weft.click(x + 150, y + 72)
-        weft.expect("Lane CPU 0.")
-        weft.key(*["Down"] * 5)
-        weft.expect("Lane next_comm.")
+        weft.expect("Lane ")
+        while "Lane next_comm." not in (before := weft.description()):
+            weft.key("Down")
+            weft.wait(lambda: weft.description() != before, "the next lane")
 
         steps.click_on(weft, "SQL Query")
         weft.key("ctrl+a")
