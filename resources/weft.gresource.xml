@@ -29,6 +29,8 @@
     <file>weft-profile-page.ui</file>
     <file>weft-query-page.ui</file>
     <file>weft-span-dialog.ui</file>
+    <file>weft-lane-editor.ui</file>
+    <file>weft-lanes-dialog.ui</file>
     <file>weft-why-view.ui</file>
   </gresource>
 </gresources>

@@ -156,14 +156,25 @@ weft_rules_spell_counter (const char *field, const char *filter)
       "\r\n", ' '));
 }
 
+static char *
+quote (const char *text)
+{
+  GString *quoted = g_string_new (NULL);
+
+  weft_text_append (quoted, text, -1, WEFT_ESCAPE_QUOTED);
+  return g_string_free (quoted, FALSE);
+}
+
 char *
-weft_rules_draft (WeftDraftKind kind, const char *event, const char *field)
+weft_rules_draft (WeftDraftKind kind, const char *event, const char *end_event, const char *field)
 {
   g_return_val_if_fail (event != NULL, NULL);
+  g_return_val_if_fail (end_event != NULL, NULL);
   g_return_val_if_fail (field != NULL, NULL);
 
-  g_autoptr (GString) quoted = g_string_new (NULL);
-  g_autofree char *clause = NULL;
+  g_autofree char *name = quote (event);
+  g_autofree char *end_name = quote (end_event);
+  g_autofree char *clause = g_strconcat ("event == ", name, NULL);
   const char *bare = g_str_has_prefix (field, "fields.") || g_str_has_prefix (field, "context.")
                          ? strchr (field, '.') + 1
                          : field;
@@ -171,18 +182,27 @@ weft_rules_draft (WeftDraftKind kind, const char *event, const char *field)
   g_autofree char *lane =
       g_strcanon (g_strdup (bare), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '_');
 
-  weft_text_append (quoted, event, -1, WEFT_ESCAPE_QUOTED);
-  clause = g_strconcat ("event == ", quoted->str, NULL);
-  switch (kind)
-    {
-    case WEFT_DRAFT_TASKS:
-      return g_strdup_printf ("on %s: cpu[section/cpu]/thread = field/%s", quoted->str, path);
-    case WEFT_DRAFT_STATES:
-      return g_strdup_printf ("on %s: %s = field/%s", quoted->str, lane, path);
-    case WEFT_DRAFT_SPAN:
-      return g_strdup_printf ("span %s\n  begin: %s\n  end: %s\n  key: %s", quoted->str, clause,
-                              clause, field);
-    default:
-      return weft_rules_spell_counter (field, clause);
-    }
+  if (kind == WEFT_DRAFT_SPAN)
+    return g_strdup_printf ("span %s\n  begin: %s\n  end: event == %s%s%s", name, clause, end_name,
+                            *field != '\0' ? "\n  key: " : "", field);
+  if (*field == '\0')
+    return g_strdup ("");
+  if (kind == WEFT_DRAFT_COUNTER)
+    return weft_rules_spell_counter (field, clause);
+  return g_strdup_printf ("on %s: %s = field/%s", name,
+                          kind == WEFT_DRAFT_TASKS ? "cpu[section/cpu]/thread" : lane, path);
+}
+
+WeftDraftKind
+weft_rules_classify (const char *definition)
+{
+  g_return_val_if_fail (definition != NULL, WEFT_DRAFT_STATES);
+
+  g_autoptr (WeftRules) rules = weft_rules_parse (definition, "", NULL);
+
+  if (rules == NULL || rules->spans->len > 0)
+    return WEFT_DRAFT_SPAN;
+  if (rules->counters->len > 0)
+    return WEFT_DRAFT_COUNTER;
+  return rules->feeds_model ? WEFT_DRAFT_TASKS : WEFT_DRAFT_STATES;
 }

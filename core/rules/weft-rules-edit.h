@@ -26,7 +26,11 @@ typedef enum
   WEFT_DRAFT_COUNTER,
 } WeftDraftKind;
 
-/* A definition to start from, for a field of an event. */
-char *weft_rules_draft (WeftDraftKind kind, const char *event, const char *field);
+/* A definition to start from, for a field of an event. Only a span has an `end_event`, and only it
+ * gives more than "" if `field` is "". */
+char *
+weft_rules_draft (WeftDraftKind kind, const char *event, const char *end_event, const char *field);
+/* Of a definition from weft_rules_list_definitions(). */
+WeftDraftKind weft_rules_classify (const char *definition);
 /* `filter` may be NULL. */
 char *weft_rules_spell_counter (const char *field, const char *filter);

@@ -6,6 +6,7 @@ core_sources += files(
   'weft-html-report.c',
   'weft-look-back.c',
   'weft-picture.c',
+  'weft-preview.c',
   'weft-segments.c',
   'weft-sync.c',
 )

@@ -82,7 +82,6 @@ class Investigation(WindowTest):
         click_on(weft, "Latency", "page tab")
         choose_from_menu(weft, "Spans", "Define a Span")
         weft.focus_window("Define a Span")
-        weft.press("Keep With the Trace", "check box")
         weft.type("flush\tevent == block_rq_issue\tevent == block_rq_complete\tsectr\n")
         weft.find("“sector”")
         weft.key("BackSpace")

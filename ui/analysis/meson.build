@@ -21,6 +21,7 @@ ui_sources += files(
   'weft-span-dialog.c',
   'weft-statistics-page.c',
   'weft-track-lanes.c',
+  'weft-user-lanes.c',
   'weft-wakeup-arrows.c',
   'weft-why-view.c',
 )

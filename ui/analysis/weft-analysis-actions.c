@@ -5,10 +5,11 @@
 #include "core/analysis/causes/weft-wakeups.h"
 #include "core/analysis/tracks/weft-span-lookup.h"
 #include "core/base/weft-text.h"
+#include "core/filter/weft-filter-text.h"
 #include "core/symbols/weft-symbols.h"
 #include "ui/analysis/weft-analyses.h"
-#include "ui/analysis/weft-counter-lane.h"
 #include "ui/analysis/weft-span-dialog.h"
+#include "ui/analysis/weft-user-lanes.h"
 #include "ui/analysis/weft-wakeup-arrows.h"
 #include "ui/session/weft-job.h"
 #include "ui/widgets/weft-file-chooser.h"
@@ -164,10 +165,16 @@ follow (GSimpleAction *action, GVariant *target, gpointer view)
 static void
 plot_counter (GSimpleAction *action, GVariant *target, gpointer view)
 {
-  const char *event_name, *path;
+  WeftSession *session = get_actions (view)->session;
+  const char *event_name, *expression;
+  g_autofree char *clause = NULL;
+  g_autofree char *filter = NULL;
 
-  g_variant_get (target, "(&s&s)", &event_name, &path);
-  weft_counter_lane_add (get_actions (view)->session, event_name, path);
+  g_variant_get (target, "(&s&s)", &event_name, &expression);
+  clause = weft_filter_clause_for_text ("event", event_name, -1);
+  filter =
+      weft_filter_keep_only (weft_matches_get_text (weft_session_get_filter (session)), clause);
+  weft_user_lanes_add_counter (weft_user_lanes_get (session), expression, filter, TRUE);
 }
 
 static void

@@ -3,7 +3,6 @@
 #include <glib/gi18n.h>
 
 #include "core/analysis/tracks/weft-counter.h"
-#include "core/filter/weft-filter-text.h"
 #include "ui/session/weft-job.h"
 #include "ui/widgets/weft-view-actions.h"
 
@@ -78,27 +77,27 @@ weft_counter_lane_init (WeftCounterLane *self)
   weft_lane_set_removable (WEFT_LANE (self), TRUE);
 }
 
-void
-weft_counter_lane_add (WeftSession *session, const char *event_name, const char *expression)
+WeftLane *
+weft_counter_lane_new (WeftSession *session,
+                       const char *expression,
+                       const char *filter,
+                       GError **error)
 {
-  g_autofree char *clause = weft_filter_clause_for_text ("event", event_name, -1);
-  g_autofree char *filter =
-      weft_filter_keep_only (weft_matches_get_text (weft_session_get_filter (session)), clause);
-  g_autoptr (WeftCounterLane) self = NULL;
-  g_autoptr (GError) error = NULL;
+  g_return_val_if_fail (WEFT_IS_SESSION (session), NULL);
+
   WeftCounter *counter =
-      weft_counter_get (weft_session_get_index (session), expression, filter, &error);
+      weft_counter_get (weft_session_get_index (session), expression, filter, error);
+  g_autoptr (GRegex) lone_event = g_regex_new ("^event == \"([^\"]*)\"$", 0, 0, NULL);
+  g_autofree char *subtitle = g_regex_replace (lone_event, filter, -1, 0, "\\1", 0, NULL);
+  WeftCounterLane *self;
 
   if (counter == NULL)
-    {
-      weft_session_say (session, "%s", error->message);
-      return;
-    }
+    return NULL;
   self = g_object_new (WEFT_TYPE_COUNTER_LANE, NULL);
   self->counter = weft_counter_ref (counter);
   g_set_weak_pointer (&self->session, session);
-  weft_lane_set_title (WEFT_LANE (self), expression, event_name);
+  weft_lane_set_title (WEFT_LANE (self), expression, subtitle);
   weft_watch (session, "trace-changed", update, self);
   update (self);
-  g_list_store_append (weft_session_get_extra_lanes (session), self);
+  return WEFT_LANE (self);
 }

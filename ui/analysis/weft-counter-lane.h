@@ -6,6 +6,9 @@
 #define WEFT_TYPE_COUNTER_LANE (weft_counter_lane_get_type ())
 G_DECLARE_FINAL_TYPE (WeftCounterLane, weft_counter_lane, WEFT, COUNTER_LANE, WeftChartLane)
 
-/* Adds one for `expression` (see weft-counter.h) of the events called `event_name` that pass the
- * present filter, or says why it cannot. */
-void weft_counter_lane_add (WeftSession *session, const char *event_name, const char *expression);
+/* For `expression` (see weft-counter.h) of the events that pass `filter`, which may be "". Fails if
+ * they do not suit the trace. */
+WeftLane *weft_counter_lane_new (WeftSession *session,
+                                 const char *expression,
+                                 const char *filter,
+                                 GError **error);

@@ -1,6 +1,7 @@
 /* The event list's actions and menus. It offers the window those named events.*. */
 #include <glib/gi18n.h>
 
+#include "core/base/weft-text.h"
 #include "core/filter/weft-filter-text.h"
 #include "core/sql/weft-sql-text.h"
 #include "ui/events/weft-event-list-private.h"
@@ -396,6 +397,16 @@ append_value_items (WeftSession *session,
     g_menu_remove (section, 3);
 }
 
+static void
+append_lane_item (GMenu *menu, const WeftRow *row)
+{
+  g_autoptr (GMenuItem) item = g_menu_item_new (_ ("Make a _Lane…"), NULL);
+  g_autofree char *name = weft_text_valid (row->class->name, -1);
+
+  g_menu_item_set_action_and_target (item, "user-lanes.add", "(ss)", name, "");
+  g_menu_append_item (menu, item);
+}
+
 /* `x` is negative if the keyboard asked for the menu. */
 void
 weft_event_list_popup_row_menu (WeftEventList *self, int index, double x, double y)
@@ -426,6 +437,8 @@ weft_event_list_popup_row_menu (WeftEventList *self, int index, double x, double
   section = weft_menu_append_group (menu, NULL);
   g_menu_append (section, _ ("_Zoom to Here"), "events.show-on-timeline");
   g_menu_append (section, _ ("Add _Bookmark"), "bookmarks.add");
+  if (line->kind == WEFT_LINE_EVENT)
+    append_lane_item (section, weft_page_row (self->window->page, line->rows_before));
   append_column_items (self, weft_menu_append_group (section, _ ("C_olumns")));
   weft_menu_popup (self->menu, menu, x >= 0 ? x : 4 * WEFT_CELL_PADDING, y);
 }

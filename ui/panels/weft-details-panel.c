@@ -105,6 +105,15 @@ update (WeftDetailsPanel *self)
 }
 
 static void
+append_lane_item (GMenu *menu, const char *event_name, const char *path)
+{
+  g_autoptr (GMenuItem) item = g_menu_item_new (_ ("Make a _Lane…"), NULL);
+
+  g_menu_item_set_action_and_target (item, "user-lanes.add", "(ss)", event_name, path);
+  g_menu_append_item (menu, item);
+}
+
+static void
 popup_menu (WeftDetailsPanel *self, GtkWidget *row, double x, double y)
 {
   const WeftDetail *detail = g_object_get_data (G_OBJECT (row), "detail");
@@ -123,6 +132,8 @@ popup_menu (WeftDetailsPanel *self, GtkWidget *row, double x, double y)
     weft_menu_append_literal (section, _ ("Add as Column"), "events.add-column", detail->path);
   if (detail->path != NULL && detail->is_number)
     weft_plot_menu_append (section, self->details, detail);
+  if (detail->path != NULL)
+    append_lane_item (section, self->details->event_name, detail->path);
   weft_menu_append_literal (section, _ ("Copy Value"), "events.copy-text", detail->value);
 
   gtk_widget_translate_coordinates (row, GTK_WIDGET (self), x, y, &x, &y);

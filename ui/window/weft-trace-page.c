@@ -7,10 +7,12 @@
 #include "ui/analysis/weft-profile-page.h"
 #include "ui/analysis/weft-query-page.h"
 #include "ui/analysis/weft-statistics-page.h"
+#include "ui/analysis/weft-user-lanes.h"
 #include "ui/dialogs/weft-export-dialog.h"
 #include "ui/events/weft-event-view.h"
 #include "ui/events/weft-filter-bar.h"
 #include "ui/panels/weft-sidebar.h"
+#include "ui/share/weft-lanes-dialog.h"
 #include "ui/timeline/weft-timeline.h"
 #include "ui/widgets/weft-view-actions.h"
 
@@ -320,6 +322,8 @@ weft_trace_page_new (WeftSession *session, WeftShape shape)
   gtk_stack_add_titled (self->tables, weft_query_page_new (session), "query", _ ("Query"));
   gtk_stack_add_titled (self->tables, weft_profile_page_new (session), "profile", _ ("Profile"));
   weft_analysis_install_actions (GTK_WIDGET (self), session);
+  weft_user_lanes_install (GTK_WIDGET (self), session);
+  weft_lanes_dialog_install (GTK_WIDGET (self), session);
   set_up_tabs (self);
   weft_watch (self->tables, "notify::visible-child", unfold_tables, self);
   weft_watch (self->above, "notify::position", on_divider_moved, self);

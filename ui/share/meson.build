@@ -1,0 +1,4 @@
+ui_sources += files(
+  'weft-lane-editor.c',
+  'weft-lanes-dialog.c',
+)
