@@ -31,6 +31,7 @@
     <file>weft-span-dialog.ui</file>
     <file>weft-lane-editor.ui</file>
     <file>weft-lanes-dialog.ui</file>
+    <file>weft-share-dialog.ui</file>
     <file>weft-why-view.ui</file>
   </gresource>
 </gresources>

@@ -2,7 +2,10 @@
 
 #include <glib/gi18n.h>
 
+#include "core/base/weft-text.h"
 #include "ui/session/weft-bookmark-model.h"
+#include "ui/session/weft-job.h"
+#include "ui/share/weft-bookmark-view.h"
 #include "ui/widgets/weft-focus.h"
 #include "ui/widgets/weft-palette.h"
 #include "ui/widgets/weft-swatch.h"
@@ -14,6 +17,9 @@ struct _WeftBookmarkEditor
   WeftBookmark *original; /* NULL unless it is editing */
   char *original_place;   /* as it was put in the entry */
   const char *color;      /* static, or the original's */
+  char *view;             /* or NULL */
+  char *event;            /* or NULL */
+  WeftJob *event_job;
 
   GtkLabel *heading;
   GtkEditable *name_entry;
@@ -21,6 +27,7 @@ struct _WeftBookmarkEditor
   GtkWidget *note_placeholder;
   GtkEditable *place_entry;
   GtkLabel *error_label;
+  GtkCheckButton *view_check;
   GtkBox *colors;
 };
 
@@ -39,6 +46,69 @@ static void
 on_note_changed (WeftBookmarkEditor *self, GtkTextBuffer *buffer)
 {
   gtk_widget_set_visible (self->note_placeholder, gtk_text_buffer_get_char_count (buffer) == 0);
+}
+
+static void
+on_view_toggled (WeftBookmarkEditor *self)
+{
+  g_clear_pointer (&self->view, g_free);
+  if (gtk_check_button_get_active (self->view_check))
+    self->view = weft_bookmark_capture_view (self->session, NULL);
+}
+
+typedef struct
+{
+  WeftRowList *rows;
+  WeftEventId id;
+} Lookup;
+
+static void
+free_lookup (gpointer lookup)
+{
+  weft_row_list_unref (((Lookup *) lookup)->rows);
+  g_free (lookup);
+}
+
+static gpointer
+find_event (gpointer data, GCancellable *cancellable, GError **error)
+{
+  const Lookup *lookup = data;
+  g_autoptr (WeftRowPage) page =
+      weft_row_list_fetch (lookup->rows, &lookup->id, 0, 1, cancellable, error);
+
+  return page != NULL && page->rows->len > 0
+             ? weft_text_valid (g_array_index (page->rows, WeftRow, 0).class->name, -1)
+             : NULL;
+}
+
+static void
+on_event_found (gpointer owner, gpointer lookup, gpointer name, const GError *error)
+{
+  WEFT_BOOKMARK_EDITOR (owner)->event = g_strdup (name);
+}
+
+/* A new bookmark is attached to the selected event, and keeps a view that is more than a range. */
+static void
+begin_attachments (WeftBookmarkEditor *self, const WeftBookmark *bookmark)
+{
+  const WeftEventId *id = weft_selection_get_event (weft_session_get_selection (self->session));
+  gboolean is_new = bookmark->id == 0, is_plain = bookmark->view == NULL;
+  char *view =
+      is_new ? weft_bookmark_capture_view (self->session, &is_plain) : g_strdup (bookmark->view);
+
+  gtk_check_button_set_active (self->view_check, !is_plain);
+  g_free (self->view);
+  self->view = view;
+
+  weft_job_cancel (self->event_job);
+  g_free (self->event);
+  self->event = g_strdup (bookmark->event);
+  if (is_new && id != NULL && bookmark->range.begin == bookmark->range.end)
+    weft_job_start (
+        self->event_job,
+        g_memdup2 (
+            &(Lookup){ weft_row_list_new (weft_session_get_index (self->session), NULL), *id },
+            sizeof (Lookup)));
 }
 
 static gboolean
@@ -66,6 +136,11 @@ store (WeftBookmarkEditor *self)
   bookmark.name = gtk_editable_get_text (self->name_entry);
   bookmark.note = note;
   bookmark.color = self->color;
+  bookmark.view = gtk_check_button_get_active (self->view_check) ? self->view : NULL;
+  bookmark.event =
+      bookmark.range.begin == original->range.begin && bookmark.range.end == original->range.end
+          ? self->event
+          : NULL;
   self->original = NULL;
 
   if (bookmark.id == 0)
@@ -166,6 +241,9 @@ weft_bookmark_editor_finalize (GObject *object)
 
   g_clear_pointer (&self->original, weft_bookmark_free);
   g_free (self->original_place);
+  g_free (self->view);
+  g_free (self->event);
+  weft_job_free (self->event_job);
   g_object_unref (self->session);
   G_OBJECT_CLASS (weft_bookmark_editor_parent_class)->finalize (object);
 }
@@ -185,7 +263,9 @@ weft_bookmark_editor_class_init (WeftBookmarkEditorClass *klass)
   gtk_widget_class_bind_template_child (widget_class, WeftBookmarkEditor, note_placeholder);
   gtk_widget_class_bind_template_child (widget_class, WeftBookmarkEditor, place_entry);
   gtk_widget_class_bind_template_child (widget_class, WeftBookmarkEditor, error_label);
+  gtk_widget_class_bind_template_child (widget_class, WeftBookmarkEditor, view_check);
   gtk_widget_class_bind_template_child (widget_class, WeftBookmarkEditor, colors);
+  gtk_widget_class_bind_template_callback (widget_class, on_view_toggled);
   gtk_widget_class_bind_template_callback (widget_class, save);
   gtk_widget_class_bind_template_callback (widget_class, finish);
   gtk_widget_class_bind_template_callback (widget_class, on_key_pressed);
@@ -195,7 +275,10 @@ weft_bookmark_editor_class_init (WeftBookmarkEditorClass *klass)
 static void
 weft_bookmark_editor_init (WeftBookmarkEditor *self)
 {
+  static const WeftJobFuncs funcs = { find_event, on_event_found, free_lookup, g_free };
+
   gtk_widget_init_template (GTK_WIDGET (self));
+  self->event_job = weft_job_new (&funcs, self);
   add_color_buttons (self);
 }
 
@@ -244,6 +327,7 @@ weft_bookmark_editor_begin (WeftBookmarkEditor *self, const WeftBookmark *bookma
         GTK_TOGGLE_BUTTON (button),
         g_strcmp0 (g_object_get_data (G_OBJECT (button), "color"), bookmark->color) == 0);
   self->color = self->original->color;
+  begin_attachments (self, self->original);
 
   weft_focus_borrow (GTK_WIDGET (self));
   gtk_widget_set_visible (GTK_WIDGET (self->error_label), FALSE);

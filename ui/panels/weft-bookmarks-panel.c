@@ -5,9 +5,9 @@
 #include "core/base/weft-text.h"
 #include "ui/panels/weft-bookmark-editor.h"
 #include "ui/session/weft-bookmark-model.h"
-#include "ui/session/weft-commands.h"
 #include "ui/session/weft-describe.h"
 #include "ui/session/weft-findings-model.h"
+#include "ui/share/weft-bookmark-view.h"
 #include "ui/widgets/weft-swatch.h"
 #include "ui/widgets/weft-view-actions.h"
 
@@ -44,12 +44,8 @@ find (WeftBookmarksPanel *self, guint64 id)
 static void
 jump (WeftBookmarksPanel *self, const WeftBookmark *bookmark)
 {
-  WeftLaneKey thread = { WEFT_LANE_THREAD, 0, bookmark->tid, bookmark->range.begin };
-  WeftLaneKey cpu = { WEFT_LANE_CPU, 0, bookmark->cpu, 0 };
-  const WeftLaneKey *lane = bookmark->cpu >= 0 ? &cpu : NULL;
-
   self->visited = bookmark->id;
-  weft_choose_range (self->session, bookmark->range, bookmark->tid >= 0 ? &thread : lane);
+  weft_bookmark_visit (self->session, bookmark);
 }
 
 static void
@@ -97,6 +93,22 @@ go_to_previous (GSimpleAction *action, GVariant *parameter, gpointer self)
   step (self, FALSE);
 }
 
+/* Of the selected event, or of the host of the selected lane; else 0. */
+static guint64
+identify_source (WeftSession *session)
+{
+  const WeftTrace *trace = weft_session_get_trace (session);
+  const WeftEventId *event = weft_selection_get_event (weft_session_get_selection (session));
+  const WeftLaneKey *lane = weft_selection_get_lane (weft_session_get_selection (session));
+
+  if (event != NULL && event->stream < trace->streams->len)
+    return weft_trace_stream (trace, event->stream)->source->identity;
+  for (guint i = 0; lane != NULL && trace->machines->len > 1 && i < trace->sources->len; i++)
+    if (weft_trace_source (trace, i)->machine == lane->machine)
+      return weft_trace_source (trace, i)->identity;
+  return 0;
+}
+
 /* Marks the selection, or else the visible range. A finding has its name and note already. */
 static void
 add_bookmark (GSimpleAction *action, GVariant *parameter, gpointer data)
@@ -118,6 +130,7 @@ add_bookmark (GSimpleAction *action, GVariant *parameter, gpointer data)
     bookmark.tid = lane->id;
   else if (lane != NULL)
     bookmark.cpu = (int) lane->id;
+  bookmark.source = identify_source (self->session);
   bookmark.name = name;
   if (finding == NULL)
     {
@@ -197,13 +210,16 @@ setup_row (WeftBookmarksPanel *self, GtkListItem *item)
 }
 
 static char *
-describe_place (WeftSession *session, WeftRange range)
+describe_place (WeftSession *session, const WeftBookmark *bookmark)
 {
+  WeftRange range = bookmark->range;
   g_autofree char *begin = weft_session_format_time (session, range.begin);
-  g_autofree char *length = weft_session_format_duration (session, range.end - range.begin);
+  g_autofree char *more = range.end > range.begin
+                              ? weft_session_format_duration (session, range.end - range.begin)
+                          : bookmark->event != NULL ? weft_text_line (bookmark->event, -1)
+                                                    : NULL;
 
-  return range.begin == range.end ? g_steal_pointer (&begin)
-                                  : g_strdup_printf ("%s · %s", begin, length);
+  return g_strjoin (" · ", begin, more, NULL);
 }
 
 static char *
@@ -227,7 +243,7 @@ bind_row (WeftBookmarksPanel *self, GtkListItem *item)
   const WeftBookmark *bookmark = weft_bookmark_item_get (gtk_list_item_get_item (item));
   GObject *row = G_OBJECT (gtk_list_item_get_child (item));
   g_autofree char *name = weft_text_line (weft_describe_bookmark (bookmark), -1);
-  g_autofree char *place = describe_place (self->session, bookmark->range);
+  g_autofree char *place = describe_place (self->session, bookmark);
   g_autofree char *note = shorten_note (bookmark->note);
 
   gtk_label_set_text (g_object_get_data (row, "name"), name);

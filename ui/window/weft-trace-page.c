@@ -13,6 +13,7 @@
 #include "ui/events/weft-filter-bar.h"
 #include "ui/panels/weft-sidebar.h"
 #include "ui/share/weft-lanes-dialog.h"
+#include "ui/share/weft-share-dialog.h"
 #include "ui/timeline/weft-timeline.h"
 #include "ui/widgets/weft-view-actions.h"
 
@@ -324,6 +325,7 @@ weft_trace_page_new (WeftSession *session, WeftShape shape)
   weft_analysis_install_actions (GTK_WIDGET (self), session);
   weft_user_lanes_install (GTK_WIDGET (self), session);
   weft_lanes_dialog_install (GTK_WIDGET (self), session);
+  weft_share_dialog_install (GTK_WIDGET (self), session);
   set_up_tabs (self);
   weft_watch (self->tables, "notify::visible-child", unfold_tables, self);
   weft_watch (self->above, "notify::position", on_divider_moved, self);
