@@ -32,6 +32,7 @@
     <file>weft-lane-editor.ui</file>
     <file>weft-lanes-dialog.ui</file>
     <file>weft-share-dialog.ui</file>
+    <file>weft-clocks-box.ui</file>
     <file>weft-why-view.ui</file>
   </gresource>
 </gresources>

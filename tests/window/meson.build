@@ -1,6 +1,7 @@
 window_tests = [
   'investigation',
   'events',
+  'handing_over',
   'investigations',
   'live',
   'mishaps',

@@ -3,8 +3,10 @@
 #include <glib/gi18n.h>
 
 #include "core/base/weft-text.h"
+#include "core/schema/weft-cut-env.h"
 #include "ui/session/weft-commands.h"
 #include "ui/session/weft-describe.h"
+#include "ui/share/weft-clocks-box.h"
 #include "ui/widgets/weft-fact-row.h"
 #include "ui/widgets/weft-view-actions.h"
 
@@ -20,6 +22,7 @@ struct _WeftTracePanel
   guint n_problem_rows;
   guint n_source_rows;
 
+  GtkBox *column;
   GtkListBox *summary_list;
   GtkLabel *problems_heading;
   GtkListBox *problem_list;
@@ -280,8 +283,9 @@ fill_source (WeftTracePanel *self, GParamSpec *pspec, AdwExpanderRow *row)
   if (schema->clocks->len == 0)
     add_fact (row, _ ("Clock"), g_strdup (C_ ("clock", "None")));
   for (guint i = 0; i < schema->env->len; i++)
-    add_fact (row, g_array_index (schema->env, WeftEnvEntry, i).key,
-              g_strdup (g_array_index (schema->env, WeftEnvEntry, i).value));
+    if (!g_str_has_prefix (g_array_index (schema->env, WeftEnvEntry, i).key, WEFT_ENV_STATE))
+      add_fact (row, g_array_index (schema->env, WeftEnvEntry, i).key,
+                g_strdup (g_array_index (schema->env, WeftEnvEntry, i).value));
   add_streams (self, row, source);
 }
 
@@ -351,6 +355,7 @@ weft_trace_panel_class_init (WeftTracePanelClass *klass)
 
   G_OBJECT_CLASS (klass)->finalize = weft_trace_panel_finalize;
   gtk_widget_class_set_template_from_resource (widget_class, "/org/weft/Weft/weft-trace-panel.ui");
+  gtk_widget_class_bind_template_child (widget_class, WeftTracePanel, column);
   gtk_widget_class_bind_template_child (widget_class, WeftTracePanel, summary_list);
   gtk_widget_class_bind_template_child (widget_class, WeftTracePanel, problems_heading);
   gtk_widget_class_bind_template_child (widget_class, WeftTracePanel, problem_list);
@@ -374,6 +379,7 @@ weft_trace_panel_new (WeftSession *session)
   WeftTracePanel *self = g_object_new (WEFT_TYPE_TRACE_PANEL, NULL);
 
   self->session = g_object_ref (session);
+  gtk_box_prepend (self->column, weft_clocks_box_new (session));
   weft_watch (session, "catalog-changed", refresh, self);
   weft_watch (session, "notify::time-style", on_time_style_changed, self);
   return GTK_WIDGET (self);

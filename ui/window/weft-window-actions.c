@@ -64,6 +64,16 @@ on_reload (GtkWidget *widget, const char *action, GVariant *parameter)
   weft_window_open (WEFT_WINDOW (widget), weft_request_copy_traces (WEFT_WINDOW (widget)->request));
 }
 
+/* An offset would take the place of what is kept with the trace. */
+static void
+on_reload_clocks (GtkWidget *widget, const char *action, GVariant *parameter)
+{
+  WeftRequest *request = weft_request_copy_traces (WEFT_WINDOW (widget)->request);
+
+  g_array_set_size (request->offsets, 0);
+  weft_window_open (WEFT_WINDOW (widget), request);
+}
+
 static void
 on_shift_trace (GtkWidget *widget, const char *action, GVariant *parameter)
 {
@@ -79,7 +89,7 @@ on_shift_trace (GtkWidget *widget, const char *action, GVariant *parameter)
     {
       const WeftSource *source = sources->pdata[i];
 
-      if (source->map.offset_ns != 0)
+      if (source->map.offset_ns != 0 && !weft_clock_map_is_measured (&source->map))
         weft_request_set_offset (request, source->name, source->map);
     }
   g_variant_get (parameter, "(&sx)", &name, &map.offset_ns);
@@ -149,7 +159,7 @@ void
 weft_window_update_actions (WeftWindow *self)
 {
   static const char *const need_session[] = { "win.add-folder", "win.add-file", "win.reload",
-                                              "win.shift-trace" };
+                                              "win.reload-clocks", "win.shift-trace" };
   g_autoptr (GPtrArray) recent = weft_memory_list_recent (N_RECENT);
 
   /* These open the trace again, and a stream would not send the same. */
@@ -193,6 +203,7 @@ weft_window_install_actions (GtkWidgetClass *class)
     { "win.open-recent", "s", on_open_recent },
     { "win.open-demo", NULL, on_open_demo },
     { "win.reload", NULL, on_reload, GDK_KEY_F5 },
+    { "win.reload-clocks", NULL, on_reload_clocks },
     { "win.shift-trace", "(sx)", on_shift_trace },
     { "win.cancel", NULL, on_cancel },
     { "win.close", NULL, on_close, GDK_KEY_w, GDK_CONTROL_MASK },

@@ -1,0 +1,119 @@
+"""What one user marks, defines and aligns in the window, and what another then finds."""
+
+import struct
+
+import harness
+import steps
+from harness import WindowTest, xdotool
+from traces import writer
+
+COUNTER = '#+counter: next_prio where event == "sched_switch"'
+
+
+def choose(weft, item, title):
+    """A menu that opens while a dialog is still going closes again."""
+    def chosen():
+        if entry := weft.lookup(item, "menu item"):
+            return entry.press()
+        xdotool("windowfocus", "--sync", weft.window)
+        weft.key("F10")
+    weft.wait(chosen, f"the item {item!r}")
+    weft.focus_window(title)
+
+
+def come_back(weft, gone):
+    steps.wait_until_gone(weft, gone)
+    xdotool("windowfocus", "--sync", weft.window)
+
+
+def click_in(weft, title, name, role=None):
+    main, weft.window = weft.window, weft.focus_window(title)
+    steps.click_on(weft, name, role)
+    weft.window = main
+
+
+def write_definition(weft, title, text, preview):
+    click_in(weft, title, "Definition")
+    weft.key("ctrl+a")
+    weft.type(text)
+    weft.find(preview, "label")
+
+
+def save_definition(weft):
+    weft.press("Save")
+    steps.wait_until_gone(weft, "Definition")
+    weft.focus_window("Your Lanes")
+
+
+def expect_lane(weft, title):
+    """Walks down from the top, where pinned lanes and counters are."""
+    def reached():
+        weft.key("Down")
+        return f"Lane {title}" in weft.description()
+    weft.wait(reached, f"the lane {title}")
+
+
+class HandingOver(WindowTest):
+    def test_lanes_are_edited_and_removed_and_comments_stay(self):
+        trace = self.unpack_demo()
+        rules = trace / "info/states.rules"
+        rules.write_text(f"# mine\non sched_switch: who = field/next_comm\n{COUNTER}\n# the end\n")
+        weft = self.open(trace)
+        expect_lane(weft, "next_prio")
+        weft.key("Delete")
+        weft.wait(lambda: "counter" not in rules.read_text(), "the counter to go")
+
+        choose(weft, "Your Lanes", "Your Lanes")
+        click_in(weft, "Your Lanes", "State Lane", "label")
+        write_definition(weft, "Edit Lane", "on sched_switch: was = field/prev", "no field/prev")
+        weft.type("_comm")
+        weft.find("swapper", "label")
+        save_definition(weft)
+        edited = "# mine\non sched_switch: was = field/prev_comm\n# the end\n"
+        self.assertEqual(rules.read_text(), edited)
+        weft.press("Remove Lane")
+        weft.find("No Lanes of Your Own")
+        self.assertEqual(rules.read_text(), "# mine\n# the end\n")
+        weft.press("Undo")
+        weft.find("State Lane", "list item")
+        weft.key("Escape")
+        come_back(weft, "New Lane")
+        expect_lane(weft, "was")
+
+    def write_hosts(self):
+        """The clock of “b” is 80 ms behind, and a segment takes 1 ms."""
+        fields = "u32 seq; u32 ack_seq; u32 flags;"
+        events = (writer.declare(0, "inet_sock_local_out", fields)
+                  + writer.declare(1, "inet_sock_local_in", fields))
+        for side, host in enumerate("ab"):
+            log = [(10**9 * seq + 10**6 * (seq % 2 != side) - 80 * 10**6 * side,
+                    int(seq % 2 != side), struct.pack("<III", seq, 7, 16)) for seq in range(1, 5)]
+            prelude = writer.PRELUDE.replace("5555", "555" + host)
+            writer.append(self.home / host / "metadata",
+                          f'{prelude}env {{ hostname = "{host}"; }};{events}')
+            writer.append(self.home / host / "chan_0", writer.packet(0, log))
+
+    def test_clocks_are_noticed_and_aligned(self):
+        self.write_hosts()
+        weft = self.open("a", "b")
+        weft.find("reaches “b” 79 ms before “a” sends it")
+        weft.press("Align Clocks")
+        weft.wait((self.home / "a/info/clocks.ini").exists, "the clocks")
+        weft.find("shifted by 80 ms and 0.0 ppm, to within ")
+        weft.press("Reset")
+        steps.wait_until_gone(weft, "shifted by")
+
+        weft.find("Align Clocks", "push button")
+        weft.wait(lambda: steps.click_first_row(weft) or "Selected 0 ns" in weft.description())
+        weft.press("Pick the Selected Event")
+        weft.find("on the other host", "label")
+        weft.key("Down")
+        weft.expect("from +0.081000000")
+        weft.press("Pick the Selected Event")
+        weft.find("One pair", "label")
+        weft.press("Align by Pairs")
+        weft.wait(lambda: b",-81000000," in self.cli("sync", "--list", "--format", "csv", "a", "b"))
+
+
+if __name__ == "__main__":
+    harness.main()
