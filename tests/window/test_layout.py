@@ -53,6 +53,8 @@ class PageTest(harness.WindowTest):
         weft = self.open("--demo", size=(WIDTH, HEIGHT))
         weft.key("3")
         weft.box("control_step", "label")
+        weft.key("Down")
+        weft.find("Slowest of update_setpoint")
         weft.key("2")
         weft.box("288.6 ms", "label")
         weft.key("ctrl+3")

@@ -26,6 +26,7 @@ typedef struct
   gboolean follows_selection; /* whenever there is one */
   gboolean is_stale;
   gboolean is_navigating;
+  gboolean wants_focus; /* on the table, once that is there */
   guint tick;
 
   GtkDropDown *kinds;
@@ -146,6 +147,18 @@ on_tick (gpointer self)
   return G_SOURCE_CONTINUE;
 }
 
+static gboolean
+weft_analysis_page_grab_focus (GtkWidget *widget)
+{
+  WeftAnalysisPagePrivate *priv = PRIVATE (widget);
+
+  gtk_widget_grab_focus (GTK_WIDGET (priv->kinds));
+  priv->wants_focus = priv->is_stale || weft_job_is_busy (priv->job);
+  if (!priv->wants_focus && gtk_widget_get_mapped (GTK_WIDGET (priv->content)))
+    gtk_widget_child_focus (GTK_WIDGET (priv->content), GTK_DIR_TAB_FORWARD);
+  return TRUE;
+}
+
 static void
 on_answered (gpointer self, gpointer data, gpointer result, const GError *error)
 {
@@ -168,7 +181,10 @@ on_answered (gpointer self, gpointer data, gpointer result, const GError *error)
       WEFT_ANALYSIS_PAGE_GET_CLASS (self)->show (self, inquiry);
       show_state (self, "content");
       g_object_set (priv->notes, "label", notes, "visible", *notes != '\0', NULL);
+      if (priv->wants_focus && gtk_widget_get_focus_child (GTK_WIDGET (priv->kinds)) != NULL)
+        gtk_widget_child_focus (GTK_WIDGET (priv->content), GTK_DIR_TAB_FORWARD);
     }
+  priv->wants_focus = FALSE;
 }
 
 static WeftInquiry *
@@ -427,6 +443,7 @@ weft_analysis_page_class_init (WeftAnalysisPageClass *klass)
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS (klass);
 
   G_OBJECT_CLASS (klass)->dispose = weft_analysis_page_dispose;
+  widget_class->grab_focus = weft_analysis_page_grab_focus;
   gtk_widget_class_set_css_name (widget_class, "analysispage");
   gtk_widget_class_set_template_from_resource (widget_class,
                                                "/org/weft/Weft/weft-analysis-page.ui");
