@@ -55,8 +55,7 @@ class PageTest(harness.WindowTest):
         weft.box("control_step", "label")
         weft.key("Down")
         weft.find("Slowest of update_setpoint")
-        weft.key("2")
-        weft.box("288.6 ms", "label")
+        weft.box("ready but behind encoder", "label")
         weft.key("ctrl+3")
         weft.box("kernel", "label")
 

@@ -84,36 +84,56 @@ on_page_changed (WeftSidebar *self)
       && !g_str_equal (adw_view_stack_get_visible_child_name (self->stack) ?: "", "details");
 }
 
-static void
+static gboolean
+is_dragging (GtkWidget *widget)
+{
+  GdkSeat *seat = gdk_display_get_default_seat (gtk_widget_get_display (widget));
+  GtkNative *window = gtk_widget_get_native (widget);
+  GdkModifierType state = 0;
+
+  if (seat != NULL && window != NULL && gdk_seat_get_pointer (seat) != NULL)
+    gdk_surface_get_device_position (gtk_native_get_surface (window), gdk_seat_get_pointer (seat),
+                                     NULL, NULL, &state);
+  return (state & GDK_BUTTON1_MASK) != 0;
+}
+
+static gboolean
 unfold (gpointer data)
 {
   WeftSidebar *self = data;
 
+  if (is_dragging (GTK_WIDGET (self)))
+    return G_SOURCE_CONTINUE;
   self->unfold_source = 0;
   self->has_details = TRUE;
   if (!gtk_widget_get_visible (GTK_WIDGET (self)))
     adw_view_stack_set_visible_child_name (self->stack, "details");
   update_visibility (self);
+  return G_SOURCE_REMOVE;
 }
 
 static void
 on_selection_changed (WeftSidebar *self, WeftSelection *selection)
 {
-  WeftRange range;
+  const WeftLaneKey *lane = weft_selection_get_lane (selection);
+  gboolean is_single = weft_selection_get_event (selection) != NULL
+                       || weft_selection_get_interval (selection) != NULL;
   int delay;
 
   g_clear_handle_id (&self->unfold_source, g_source_remove);
-  self->has_details &= weft_selection_get_range (selection, &range);
+  self->has_details &= weft_selection_get_range (selection, NULL);
   update_visibility (self);
-  if (weft_selection_get_event (selection) == NULL
-      && weft_selection_get_interval (selection) == NULL)
+  if (is_single && self->visiting)
+    adw_view_stack_set_visible_child_name (self->stack, "details");
+  /* A range on a thread's lane is explained there. */
+  if (!is_single
+      && (lane == NULL || lane->kind != WEFT_LANE_THREAD
+          || !weft_selection_get_range (selection, NULL)))
     return;
 
-  if (self->visiting)
-    adw_view_stack_set_visible_child_name (self->stack, "details");
   /* The timeline must not move between the clicks of a double click. */
   g_object_get (gtk_widget_get_settings (GTK_WIDGET (self)), "gtk-double-click-time", &delay, NULL);
-  self->unfold_source = g_timeout_add_once (delay, unfold, self);
+  self->unfold_source = g_timeout_add (delay, unfold, self);
 }
 
 static void
