@@ -59,6 +59,18 @@ class PageTest(harness.WindowTest):
         weft.key("ctrl+3")
         weft.box("kernel", "label")
 
+    def test_an_action_is_found_by_its_name(self):
+        weft = self.open("--demo", size=(WIDTH, HEIGHT))
+        whole = weft.expect("Showing")
+        weft.key("ctrl+shift+p")
+        weft.find("Zoom In", "list item")
+        self.assertIsNone(weft.lookup("Zoom to Selection", "list item"), "nothing is selected")
+        weft.type("in zoo\n")
+        weft.wait(lambda: weft.description() != whole, "the zoom")
+        weft.key("ctrl+shift+p")
+        weft.type("find a thr\ncontrol\n")
+        weft.expect("Lane control.")
+
     def test_a_plain_trace_has_no_latencies_but_its_warnings_are_named(self):
         trace = self.home / "plain"
         context = "event.context := struct { s32 _vtid; u32 _job; };"

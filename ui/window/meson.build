@@ -1,5 +1,7 @@
 ui_sources += files(
+  'weft-finder.c',
   'weft-memory.c',
+  'weft-offers.c',
   'weft-request.c',
   'weft-toasts.c',
   'weft-trace-page.c',

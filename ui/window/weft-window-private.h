@@ -28,6 +28,7 @@ struct _WeftWindow
   GMenu *recent_menu;
   GtkWidget *overlay;
   WeftToasts *toasts;
+  GtkWidget *finder;
   GtkStack *pages;
   AdwStatusPage *loading_page;
   GtkSpinner *spinner;

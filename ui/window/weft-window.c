@@ -7,6 +7,7 @@
 #include "ui/session/weft-timing.h"
 #include "ui/widgets/weft-menu.h"
 #include "ui/widgets/weft-view-actions.h"
+#include "ui/window/weft-finder.h"
 #include "ui/window/weft-trace-page.h"
 #include "ui/window/weft-trace-status.h"
 #include "ui/window/weft-welcome.h"
@@ -296,6 +297,7 @@ weft_window_dispose (GObject *object)
 
   weft_window_stop_awaiting (self);
   end_session (self);
+  g_clear_pointer (&self->finder, gtk_widget_unparent);
   g_clear_pointer (&self->opener, weft_job_free);
   g_clear_pointer (&self->cache_clearer, weft_job_free);
   G_OBJECT_CLASS (weft_window_parent_class)->dispose (object);
@@ -356,6 +358,8 @@ weft_window_init (WeftWindow *self)
   gtk_window_set_default_size (GTK_WINDOW (self), self->shape.width, self->shape.height);
   if (self->shape.maximized)
     gtk_window_maximize (GTK_WINDOW (self));
+  self->finder = g_object_new (WEFT_TYPE_FINDER, NULL);
+  gtk_widget_set_parent (self->finder, self->overlay);
   weft_window_init_actions (self);
   weft_window_init_live (self);
   show_page (self, "welcome");
