@@ -50,7 +50,7 @@ class Investigation(WindowTest):
         weft.focus_window("Export Table")
         weft.key("ctrl+a")
         weft.type(f"{self.home}/table.csv\n")
-        weft.find("Saved")
+        weft.wait((self.home / "table.csv").exists, "the file")
         self.assertEqual((self.home / "table.csv").read_bytes(),
                          self.cli("stats", "--from", "+1.8s", "--to", "+2s", "--format", "csv",
                                   self.unpack_demo()))
