@@ -5,6 +5,7 @@
 #include "ui/analysis/weft-why-view.h"
 #include "ui/panels/weft-details.h"
 #include "ui/panels/weft-plot-menu.h"
+#include "ui/session/weft-commands.h"
 #include "ui/session/weft-job.h"
 #include "ui/widgets/weft-fact-row.h"
 #include "ui/widgets/weft-menu.h"
@@ -54,7 +55,7 @@ show_group (GtkListBox *list, const GPtrArray *details)
 
       g_object_set_data (G_OBJECT (row), "detail", detail);
       gtk_list_box_row_set_activatable (GTK_LIST_BOX_ROW (row), TRUE);
-      if (detail->is_waker)
+      if (detail->is_waker || detail->is_link)
         weft_fact_row_add_arrow (row);
       gtk_list_box_append (list, row);
     }
@@ -146,6 +147,11 @@ on_row_activated (WeftDetailsPanel *self, GtkWidget *row)
   const WeftDetail *detail = g_object_get_data (G_OBJECT (row), "detail");
   const WeftDetails *details = self->details;
 
+  if (detail->is_link)
+    {
+      weft_choose_range (self->session, detail->range, &detail->lane);
+      return;
+    }
   if (!detail->is_waker)
     {
       popup_menu (self, row, 0, gtk_widget_get_height (row));
