@@ -47,6 +47,18 @@ class OpeningTest(harness.WindowTest):
         weft.box("lttng enable-event --kernel 'sched_*", "label")
         weft.choose_thread("inversion-ust")
 
+    def test_ftrace_has_print_formats_and_advice_of_its_own(self):
+        (self.home / "trace.dat").write_bytes(
+            (harness.SOURCE / "tests/fuzz/corpus/trace-dat/v6-little-none").read_bytes())
+        weft = self.open(self.home / "trace.dat")
+        steps.click_first_row(weft)
+        weft.key("Down")
+        weft.find("Printed as: t0:0 S ==> t7:7")
+        weft.quit()
+
+        (self.home / "trace.txt").write_text("a-7 [000] 1.0: tick: n=1\n")
+        self.open(self.home / "trace.txt").box("trace-cmd record -e sched", "label")
+
     def test_a_second_trace_joins_the_first(self):
         demo = self.unpack_demo()
         weft = self.open(demo / "kernel")

@@ -50,7 +50,8 @@ is_worth_opening (const WeftValue *value, const WeftValue *named)
     if (value[i].type != named[i].type)
       return TRUE;
   return value->n_children > 0
-         && (value->type->kind == WEFT_TYPE_STRUCT || value->span > value->n_children + 1);
+         && (value->type->kind == WEFT_TYPE_STRUCT || value->span > value->n_children + 1
+             || weft_value_first_child (value)->type->kind == WEFT_TYPE_STRING);
 }
 
 /* Outside a stack, the address follows its name. */

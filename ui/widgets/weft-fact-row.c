@@ -33,6 +33,10 @@ weft_fact_row_new (const char *name, const char *value, guint depth)
   gtk_widget_add_css_class (value_label, "numeric");
   g_object_set (name_label, "margin-start", MIN (depth, 6) * INDENT, "ellipsize",
                 PANGO_ELLIPSIZE_END, "max-width-chars", 20, NULL);
+  /* A long value must not squeeze its name to nothing. */
+  gtk_label_set_width_chars (
+      GTK_LABEL (name_label),
+      (int) MIN (g_utf8_strlen (gtk_label_get_text (GTK_LABEL (name_label)), -1), 10));
   /* GTK 4.8 measures short text wrongly in a label that both wraps and ellipsizes. */
   g_object_set (value_label, "hexpand", TRUE, "wrap", TRUE, "wrap-mode", PANGO_WRAP_WORD_CHAR,
                 "justify", GTK_JUSTIFY_RIGHT, NULL);

@@ -7,7 +7,8 @@
 #include <glib/gi18n-lib.h>
 
 #define READ_BYTES (64 * 1024)
-#define BATCH_BYTES 8192
+/* If it knows a copy to be at most 8 KiB, GCC makes it with a slow instruction. */
+#define BATCH_BYTES 16384
 /* The records that an interrupt may put between an event and its stack. */
 #define MAX_STACK_DISTANCE 256
 /* Where a record has `common_flags` and `common_pid`. */
