@@ -8,6 +8,7 @@
 #include "core/export/weft-value-text.h"
 #include "core/filter/weft-filter-text.h"
 #include "core/index/weft-addresses.h"
+#include "core/state/weft-priority.h"
 #include "ui/events/weft-event-column.h"
 #include "ui/events/weft-event-lines.h"
 #include "ui/session/weft-describe.h"
@@ -388,7 +389,9 @@ add_interval (WeftDetails *self, const WeftSubject *subject, const WeftTrace *tr
     add (group, _ ("CPU"), g_strdup_printf ("%d", cpu))->clause =
         weft_filter_clause_for_integer ("cpu", cpu);
   if (interval->priority != WEFT_NO_PRIORITY)
-    add (group, _ ("Priority"), g_strdup_printf ("%d", interval->priority));
+    add (group, _ ("Priority"),
+         weft_priority_describe (interval->priority,
+                                 weft_priorities_are_linux (trace, subject->lane.machine)));
   if (on_thread)
     add_waker (self, subject);
 }
