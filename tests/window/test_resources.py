@@ -30,7 +30,7 @@ class ResourcesTest(harness.WindowTest):
         weft.key("ctrl+p")
         weft.type("vda")
         left, top, _, _ = weft.box("Timeline")
-        weft.wait(lambda: weft.click(left + 100, top + FIRST_LANE + 4 * 28 + 22 + 30)
+        weft.wait(lambda: weft.click(left + 400, top + FIRST_LANE + 4 * 28 + 22 + 30)
                   or "Lane Disk." in weft.description(), "the disk's lane")
         weft.go_to("+0.1s..+0.9s")
         weft.expect("Selected 800 ms")
