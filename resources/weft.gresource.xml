@@ -33,6 +33,7 @@
     <file>weft-lanes-dialog.ui</file>
     <file>weft-share-dialog.ui</file>
     <file>weft-clocks-box.ui</file>
+    <file>weft-findings-panel.ui</file>
     <file>weft-why-view.ui</file>
   </gresource>
 </gresources>

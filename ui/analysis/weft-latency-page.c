@@ -9,6 +9,7 @@
 #include "ui/analysis/weft-histogram.h"
 #include "ui/analysis/weft-report-export.h"
 #include "ui/analysis/weft-report-view.h"
+#include "ui/analysis/weft-scatter-lane.h"
 #include "ui/session/weft-job.h"
 #include "ui/widgets/weft-view-actions.h"
 
@@ -27,6 +28,7 @@ struct _WeftLatencyPage
   GtkLabel *heading;
   GtkWidget *spinner;
   GtkWidget *back_button;
+  GtkEditable *threshold;
 };
 
 G_DEFINE_FINAL_TYPE (WeftLatencyPage, weft_latency_page, WEFT_TYPE_ANALYSIS_PAGE)
@@ -135,6 +137,38 @@ on_bar_chosen (WeftLatencyPage *self, guint bar)
   weft_job_start (self->job, inquiry);
 }
 
+/* The threshold starts out as the highest p99. */
+static void
+on_plot_shown (WeftLatencyPage *self)
+{
+  const WeftReport *report = self->chosen->report;
+  gint64 ns = 1;
+  g_autofree char *text = NULL;
+
+  for (guint i = 0; i < report->n_columns; i++)
+    for (guint j = 0; g_str_equal (report->columns[i].key, "p99_ns") && j < report->rows->len; j++)
+      ns = MAX (ns, weft_report_row (report, j)->cells[i].number);
+  gtk_editable_set_text (self->threshold, text = weft_duration_format (ns));
+  gtk_widget_grab_focus (GTK_WIDGET (self->threshold));
+}
+
+static void
+plot (WeftLatencyPage *self)
+{
+  WeftSession *session = weft_analysis_page_get_session (WEFT_ANALYSIS_PAGE (self));
+  g_autoptr (GError) error = NULL;
+  gint64 ns;
+
+  if (!weft_duration_parse (gtk_editable_get_text (self->threshold), &ns, &error))
+    {
+      weft_session_say (session, "%s", error->message);
+      return;
+    }
+  gtk_popover_popdown (
+      GTK_POPOVER (gtk_widget_get_ancestor (GTK_WIDGET (self->threshold), GTK_TYPE_POPOVER)));
+  weft_scatter_lane_add (session, self->chosen, ns);
+}
+
 static void
 export_worst (WeftLatencyPage *self)
 {
@@ -216,6 +250,7 @@ weft_latency_page_new (WeftSession *session)
   self->heading = GTK_LABEL (gtk_builder_get_object (builder, "heading"));
   self->spinner = GTK_WIDGET (gtk_builder_get_object (builder, "spinner"));
   self->back_button = GTK_WIDGET (gtk_builder_get_object (builder, "back_button"));
+  self->threshold = GTK_EDITABLE (gtk_builder_get_object (builder, "threshold"));
   self->groups = weft_report_view_new (session, _ ("Latency for each thread or name"));
   self->worst = weft_report_view_new (session, _ ("Slowest instances"));
   self->histogram = weft_histogram_new ();
@@ -228,6 +263,9 @@ weft_latency_page_new (WeftSession *session)
   weft_watch (self->groups, "row-chosen", on_group_chosen, self);
   weft_watch (self->worst, "row-chosen", weft_analysis_page_go_to, self);
   weft_watch (self->histogram, "bar-chosen", on_bar_chosen, self);
+  weft_watch (gtk_builder_get_object (builder, "plot_popover"), "map", on_plot_shown, self);
+  weft_watch (gtk_builder_get_object (builder, "plot_button"), "clicked", plot, self);
+  weft_watch (self->threshold, "activate", plot, self);
   weft_watch (self->back_button, "clicked", show_all, self);
   weft_watch (gtk_builder_get_object (builder, "export_button"), "clicked", export_worst, self);
   weft_watch (weft_analyses_get (session), "spans-changed", list_kinds, self);

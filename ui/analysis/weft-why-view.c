@@ -3,9 +3,11 @@
 #include <glib/gi18n.h>
 
 #include "core/analysis/causes/weft-cause-reports.h"
+#include "ui/analysis/weft-budget-view.h"
 #include "ui/analysis/weft-inquiry.h"
 #include "ui/analysis/weft-report-export.h"
 #include "ui/session/weft-describe.h"
+#include "ui/session/weft-findings-model.h"
 #include "ui/session/weft-job.h"
 #include "ui/widgets/weft-fact-row.h"
 #include "ui/widgets/weft-view-actions.h"
@@ -19,9 +21,14 @@ struct _WeftWhyView
   WeftSession *session;
   WeftJob *job;
   WeftReport *steps;
+  WeftReport *budget;
   gboolean awaits_index;
 
+  GtkWidget *header;
   GtkLabel *sentence;
+  WeftBudgetView *budget_view;
+  GtkLabel *notes;
+  GtkWidget *expander;
   GtkListBox *list;
   GtkLabel *more;
 };
@@ -82,7 +89,7 @@ list_steps (WeftWhyView *self)
   guint64 n_hidden = self->steps->n_left_out + rows->len - MIN (rows->len, MAX_ROWS);
   g_autoptr (GPtrArray) shown = g_ptr_array_new ();
   g_autofree char *count = weft_describe_count (n_hidden);
-  g_autofree char *more = g_strdup_printf (_ ("Steps left out: %s"), count);
+  g_autofree char *more = g_strdup_printf (_ ("Shorter steps: %s"), count);
 
   g_ptr_array_extend (shown, self->steps->rows, NULL, NULL);
   g_ptr_array_sort (shown, compare_lengths);
@@ -94,32 +101,76 @@ list_steps (WeftWhyView *self)
   gtk_widget_set_visible (GTK_WIDGET (self->more), n_hidden > 0);
 }
 
-/* `steps` may be NULL. */
-static void
-show (WeftWhyView *self, WeftReport *steps)
+/* A finding tells it best; else the longest wait, unless the time went elsewhere. */
+static const char *
+choose_sentence (WeftWhyView *self)
 {
-  guint n_steps = steps != NULL && !steps->is_inconclusive ? steps->rows->len : 0;
-  g_autofree WeftHighlight *path = g_new (WeftHighlight, n_steps);
+  const WeftReportRow *finding =
+      weft_findings_model_get_selected (weft_findings_model_get (self->session));
+  const GPtrArray *steps = self->steps != NULL ? self->steps->rows : NULL;
 
-  weft_list_box_clear (self->list);
-  g_clear_pointer (&self->steps, weft_report_unref);
-  gtk_widget_set_visible (GTK_WIDGET (self), n_steps > 0);
-  for (guint i = 0; i < n_steps; i++)
-    path[i] =
-        (WeftHighlight){ weft_report_row (steps, i)->lane, weft_report_row (steps, i)->range };
-  weft_session_set_highlight (self->session, path, n_steps);
-  if (n_steps == 0)
-    return;
-
-  self->steps = weft_report_ref (steps);
-  gtk_label_set_text (self->sentence, steps->sentence);
-  list_steps (self);
+  if (finding != NULL)
+    return finding->text;
+  if (self->budget == NULL)
+    return NULL;
+  if (steps != NULL
+      && ((WeftReportRow *) steps->pdata[steps->len - 1])->range.end
+                 - ((WeftReportRow *) steps->pdata[0])->range.begin
+             >= weft_report_row (self->budget, 0)->cells[WEFT_BUDGET_DURATION_COLUMN].number / 2)
+    return self->steps->sentence;
+  return self->budget->sentence;
 }
 
 static void
-on_explained (gpointer self, gpointer inquiry, gpointer steps, const GError *error)
+show (WeftWhyView *self)
 {
-  show (self, steps);
+  guint n_steps = self->steps != NULL ? self->steps->rows->len : 0;
+  g_autofree WeftHighlight *path = g_new (WeftHighlight, n_steps);
+  const char *sentence = choose_sentence (self);
+  gboolean has_note = self->budget != NULL && self->budget->notes->len > 0;
+
+  for (guint i = 0; i < n_steps; i++)
+    path[i] = (WeftHighlight){ weft_report_row (self->steps, i)->lane,
+                               weft_report_row (self->steps, i)->range };
+  if (n_steps + weft_session_get_highlight (self->session)->len > 0)
+    weft_session_set_highlight (self->session, path, n_steps);
+
+  gtk_widget_set_visible (GTK_WIDGET (self), sentence != NULL);
+  gtk_widget_set_visible (self->header, self->budget != NULL);
+  gtk_widget_set_visible (self->expander, n_steps > 0);
+  gtk_widget_set_visible (GTK_WIDGET (self->notes), has_note);
+  gtk_label_set_text (self->sentence, sentence != NULL ? sentence : "");
+  gtk_label_set_text (self->notes, has_note ? self->budget->notes->pdata[0] : "");
+  weft_budget_view_set_report (self->budget_view, self->budget);
+  if (n_steps > 0)
+    list_steps (self);
+}
+
+/* The steps come first. The budget is of the selected range, or of the wait that was clicked. */
+static void
+on_answered (gpointer owner, gpointer data, gpointer result, const GError *error)
+{
+  WeftWhyView *self = owner;
+  WeftReport *report = result;
+  const WeftQuestion *asked = ((WeftInquiry *) data)->question;
+  gboolean tells = report != NULL && report->rows->len > 0 && !report->is_inconclusive;
+  WeftQuestion *question;
+
+  if (asked->topic == weft_topic_budget)
+    {
+      self->budget = tells ? weft_report_ref (report) : NULL;
+      show (self);
+      return;
+    }
+
+  self->steps = tells ? weft_report_ref (report) : NULL;
+  question = weft_question_copy (asked);
+  question->topic = weft_topic_budget;
+  if (tells && asked->scope.range.begin == asked->scope.range.end)
+    question->scope.range =
+        (WeftRange){ weft_report_row (report, 0)->range.begin,
+                     weft_report_row (report, report->rows->len - 1)->range.end };
+  weft_job_start (self->job, weft_inquiry_new (question));
 }
 
 static void
@@ -131,8 +182,10 @@ update (WeftWhyView *self)
   WeftRange range;
 
   weft_job_cancel (self->job);
-  if (self->steps != NULL)
-    show (self, NULL);
+  weft_list_box_clear (self->list);
+  g_clear_pointer (&self->steps, weft_report_unref);
+  g_clear_pointer (&self->budget, weft_report_unref);
+  show (self);
   self->awaits_index = FALSE;
   if (lane == NULL || lane->kind != WEFT_LANE_THREAD || weft_selection_get_event (selection) != NULL
       || !weft_selection_get_range (selection, &range))
@@ -163,6 +216,12 @@ on_row_activated (WeftWhyView *self, GObject *row)
 }
 
 static void
+export_budget (WeftWhyView *self)
+{
+  weft_report_export (GTK_WIDGET (self), self->session, self->budget, "budget");
+}
+
+static void
 export_steps (WeftWhyView *self)
 {
   if (self->steps->n_left_out > 0)
@@ -179,6 +238,7 @@ weft_why_view_dispose (GObject *object)
 
   g_clear_pointer (&self->job, weft_job_free);
   g_clear_pointer (&self->steps, weft_report_unref);
+  g_clear_pointer (&self->budget, weft_report_unref);
   g_clear_object (&self->session);
   G_OBJECT_CLASS (weft_why_view_parent_class)->dispose (object);
 }
@@ -190,17 +250,21 @@ weft_why_view_class_init (WeftWhyViewClass *klass)
 
   G_OBJECT_CLASS (klass)->dispose = weft_why_view_dispose;
   gtk_widget_class_set_template_from_resource (widget_class, "/org/weft/Weft/weft-why-view.ui");
+  gtk_widget_class_bind_template_child (widget_class, WeftWhyView, header);
   gtk_widget_class_bind_template_child (widget_class, WeftWhyView, sentence);
+  gtk_widget_class_bind_template_child (widget_class, WeftWhyView, notes);
+  gtk_widget_class_bind_template_child (widget_class, WeftWhyView, expander);
   gtk_widget_class_bind_template_child (widget_class, WeftWhyView, list);
   gtk_widget_class_bind_template_child (widget_class, WeftWhyView, more);
   gtk_widget_class_bind_template_callback (widget_class, on_row_activated);
+  gtk_widget_class_bind_template_callback (widget_class, export_budget);
   gtk_widget_class_bind_template_callback (widget_class, export_steps);
 }
 
 static void
 weft_why_view_init (WeftWhyView *self)
 {
-  static const WeftJobFuncs funcs = { weft_inquiry_answer, on_explained,
+  static const WeftJobFuncs funcs = { weft_inquiry_answer, on_answered,
                                       (GDestroyNotify) weft_inquiry_unref };
 
   gtk_widget_init_template (GTK_WIDGET (self));
@@ -215,6 +279,9 @@ weft_why_view_new (WeftSession *session)
   g_return_val_if_fail (WEFT_IS_SESSION (session), NULL);
 
   self->session = g_object_ref (session);
+  self->budget_view = weft_budget_view_new (session);
+  gtk_box_insert_child_after (GTK_BOX (self), GTK_WIDGET (self->budget_view),
+                              GTK_WIDGET (self->sentence));
   weft_watch (weft_session_get_selection (session), "changed", update, self);
   weft_watch (session, "catalog-changed", on_catalog_changed, self);
   return GTK_WIDGET (self);

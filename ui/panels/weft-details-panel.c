@@ -4,8 +4,10 @@
 
 #include "ui/analysis/weft-why-view.h"
 #include "ui/panels/weft-details.h"
+#include "ui/panels/weft-findings-panel.h"
 #include "ui/panels/weft-plot-menu.h"
 #include "ui/session/weft-commands.h"
+#include "ui/session/weft-findings-model.h"
 #include "ui/session/weft-job.h"
 #include "ui/widgets/weft-fact-row.h"
 #include "ui/widgets/weft-menu.h"
@@ -66,11 +68,14 @@ on_gathered (gpointer owner, gpointer subject, gpointer result, const GError *er
 {
   WeftDetailsPanel *self = owner;
   WeftDetails *details = result;
+  const WeftReportRow *finding =
+      weft_findings_model_get_selected (weft_findings_model_get (self->session));
+  g_autofree char *title = finding != NULL ? weft_finding_get_title (finding) : NULL;
 
   if (details == NULL)
     return;
 
-  gtk_label_set_text (self->title, details->title);
+  gtk_label_set_text (self->title, finding != NULL ? title : details->title);
   gtk_label_set_text (self->subtitle, details->subtitle != NULL ? details->subtitle : "");
   gtk_widget_set_visible (GTK_WIDGET (self->subtitle), details->subtitle != NULL);
   show_group (self->general_list, details->groups[WEFT_DETAILS_GENERAL]);
@@ -91,7 +96,7 @@ update (WeftDetailsPanel *self)
   if (!weft_selection_get_range (selection, &subject.range))
     {
       weft_job_cancel (self->job);
-      gtk_stack_set_visible_child_name (self->stack, "empty");
+      gtk_stack_set_visible_child_name (self->stack, "findings");
       return;
     }
 
@@ -194,6 +199,12 @@ copy_all (WeftDetailsPanel *self)
 }
 
 static void
+go_back (WeftDetailsPanel *self)
+{
+  weft_findings_model_leave (weft_findings_model_get (self->session));
+}
+
+static void
 weft_details_panel_dispose (GObject *object)
 {
   WeftDetailsPanel *self = WEFT_DETAILS_PANEL (object);
@@ -222,6 +233,7 @@ weft_details_panel_class_init (WeftDetailsPanelClass *klass)
   gtk_widget_class_bind_template_child (widget_class, WeftDetailsPanel, context_list);
   gtk_widget_class_bind_template_callback (widget_class, on_row_activated);
   gtk_widget_class_bind_template_callback (widget_class, on_secondary_click);
+  gtk_widget_class_bind_template_callback (widget_class, go_back);
   gtk_widget_class_bind_template_callback (widget_class, copy_all);
 }
 
@@ -243,6 +255,7 @@ weft_details_panel_new (WeftSession *session)
   WeftDetailsPanel *self = g_object_new (WEFT_TYPE_DETAILS_PANEL, NULL);
 
   self->session = g_object_ref (session);
+  gtk_stack_add_named (self->stack, weft_findings_panel_new (session), "findings");
   gtk_box_append (self->extras, weft_why_view_new (session));
   weft_watch (weft_session_get_selection (session), "changed", update, self);
   weft_watch (session, "notify::time-style", update, self);
