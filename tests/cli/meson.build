@@ -17,6 +17,7 @@ cli_tests = [
   'resources',
   'rules',
   'spans',
+  'sql',
   'symbols',
   'sync',
   'tables',

@@ -169,6 +169,17 @@ class Others(Case):
         (found,) = self.rows("findings", story.write(self.trace))
         self.assertEqual((found["kind"], found["name"]), ("long-interrupt", "eth0"))
 
+    def test_a_brief_interrupt_is_not_the_thread_beneath_it(self):
+        story = Story(1)
+        story.start(host := story.thread(20, 1))
+        story.wake(thread := story.thread(-50, 1), host.cpu)
+        story.log(host.cpu, "irq_softirq_entry", vec=9)
+        story.now += 700 * US
+        story.log(host.cpu, "irq_softirq_exit", vec=9)
+        story.run(thread)
+        self.assertIn("behind the interrupt RCU", self.run_cli(
+            "why", "--tid", thread.tid, "--at", story.now - 99 * US, story.write(self.trace)))
+
     def test_a_chain_that_is_too_long_says_so(self):
         story = Story(1)
         story.tids = list(range(40000, 40300))

@@ -3,6 +3,8 @@
 #include "core/state/weft-linux.h"
 
 #define MS 1000000
+/* Every wake-up by an interrupt has the rest of that to wait for. */
+#define MIN_STEP_NS 100000
 /* The kernel traces the begin of a page fault only. Those this close are taken to fill the time. */
 #define MAX_FAULT_NS 200000
 /* Amid such a burst, one may take this many times as long, as when it needs a new page table. */
@@ -32,7 +34,9 @@ split (WeftWalk *walk,
   for (guint i = 0; i < parts->len; i++)
     total += g_array_index (parts, Part, i).range.end - g_array_index (parts, Part, i).range.begin;
   for (guint i = 0;
-       i < parts->len && (walk->is_fine || (total >= MS && total > (step.end - step.begin) / 10));
+       i < parts->len
+       && (walk->is_fine
+           || (total >= MIN_STEP_NS && total > (step.end - step.begin) / (total >= MS ? 10 : 2)));
        i++)
     {
       const Part *part = &g_array_index (parts, Part, i);
@@ -76,7 +80,7 @@ split_interrupts (WeftWalk *walk, WeftWhyStep step)
   g_autoptr (WeftIntervals) levels = NULL;
   WeftInterval level;
 
-  if (step.end - step.begin < (walk->is_fine ? 1 : MS))
+  if (step.end - step.begin < (walk->is_fine ? 1 : step.is_cpu_idle ? MS : MIN_STEP_NS))
     {
       weft_walk_emit (walk, step);
       return;
