@@ -112,6 +112,7 @@ scan_unit (const char **p)
     { "sec", WEFT_NS_PER_SECOND },
     { "s", WEFT_NS_PER_SECOND },
     { "h", NS_PER_HOUR },
+    { "d", NS_PER_HOUR * 24 },
   };
   const char *at = *p;
 
@@ -586,4 +587,28 @@ weft_range_parse (const char *text, WeftTimeBase base, WeftRange *range, GError 
     }
   *range = (WeftRange){ read.begin, read.begin };
   return TRUE;
+}
+
+gboolean
+weft_range_parse_elapsed (const char *text, WeftTimeBase base, WeftRange *range, GError **error)
+{
+  g_return_val_if_fail (text != NULL, FALSE);
+  g_return_val_if_fail (range != NULL, FALSE);
+
+  g_autoptr (GRegex) starts = g_regex_new ("(^|\\.\\.|–| - | to )\\s*(?=\\d)", 0, 0, NULL);
+  g_autofree char *valid = g_utf8_make_valid (text, -1);
+  g_autofree char *relative = g_regex_replace (starts, valid, -1, 0, "\\1+", 0, NULL);
+  gboolean has_unit = g_regex_match_simple ("^[+\\d.,\\s]+([nuµμm]?s|min|h|d)\\b", valid, 0, 0);
+  WeftRange whole = { base.begin, base.end }, found;
+
+  if (base.has_time && weft_range_parse (relative, base, &found, NULL)
+      && (has_unit
+          || (weft_range_overlaps (found, whole)
+              && !(weft_range_parse (text, base, range, NULL)
+                   && weft_range_overlaps (*range, whole)))))
+    {
+      *range = found;
+      return TRUE;
+    }
+  return weft_range_parse (text, base, range, error);
 }

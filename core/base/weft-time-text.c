@@ -76,6 +76,9 @@ weft_duration_format (gint64 ns)
   guint64 seconds = (magnitude + WEFT_NS_PER_SECOND / 2) / WEFT_NS_PER_SECOND;
   const char *sign = ns < 0 ? "-" : "";
 
+  if (seconds >= 2 * 86400)
+    return g_strdup_printf ("%s%u d %u h", sign, (guint) ((seconds + 1800) / 86400),
+                            (guint) ((seconds + 1800) / 3600 % 24));
   if (seconds >= 3600)
     return g_strdup_printf ("%s%u h %u min", sign, (guint) ((seconds + 30) / 3600),
                             (guint) ((seconds + 30) / 60 % 60));

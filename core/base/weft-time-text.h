@@ -31,6 +31,10 @@ gboolean weft_time_parse (const char *text, WeftTimeBase base, WeftTime *time, G
 /* Two times with "..", " - ", "–" or " to " between them; a time, " for " and a duration; or one
  * time, which gives a range whose ends are equal. */
 gboolean weft_range_parse (const char *text, WeftTimeBase base, WeftRange *range, GError **error);
+/* The same, as a ruler that counts from the trace's begin shows times: "10s..11s" and "1 h 30 min"
+ * are then from there, and so is a bare number that would miss the trace otherwise. */
+gboolean
+weft_range_parse_elapsed (const char *text, WeftTimeBase base, WeftRange *range, GError **error);
 /* "1.9s", "-250ms", "80 µs", "1h30min"; seconds if there is no unit. */
 gboolean weft_duration_parse (const char *text, gint64 *ns, GError **error);
 

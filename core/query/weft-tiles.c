@@ -27,7 +27,7 @@ weft_grid_get_range (const WeftGrid *grid)
   return (WeftRange){ bin_edge (grid, 0), bin_edge (grid, grid->n_bins) - 1 };
 }
 
-static void
+static gboolean
 add_label (Painter *self, const WeftStep *step)
 {
   WeftTileLabel label = { step->begin, step->end, step->state,
@@ -37,13 +37,37 @@ add_label (Painter *self, const WeftStep *step)
   if (step->begin < self->labelled_until
       || (step->end - step->begin) / LABEL_BINS < self->tile->grid.bin_ns
       || step->state == WEFT_STATE_ABSENT)
-    return;
+    return FALSE;
 
   if (self->tile->lane.kind == WEFT_LANE_CPU
       && weft_index_get_thread (self->index, step->detail - 1, &thread))
     label.text = thread.name;
   g_array_append_val (self->tile->labels, label);
   self->labelled_until = step->end;
+  return TRUE;
+}
+
+/* The interrupts that take a thread's time, where they are wide enough to see. */
+static void
+add_interrupts (Painter *self, const WeftStep *running)
+{
+  WeftRange range = weft_range_intersect ((WeftRange){ running->begin, running->end },
+                                          weft_grid_get_range (&self->tile->grid));
+  WeftLaneKey lane = { WEFT_LANE_IRQ, self->tile->lane.machine, weft_step_get_cpu (running) };
+  g_autoptr (WeftLaneReader) reader = weft_lane_open (self->index, &lane, range, NULL);
+  gint64 stride = self->tile->grid.bin_ns;
+  WeftStep step;
+
+  while (reader != NULL && range.begin < range.end && weft_lane_reader_next (reader, &step))
+    {
+      WeftTileLabel label = { MAX (step.begin, running->begin), MIN (step.end, running->end),
+                              step.state, weft_lane_get_step_name (self->index, lane.kind, &step) };
+
+      if (step.state >= WEFT_STATE_IRQ && label.end - label.begin >= stride)
+        g_array_append_val (self->tile->labels, label);
+      range.begin = MAX (step.end, weft_time_clamp ((__int128) range.begin + stride));
+      weft_lane_reader_seek (reader, range.begin);
+    }
 }
 
 /* Unlike shares, this does not add up, so that a crowded bin is judged by its first steps. The
@@ -86,7 +110,9 @@ fill_bins (Painter *self, guint index)
   if (step.begin >= bin.end)
     return index + 1;
 
-  add_label (self, &step);
+  if (add_label (self, &step) && self->tile->lane.kind == WEFT_LANE_THREAD
+      && weft_state_is_running (step.state))
+    add_interrupts (self, &step);
   if (self->tile->lane.kind == WEFT_LANE_CPU)
     bins[index].tid = find_prominent_tid (self, step, bin);
 
@@ -138,6 +164,33 @@ weft_tile_compute (WeftIndex *index,
        reader != NULL && bin < grid->n_bins && !g_cancellable_is_cancelled (cancellable);)
     bin = fill_bins (&painter, bin);
   return g_cancellable_is_cancelled (cancellable) ? NULL : g_steal_pointer (&tile);
+}
+
+WeftTile *
+weft_tile_compute_sum (WeftIndex *index,
+                       const WeftLaneKey *threads,
+                       guint n_threads,
+                       const WeftGrid *grid,
+                       GCancellable *cancellable)
+{
+  g_return_val_if_fail (n_threads > 0, NULL);
+
+  g_autoptr (WeftTile) sum = weft_tile_compute (index, threads, grid, cancellable);
+
+  for (guint i = 1; sum != NULL && i < n_threads; i++)
+    {
+      g_autoptr (WeftTile) tile = weft_tile_compute (index, &threads[i], grid, cancellable);
+
+      if (tile == NULL)
+        return NULL;
+      for (guint bin = 0; bin < grid->n_bins; bin++)
+        for (guint state = 0; state < WEFT_N_STATES; state++)
+          sum->bins[bin].share[state] =
+              MIN (sum->bins[bin].share[state] + tile->bins[bin].share[state], 255);
+    }
+  if (sum != NULL)
+    g_array_set_size (sum->labels, 0);
+  return g_steal_pointer (&sum);
 }
 
 static void

@@ -22,7 +22,8 @@ typedef struct
   guint32 tid; /* on a CPU lane, the low bits of the id of the thread that stands out; or 0 */
 } WeftBin;
 
-/* An interval that is several bins wide, with its system call, interrupt or thread. */
+/* An interval that is several bins wide, with its system call, interrupt or thread. On a thread's
+ * lane, the interrupts within it follow it. */
 typedef struct
 {
   WeftTime begin;
@@ -47,6 +48,12 @@ WeftTile *weft_tile_compute (WeftIndex *index,
                              const WeftLaneKey *lane,
                              const WeftGrid *grid,
                              GCancellable *cancellable);
+/* The shares of several threads, each added up to at most a whole bin, and no labels. */
+WeftTile *weft_tile_compute_sum (WeftIndex *index,
+                                 const WeftLaneKey *threads,
+                                 guint n_threads,
+                                 const WeftGrid *grid,
+                                 GCancellable *cancellable);
 void weft_tile_unref (WeftTile *self);
 
 /* The index's catalog, followed by the threads and CPUs that only a preview of `range` knows. The

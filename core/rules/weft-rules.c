@@ -340,3 +340,52 @@ weft_span_definition_to_text (const WeftSpanDefinition *definition)
       g_string_append_printf (text, "\n  %s: %s", part_names[part], definition->parts[part]);
   return g_string_free (text, FALSE);
 }
+
+/* Whether `path` is one that `term` stands for, whatever its indexes. */
+static gboolean
+names_path (const WeftTerm *term, const char *path)
+{
+  g_autoptr (GString) pattern = g_string_new (NULL);
+
+  for (; term != NULL; term = term->right)
+    g_string_append_printf (pattern, "%s%s%s", term->name, term->left != NULL ? "[*]" : "",
+                            term->right != NULL ? "/" : "");
+  return g_pattern_match_simple (pattern->str, path);
+}
+
+static gboolean reads_path (const WeftTerm *term, const char *path);
+
+static gboolean
+indexes_read_path (const WeftTerm *term, const char *path)
+{
+  return term != NULL && (reads_path (term->left, path) || indexes_read_path (term->right, path));
+}
+
+/* Conditions do not count: a state that others depend on is still one to look at. */
+static gboolean
+reads_path (const WeftTerm *term, const char *path)
+{
+  if (term == NULL || term->kind == WEFT_TERM_CONSTANT)
+    return FALSE;
+  if (term->kind >= WEFT_TERM_ADD)
+    return reads_path (term->left, path) || reads_path (term->right, path);
+  return (term->kind == WEFT_TERM_PATH && names_path (term, path))
+         || indexes_read_path (term, path);
+}
+
+gboolean
+weft_rules_path_is_scratch (const WeftRules *self, const char *path)
+{
+  g_return_val_if_fail (self != NULL, FALSE);
+  g_return_val_if_fail (path != NULL, FALSE);
+
+  for (guint i = 0; i < self->rules->len; i++)
+    {
+      const WeftRule *rule = self->rules->pdata[i];
+
+      if (!names_path (rule->path, path)
+          && (reads_path (rule->value, path) || indexes_read_path (rule->path, path)))
+        return TRUE;
+    }
+  return FALSE;
+}

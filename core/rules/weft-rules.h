@@ -66,6 +66,8 @@ void weft_rules_unref (WeftRules *self);
  * NULL if there is none. Not for the main thread. */
 gboolean
 weft_rules_load (const WeftTrace *trace, const char *path, WeftRules **rules, GError **error);
+/* Whether a path, as in "last[3]/id", only carries values from one rule to those of other paths. */
+gboolean weft_rules_path_is_scratch (const WeftRules *self, const char *path);
 /* As the file has it. */
 char *weft_span_definition_to_text (const WeftSpanDefinition *definition);
 /* As the file spells it, such as "begin". */

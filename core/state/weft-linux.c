@@ -41,13 +41,18 @@ weft_thread_is_kernel_worker (const WeftThread *thread)
 }
 
 gboolean
-weft_thread_is_background (const WeftThread *thread)
+weft_thread_is_tracer (const WeftThread *thread)
 {
   g_return_val_if_fail (thread != NULL, FALSE);
 
-  return weft_thread_is_kernel_worker (thread)
+  return HAS_ANY_PREFIX (thread->name, "lttng", "trace-cmd") || g_str_equal (thread->name, "perf")
+         || g_str_has_suffix (thread->name, "-ust");
+}
+
+gboolean
+weft_thread_is_background (const WeftThread *thread)
+{
+  return weft_thread_is_kernel_worker (thread) || weft_thread_is_tracer (thread)
          || HAS_ANY_PREFIX (thread->name, "rcu_", "rcuc/", "rcub/", "rcuo", "migration/", "kswapd",
-                            "kcompactd", "khugepaged", "khungtaskd", "ksmd", "watchdog/", "lttng",
-                            "trace-cmd")
-         || g_str_equal (thread->name, "perf") || g_str_has_suffix (thread->name, "-ust");
+                            "kcompactd", "khugepaged", "khungtaskd", "ksmd", "watchdog/");
 }

@@ -13,7 +13,8 @@ gboolean weft_syscall_waits_for_lock (const char *call);
 
 /* It does work on behalf of others, and has none whenever it sleeps interruptibly. */
 gboolean weft_thread_is_kernel_worker (const WeftThread *thread);
-/* It is a worker, another of the kernel's housekeepers, or a part of a tracer. */
+gboolean weft_thread_is_tracer (const WeftThread *thread);
+/* It is one of those two, or another of the kernel's housekeepers. */
 gboolean weft_thread_is_background (const WeftThread *thread);
 
 /* At that priority, which may be WEFT_NO_PRIORITY. */

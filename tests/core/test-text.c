@@ -242,6 +242,29 @@ test_ranges (void)
 }
 
 static void
+test_ruler_ranges (void)
+{
+  static const char *const texts[] = { "1s..3s", "1 s to 3 s", "1..3", "+1s..3000 ms",
+                                       "1s for 2s" };
+  WeftTimeBase uptime = { 2 * WEFT_NS_PER_SECOND, TRUE, 9 * WEFT_NS_PER_SECOND };
+  WeftRange range;
+
+  for (guint i = 0; i < G_N_ELEMENTS (texts); i++)
+    {
+      g_assert_true (weft_range_parse_elapsed (
+          texts[i], (WeftTimeBase){ BEGIN, TRUE, BEGIN + 5 * WEFT_NS_PER_SECOND }, &range, NULL));
+      g_assert_cmpint (range.begin, ==, BEGIN + WEFT_NS_PER_SECOND);
+      g_assert_cmpint (range.end, ==, BEGIN + 3 * WEFT_NS_PER_SECOND);
+    }
+  g_assert_true (weft_range_parse_elapsed ("3.5", uptime, &range, NULL));
+  g_assert_cmpint (range.begin, ==, 3500000000);
+  g_assert_true (weft_range_parse_elapsed ("3.5 s", uptime, &range, NULL));
+  g_assert_cmpint (range.begin, ==, 5500000000);
+  g_assert_true (weft_range_parse_elapsed ("1 d 6 h", uptime, &range, NULL));
+  g_assert_cmpint (range.begin, ==, (2 + 30 * 3600) * WEFT_NS_PER_SECOND);
+}
+
+static void
 test_durations (void)
 {
   gint64 ns;
@@ -250,7 +273,7 @@ test_durations (void)
   assert_text (weft_duration_format (999999), "1 ms");
   assert_text (weft_duration_format (-80), "-80 ns");
   assert_text (weft_duration_format (125 * WEFT_NS_PER_SECOND), "2 min 5 s");
-  assert_text (weft_duration_format (G_MININT64), "-2562047 h 47 min");
+  assert_text (weft_duration_format (G_MININT64), "-106752 d 0 h");
   assert_text (weft_duration_format_exact (19034060), "19.03406 ms");
   assert_text (weft_span_format (3, (WeftTimeBase){ 0, FALSE }), "3 events");
   g_assert_true (weft_duration_parse ("-1,5 ms", &ns, NULL));
@@ -263,6 +286,7 @@ main (int argc, char **argv)
 {
   g_setenv ("TZ", "EET-2", TRUE);
   g_test_init (&argc, &argv, NULL);
+  g_test_add_func ("/text/ruler-ranges", test_ruler_ranges);
   g_test_add_func ("/text/escapes", test_escapes);
   g_test_add_func ("/text/each-byte", test_each_byte);
   g_test_add_func ("/text/numbers", test_numbers);

@@ -1,8 +1,10 @@
 window_tests = [
   'investigation',
   'events',
+  'findings',
   'handing_over',
   'investigations',
+  'lanes',
   'live',
   'mishaps',
   'navigation',

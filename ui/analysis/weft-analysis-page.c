@@ -18,11 +18,10 @@ typedef struct
 {
   WeftSession *session;
   WeftJob *job;
-  WeftInquiry *inquiry; /* the latest */
-  GArray *offered;      /* WeftKind */
-  WeftRange selected;   /* as last heeded; WEFT_RANGE_ALL for none */
-  WeftLaneKey lane;     /* likewise, if it has one */
-  gboolean has_lane;
+  WeftInquiry *inquiry;       /* the latest */
+  GArray *offered;            /* WeftKind */
+  WeftRange selected;         /* as last heeded; WEFT_RANGE_ALL for none */
+  GArray *lanes;              /* likewise; or NULL */
   gboolean follows_selection; /* whenever there is one */
   gboolean is_stale;
   gboolean is_navigating;
@@ -56,10 +55,29 @@ get_range (const WeftAnalysisPagePrivate *priv)
   return priv->follows_selection ? priv->selected : WEFT_RANGE_ALL;
 }
 
-static const WeftLaneKey *
-get_lane (const WeftAnalysisPagePrivate *priv)
+static guint
+count_lanes (const WeftAnalysisPagePrivate *priv)
 {
-  return priv->has_lane && get_range (priv).end != WEFT_TIME_MAX ? &priv->lane : NULL;
+  return priv->lanes != NULL && get_range (priv).end != WEFT_TIME_MAX ? priv->lanes->len : 0;
+}
+
+/* NULL if the table covers them all. */
+static char *
+describe_lanes (const WeftAnalysisPagePrivate *priv)
+{
+  guint count = count_lanes (priv);
+  const WeftLaneKey *lane = count > 0 ? (const WeftLaneKey *) priv->lanes->data : NULL;
+
+  if (lane == NULL)
+    return NULL;
+  if (count == 1)
+    return g_strdup_printf (lane->kind == WEFT_LANE_THREAD ? _ ("thread %.0f only")
+                                                           : _ ("CPU %.0f only"),
+                            (double) lane->id);
+  return g_strdup_printf (lane->kind == WEFT_LANE_THREAD
+                              ? ngettext ("%u thread only", "%u threads only", count)
+                              : ngettext ("%u CPU only", "%u CPUs only", count),
+                          count);
 }
 
 static const WeftKind *
@@ -91,12 +109,7 @@ show_scope (WeftAnalysisPage *self)
   g_autofree char *text = baseline->index != NULL
                               ? g_strdup_printf (_ ("Compared with %s"), baseline->title)
                               : g_strdup (get_range (priv).end != WEFT_TIME_MAX ? range : "");
-  const WeftLaneKey *lane = get_lane (priv);
-  g_autofree char *place =
-      lane == NULL ? NULL
-                   : g_strdup_printf (lane->kind == WEFT_LANE_THREAD ? _ ("thread %.0f only")
-                                                                     : _ ("CPU %.0f only"),
-                                      (double) lane->id);
+  g_autofree char *place = describe_lanes (priv);
   g_autofree char *both = g_strjoin (" · ", text, place, NULL);
   g_autofree char *line = weft_text_line (both, -1);
 
@@ -199,8 +212,8 @@ new_inquiry (WeftAnalysisPage *self)
                          WEFT_ANALYSIS_PAGE_GET_CLASS (self)->topic, get_chosen_kind (priv)->name);
 
   question->scope.range = get_range (priv);
-  if (get_lane (priv) != NULL)
-    weft_question_add_lane (question, *get_lane (priv));
+  if (count_lanes (priv) > 0)
+    question->scope.lanes = g_array_copy (priv->lanes);
   question->scope.filter = filter != NULL ? weft_filter_ref (filter) : NULL;
   question->n_worst = N_WORST;
   question->baseline = baseline->index != NULL ? weft_index_ref (baseline->index) : NULL;
@@ -253,15 +266,16 @@ static void
 on_selection_changed (WeftAnalysisPage *self)
 {
   WeftAnalysisPagePrivate *priv = PRIVATE (self);
-  const WeftLaneKey *lane = weft_selection_get_lane (weft_session_get_selection (priv->session));
+  const GArray *lanes = weft_selection_get_lanes (weft_session_get_selection (priv->session));
   gboolean is_other_lane =
-      lane != NULL ? !priv->has_lane || !weft_lane_key_equal (lane, &priv->lane) : priv->has_lane;
+      priv->lanes == NULL || priv->lanes->len != lanes->len
+      || (lanes->len > 0 && !weft_lane_key_equal (lanes->data, priv->lanes->data));
   WeftRange range, before = get_range (priv);
 
   if (priv->is_navigating)
     return;
-  if ((priv->has_lane = lane != NULL))
-    priv->lane = *lane;
+  g_clear_pointer (&priv->lanes, g_array_unref);
+  priv->lanes = g_array_copy ((GArray *) lanes);
   priv->selected = weft_selection_get_range (weft_session_get_selection (priv->session), &range)
                            && range.begin < range.end
                        ? range
@@ -430,6 +444,7 @@ weft_analysis_page_dispose (GObject *object)
   g_clear_pointer (&priv->job, weft_job_free);
   g_clear_pointer (&priv->inquiry, weft_inquiry_unref);
   g_clear_pointer (&priv->offered, g_array_unref);
+  g_clear_pointer (&priv->lanes, g_array_unref);
   g_clear_object (&priv->session);
   G_OBJECT_CLASS (weft_analysis_page_parent_class)->dispose (object);
 }

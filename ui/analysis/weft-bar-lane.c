@@ -9,17 +9,50 @@
 #define ROW_HEIGHT 17
 #define MARGIN 2
 #define MIN_LABEL_WIDTH 16
+#define CELL_BINS 8
+#define WHOLE 1000
 
 struct _WeftBarLane
 {
   WeftLane parent_instance;
   WeftTracks *tracks;
   WeftTime end;
+  gboolean has_values; /* few, so that each can have a colour of its own */
   WeftTrack rows[MAX_ROWS];
   int n_rows; /* atomic */
 };
 
 G_DEFINE_FINAL_TYPE (WeftBarLane, weft_bar_lane, WEFT_TYPE_LANE)
+
+/* Cuts what stands for many bars into cells, whose `number` is the share of the time that they
+ * take. */
+static GArray *
+get_bars (WeftBarLane *self, const WeftTrack *track, const WeftGrid *grid)
+{
+  g_autoptr (GArray) found = weft_tracks_get_bars (self->tracks, track, grid);
+  GArray *bars = g_array_sized_new (FALSE, FALSE, sizeof (WeftBar), found->len);
+  __int128 width = (__int128) grid->bin_ns * CELL_BINS;
+
+  for (guint i = 0; i < found->len; i++)
+    {
+      WeftBar bar = g_array_index (found, WeftBar, i), cell = bar;
+
+      if (!bar.is_many || bar.begin >= bar.end)
+        g_array_append_val (bars, bar);
+      for (; bar.is_many && cell.begin < bar.end; cell.begin = cell.end)
+        {
+          cell.end =
+              MIN (bar.end, weft_time_clamp (grid->begin
+                                             + ((cell.begin - grid->begin) / width + 1) * width));
+          cell.number = (gint64) (WHOLE
+                                  * (double) weft_tracks_sum (self->tracks, track,
+                                                              (WeftRange){ cell.begin, cell.end })
+                                  / (double) (cell.end - cell.begin));
+          g_array_append_val (bars, cell);
+        }
+    }
+  return bars;
+}
 
 /* A tile has an array of bars for each row. */
 static gpointer
@@ -33,7 +66,7 @@ weft_bar_lane_compute (WeftTileSource *source,
   GPtrArray *tile = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
 
   for (int row = 0; row < g_atomic_int_get (&self->n_rows); row++)
-    g_ptr_array_add (tile, weft_tracks_get_bars (self->tracks, &self->rows[row], grid));
+    g_ptr_array_add (tile, get_bars (self, &self->rows[row], grid));
   return tile;
 }
 
@@ -71,19 +104,24 @@ paint_bar (const WeftBarLane *self, WeftCanvas *canvas, const WeftBar *bar, doub
 {
   double x0 = weft_canvas_time_to_x (canvas, bar->begin),
          x1 = weft_canvas_time_to_x (canvas, find_end (self, bar));
-  GdkRGBA color =
-      bar->is_many ? weft_color_fade (canvas->palette->dim_text, 0.7)
-                   : weft_palette_bar (canvas->palette, bar->name != NULL ? g_str_hash (bar->name)
-                                                                          : (guint32) bar->number);
+  double height = ROW_HEIGHT * weft_canvas_get_stretch (canvas) - 1;
+  GdkRGBA color = weft_palette_bar (canvas->palette, bar->name == NULL  ? (guint32) bar->number
+                                                     : self->has_values ? bar->name_id
+                                                                        : g_str_hash (bar->name));
 
+  if (bar->is_many)
+    {
+      weft_canvas_fill (canvas, x0, x1, y + (height - 2) * (1 - (double) bar->number / WHOLE),
+                        y + height, weft_color_fade (canvas->palette->dim_text, 0.6));
+      return;
+    }
   /* The gap tells two bars in a row from one. */
-  weft_canvas_fill (canvas, x0, x1 - x0 > 4 ? x1 - 1 : x1, y, y + ROW_HEIGHT - 1, color);
-  if (!bar->is_many && x1 - x0 >= MIN_LABEL_WIDTH)
+  weft_canvas_fill (canvas, x0, x1 - x0 > 4 ? x1 - 1 : x1, y, y + height, color);
+  if (x1 - x0 >= MIN_LABEL_WIDTH)
     {
       g_autofree char *text = describe_bar (bar);
 
-      weft_canvas_label (canvas, x0, x1, y + (ROW_HEIGHT - 1) / 2.0, text,
-                         weft_palette_text_on (color));
+      weft_canvas_label (canvas, x0, x1, y + height / 2, text, weft_palette_text_on (color));
     }
 }
 
@@ -109,7 +147,7 @@ paint_tile (WeftCanvas *canvas, gconstpointer data, const WeftGrid *grid, gpoint
   for (guint row = 0; tile != NULL && row < tile->len; row++)
     {
       const GArray *bars = g_ptr_array_index (tile, row);
-      double y = canvas->y + MARGIN + row * ROW_HEIGHT;
+      double y = canvas->y + (MARGIN + row * ROW_HEIGHT) * weft_canvas_get_stretch (canvas);
 
       for (guint i = 0; i < bars->len; i++)
         {
@@ -183,12 +221,13 @@ weft_bar_lane_init (WeftBarLane *self)
 }
 
 WeftLane *
-weft_bar_lane_new (WeftTracks *tracks, WeftTime end)
+weft_bar_lane_new (WeftTracks *tracks, WeftTime end, gboolean has_values)
 {
   WeftBarLane *self = g_object_new (WEFT_TYPE_BAR_LANE, NULL);
 
   self->tracks = weft_tracks_ref (tracks);
   self->end = end;
+  self->has_values = has_values;
   return WEFT_LANE (self);
 }
 

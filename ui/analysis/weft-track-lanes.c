@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "core/rules/weft-rules.h"
 #include "ui/analysis/weft-bar-lane.h"
 #include "ui/analysis/weft-message-arrows.h"
 #include "ui/session/weft-job.h"
@@ -54,8 +55,8 @@ build (gpointer data, GCancellable *cancellable, GError **error)
 static WeftLane *
 new_lane (const WeftTrackLanes *self, const Placed *placed)
 {
-  WeftLane *lane =
-      weft_bar_lane_new (self->tracks, placed->has_thread ? placed->thread.death : WEFT_TIME_MAX);
+  WeftLane *lane = weft_bar_lane_new (
+      self->tracks, placed->has_thread ? placed->thread.death : WEFT_TIME_MAX, self->title == NULL);
   const char *path = placed->track.title, *rest = strstr (path, "]/");
   WeftLaneKey key = weft_lane_key_for_thread (&placed->thread);
 
@@ -64,7 +65,12 @@ new_lane (const WeftTrackLanes *self, const Placed *placed)
                        : placed->has_thread && rest != NULL ? rest + 2
                                                             : path,
                        self->title != NULL && *path != '\0' ? path : NULL);
-  if (placed->has_thread)
+  weft_lane_set_aside (lane, self->title == NULL
+                                 && weft_rules_path_is_scratch (
+                                     weft_index_get_rules (self->tracks->producer.index), path));
+  if (weft_lane_get_aside (lane))
+    weft_lane_set_group (lane, _ ("Scratch Paths"));
+  else if (placed->has_thread)
     weft_lane_set_key (lane, &key);
   else
     weft_lane_set_group (lane, self->title != NULL ? _ ("Spans") : _ ("Rules"));

@@ -14,6 +14,7 @@ struct _WeftSelection
 {
   GObject parent_instance;
   Choice choice;
+  GArray *lanes;
 };
 
 G_DEFINE_FINAL_TYPE (WeftSelection, weft_selection, G_TYPE_OBJECT)
@@ -21,8 +22,16 @@ G_DEFINE_FINAL_TYPE (WeftSelection, weft_selection, G_TYPE_OBJECT)
 static guint changed_signal;
 
 static void
+weft_selection_finalize (GObject *object)
+{
+  g_array_unref (WEFT_SELECTION (object)->lanes);
+  G_OBJECT_CLASS (weft_selection_parent_class)->finalize (object);
+}
+
+static void
 weft_selection_class_init (WeftSelectionClass *class)
 {
+  G_OBJECT_CLASS (class)->finalize = weft_selection_finalize;
   changed_signal = g_signal_new ("changed", WEFT_TYPE_SELECTION, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
                                  NULL, G_TYPE_NONE, 0);
 }
@@ -30,19 +39,33 @@ weft_selection_class_init (WeftSelectionClass *class)
 static void
 weft_selection_init (WeftSelection *self)
 {
+  self->lanes = g_array_new (FALSE, FALSE, sizeof (WeftLaneKey));
 }
 
 /* By value, since callers may pass on parts of the present choice. */
 static void
-choose (WeftSelection *self, Choice choice, WeftRange range, const WeftLaneKey *lane)
+choose_lanes (WeftSelection *self,
+              Choice choice,
+              WeftRange range,
+              const WeftLaneKey *lanes,
+              guint n_lanes)
 {
+  GArray *copy = g_array_append_vals (g_array_new (FALSE, FALSE, sizeof *lanes), lanes, n_lanes);
+
   choice.has_range = TRUE;
   choice.range = (WeftRange){ MIN (range.begin, range.end), MAX (range.begin, range.end) };
-  choice.has_lane = lane != NULL;
-  if (lane)
-    choice.lane = *lane;
+  if ((choice.has_lane = n_lanes == 1))
+    choice.lane = *lanes;
   self->choice = choice;
+  g_array_unref (self->lanes);
+  self->lanes = copy;
   g_signal_emit (self, changed_signal, 0);
+}
+
+static void
+choose (WeftSelection *self, Choice choice, WeftRange range, const WeftLaneKey *lane)
+{
+  choose_lanes (self, choice, range, lane, lane != NULL);
 }
 
 WeftSelection *
@@ -55,6 +78,7 @@ void
 weft_selection_clear (WeftSelection *self)
 {
   self->choice = (Choice){ 0 };
+  g_array_set_size (self->lanes, 0);
   g_signal_emit (self, changed_signal, 0);
 }
 
@@ -64,6 +88,15 @@ weft_selection_select_range (WeftSelection *self, WeftRange range, const WeftLan
   g_return_if_fail (WEFT_IS_SELECTION (self));
 
   choose (self, (Choice){ 0 }, range, lane);
+}
+
+void
+weft_selection_select_lanes (WeftSelection *self, WeftRange range, const GArray *lanes)
+{
+  g_return_if_fail (WEFT_IS_SELECTION (self));
+  g_return_if_fail (lanes != NULL);
+
+  choose_lanes (self, (Choice){ 0 }, range, (const WeftLaneKey *) lanes->data, lanes->len);
 }
 
 void
@@ -116,6 +149,14 @@ weft_selection_get_lane (WeftSelection *self)
   g_return_val_if_fail (WEFT_IS_SELECTION (self), NULL);
 
   return self->choice.has_lane ? &self->choice.lane : NULL;
+}
+
+const GArray *
+weft_selection_get_lanes (WeftSelection *self)
+{
+  g_return_val_if_fail (WEFT_IS_SELECTION (self), NULL);
+
+  return self->lanes;
 }
 
 const WeftInterval *

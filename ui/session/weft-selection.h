@@ -16,6 +16,8 @@ WeftSelection *weft_selection_new (void);
 void weft_selection_clear (WeftSelection *self);
 /* An instant if both ends are equal. */
 void weft_selection_select_range (WeftSelection *self, WeftRange range, const WeftLaneKey *lane);
+/* On any number of threads, or of CPUs: an array of WeftLaneKey. */
+void weft_selection_select_lanes (WeftSelection *self, WeftRange range, const GArray *lanes);
 /* `range` is the instant that was clicked, or the whole interval. */
 void weft_selection_select_interval (WeftSelection *self,
                                      WeftRange range,
@@ -30,7 +32,9 @@ void weft_selection_select_rows (WeftSelection *self,
 
 /* FALSE if nothing is selected. `range` may be NULL. */
 gboolean weft_selection_get_range (WeftSelection *self, WeftRange *range);
-/* These give NULL if there is none, and are valid until the next change. */
+/* WeftLaneKey; never NULL, and valid until the next change. */
+const GArray *weft_selection_get_lanes (WeftSelection *self);
+/* These give NULL unless there is just one, and are valid until the next change. */
 const WeftLaneKey *weft_selection_get_lane (WeftSelection *self);
 const WeftInterval *weft_selection_get_interval (WeftSelection *self);
 const WeftEventId *weft_selection_get_event (WeftSelection *self);

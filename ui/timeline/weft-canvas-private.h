@@ -16,7 +16,8 @@ struct _WeftCanvasPrivate
   WeftTileSource *events;
   WeftTileSource *filter;
   WeftTileSource *search;
-  gboolean is_sparse; /* few enough events are in sight to mark each */
+  const guint32 *busiest; /* see WeftLaneList; or NULL */
+  gboolean is_sparse;     /* few enough events are in sight to mark each */
 
   /* Set by weft_canvas_begin() and weft_canvas_set_clip(). */
   guint32 *pixels; /* NULL unless the target is an image */
@@ -25,7 +26,7 @@ struct _WeftCanvasPrivate
   cairo_rectangle_int_t clip;
 };
 
-/* Frees the cache, the type case and the sources. */
+/* Frees the cache, the text cache and the sources. */
 void weft_canvas_tools_clear (WeftCanvasPrivate *tools);
 
 /* Call once the public members and the above are set. Paints the background. */

@@ -20,7 +20,15 @@ typedef struct
   double height;
   int scale; /* device pixels for each logical one */
   WeftCanvasPrivate *priv;
+  double extra_height; /* as a share of the lanes' own height */
 } WeftCanvas;
+
+/* How many times taller than their own height lanes are drawn. */
+static inline double
+weft_canvas_get_stretch (const WeftCanvas *self)
+{
+  return 1 + self->extra_height;
+}
 
 /* Far beyond the edges it is clamped, so that cairo can take it. */
 double weft_canvas_time_to_x (const WeftCanvas *self, WeftTime time);

@@ -8,6 +8,7 @@
 #include "ui/timeline/weft-trace-lane.h"
 
 #define GROUP_HEIGHT 22
+#define MAX_SUMMED_THREADS 64
 #define MAX_SURVEYED_THREADS 400
 
 typedef struct
@@ -28,12 +29,14 @@ typedef struct
 static void
 add_row (Builder *builder, WeftRowKind kind, guint item, int depth, int height)
 {
-  WeftLaneRow row = { builder->list->height, height, kind, depth, item };
+  WeftLaneRow row = { builder->list->height,
+                      kind == WEFT_ROW_GROUP ? height : (int) (height * builder->query->stretch),
+                      kind, depth, item };
 
   if (builder->collapsed)
     return;
   g_array_append_val (builder->list->rows, row);
-  builder->list->height += height;
+  builder->list->height += row.height;
 }
 
 /* Takes `id` and `subtitle`. */
@@ -154,8 +157,10 @@ add_extra_groups (Builder *builder, gboolean aside)
       if (!group || weft_lane_get_aside (lanes->pdata[i]) != aside
           || !is_listed (builder, lanes->pdata[i]) || !g_hash_table_add (done, (gpointer) group))
         continue;
-      begin_group (builder, g_strconcat ("group:", group, NULL), group, NULL,
-                   builder->list->has_states && weft_lane_get_aside (lanes->pdata[i]));
+      begin_group (
+          builder, g_strconcat ("group:", group, NULL), group, NULL,
+          (builder->list->has_states || !WEFT_LANE_GET_CLASS (lanes->pdata[i])->export_values)
+              && weft_lane_get_aside (lanes->pdata[i]));
       for (guint j = i; j < lanes->len; j++)
         if (g_strcmp0 (weft_lane_get_group (lanes->pdata[j]), group) == 0
             && is_listed (builder, lanes->pdata[j]))
@@ -190,6 +195,19 @@ add_streams (Builder *builder)
 }
 
 static void
+sum_up (Builder *builder, const WeftThreadOrder *order, const WeftProcess *process)
+{
+  GArray *threads = g_array_new (FALSE, FALSE, sizeof (WeftLaneKey));
+
+  for (guint i = 0; i < MIN (process->n_threads, MAX_SUMMED_THREADS); i++)
+    g_array_append_vals (
+        threads,
+        (WeftLaneKey[]){ weft_lane_key_for_thread (order->threads->pdata[process->first + i]) }, 1);
+  g_array_index (builder->list->groups, WeftLaneGroup, builder->list->groups->len - 1).threads =
+      threads;
+}
+
+static void
 add_process (Builder *builder, const WeftThreadOrder *order, const WeftProcess *process)
 {
   const WeftThread *leader = process->leader;
@@ -211,6 +229,8 @@ add_process (Builder *builder, const WeftThreadOrder *order, const WeftProcess *
                  g_strdup_printf ("%" G_GINT64_FORMAT "%s%s", leader->pid,
                                   leader->host != NULL ? " · " : "", leader->host ?: ""),
                  builder->query->collapse_processes);
+  if (is_group && builder->collapsed && builder->list->has_states)
+    sum_up (builder, order, process);
   for (guint i = 0; i < process->n_threads; i++)
     {
       const WeftThread *thread = order->threads->pdata[process->first + i];
@@ -331,6 +351,7 @@ group_clear (gpointer data)
   g_free (group->id);
   g_free (group->title);
   g_free (group->subtitle);
+  g_clear_pointer (&group->threads, g_array_unref);
 }
 
 GArray *
@@ -356,6 +377,7 @@ weft_lane_list_new (const WeftLaneQuery *query, GCancellable *cancellable)
   g_autoptr (GHashTable) pins = g_hash_table_new (weft_lane_key_hash, weft_lane_key_equal);
   g_autoptr (GHashTable) children = index_children (query->extra_lanes);
   WeftCatalog *catalog = weft_catalog_for_range (query->index, query->range, cancellable);
+  g_autofree guint *moved = NULL;
   WeftLaneList *self;
   Builder builder;
 
@@ -365,6 +387,8 @@ weft_lane_list_new (const WeftLaneQuery *query, GCancellable *cancellable)
   self->trace = weft_index_dup_trace (query->index);
   self->catalog = catalog;
   self->range = query->range;
+  self->stretch = query->stretch;
+  weft_thread_find_busiest (catalog, self->busiest);
   self->extra_lanes = g_ptr_array_ref (query->extra_lanes);
   self->groups = g_array_new (FALSE, FALSE, sizeof (WeftLaneGroup));
   g_array_set_clear_func (self->groups, group_clear);
@@ -381,6 +405,9 @@ weft_lane_list_new (const WeftLaneQuery *query, GCancellable *cancellable)
   add_extra_groups (&builder, TRUE);
   add_threads (&builder, cancellable);
   add_streams (&builder);
+  moved = weft_lane_list_apply_moves (self, query->moves);
+  for (guint i = 0; moved && i < self->places->len; i++)
+    g_array_index (self->places, Place, i).row = moved[g_array_index (self->places, Place, i).row];
   g_array_sort (self->places, compare_places);
   self->states = survey_states (self, query->index);
   self->best_match = find_best_match (self, query);
@@ -468,6 +495,7 @@ weft_lane_query_free (WeftLaneQuery *query)
   g_free (query->search);
   g_strfreev (query->toggled);
   g_array_unref (query->pins);
+  g_array_unref (query->moves);
   g_ptr_array_unref (query->extra_lanes);
   g_free (query);
 }

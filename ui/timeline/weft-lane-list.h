@@ -11,6 +11,15 @@ typedef enum
   WEFT_SORT_ID,
 } WeftLaneOrder;
 
+/* A row, with those beneath it, goes before or after another. Both are weft_lane_list_identify().
+ */
+typedef struct
+{
+  guint64 row;
+  guint64 target;
+  gboolean is_after;
+} WeftLaneMove;
+
 typedef struct
 {
   WeftIndex *index;
@@ -24,6 +33,8 @@ typedef struct
   gboolean collapse_processes;
   GStrv toggled; /* the ids of the groups that differ from the above */
   GArray *pins;
+  GArray *moves;  /* WeftLaneMove, in the order that they were made */
+  double stretch; /* see weft_canvas_get_stretch() */
   GPtrArray *extra_lanes;
 } WeftLaneQuery;
 
@@ -51,6 +62,7 @@ typedef struct
   char *title;
   char *subtitle;
   gboolean collapsed;
+  GArray *threads; /* WeftLaneKey: the first of a collapsed process; or NULL */
 } WeftLaneGroup;
 
 typedef struct
@@ -64,6 +76,8 @@ typedef struct
   guint n_pinned_rows; /* they come first */
   int best_match;      /* the row of the thread that the search most likely means, or -1 */
   int height;
+  double stretch;                 /* the query's */
+  guint32 busiest[WEFT_N_COLORS]; /* the ids of the threads that have a colour of their own */
   gboolean has_states;
   guint states; /* a bit for each WeftState that may occur */
   GArray *gaps; /* WeftDiagnostic: where events may be missing */
@@ -87,6 +101,10 @@ int weft_lane_list_find_common (const WeftLaneList *self,
                                 guint row,
                                 const WeftLaneList *other,
                                 guint *other_row);
+/* Stands for a row in later lists too. */
+guint64 weft_lane_list_identify (const WeftLaneList *self, guint index);
+/* The row after a row and those beneath it. */
+guint weft_lane_list_skip (const WeftLaneList *self, guint index);
 /* The row that holds `y`, or the number of rows if it is below them all. */
 guint weft_lane_list_row_at (const WeftLaneList *self, double y);
 
@@ -108,3 +126,7 @@ weft_lane_list_group (const WeftLaneList *self, guint index)
 
 /* New array of the WeftDiagnostic that are gaps with a place in time. */
 GArray *weft_list_gaps (WeftDiagnostics *diagnostics);
+
+/* For a list that is being built: puts its rows in the user's order. Returns a new array with the
+ * place that each row has got, or NULL if none has moved. */
+guint *weft_lane_list_apply_moves (WeftLaneList *self, const GArray *moves);

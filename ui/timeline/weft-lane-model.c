@@ -1,10 +1,12 @@
 #include "ui/timeline/weft-lane-model.h"
 
 #include "ui/session/weft-job.h"
+#include "ui/timeline/weft-process-lane.h"
 #include "ui/timeline/weft-trace-lane.h"
 #include "ui/widgets/weft-view-actions.h"
 
 #define MAX_LANES 4000
+#define MAX_STRETCH 4
 /* Lanes do not come and go while the user is still moving. */
 #define REST_MS 150
 
@@ -18,6 +20,7 @@ struct _WeftLaneModel
   WeftLaneList *list;
   GHashTable *lanes;        /* by WeftLaneKey: made as they come into sight */
   GHashTable *stream_lanes; /* by index */
+  GHashTable *sums;         /* by the id of a process's group */
 
   char *search;
   WeftLaneOrder order;
@@ -27,6 +30,8 @@ struct _WeftLaneModel
   WeftLaneKey wanted;
   gboolean collapse_processes;
   GHashTable *toggled;
+  GArray *moves;
+  double stretch;
 };
 
 G_DEFINE_FINAL_TYPE (WeftLaneModel, weft_lane_model, G_TYPE_OBJECT)
@@ -83,6 +88,8 @@ on_refresh_due (gpointer data)
     .collapse_processes = self->collapse_processes,
     .toggled = g_strdupv ((char **) toggled),
     .pins = g_array_copy ((GArray *) weft_session_get_pins (self->session)),
+    .moves = g_array_copy (self->moves),
+    .stretch = self->stretch,
     .extra_lanes = g_ptr_array_new_with_free_func (g_object_unref),
   };
   for (guint i = 0; i < g_list_model_get_n_items (extra_lanes); i++)
@@ -164,6 +171,8 @@ weft_lane_model_set_property (GObject *object, guint id, const GValue *value, GP
   WeftLaneModel *self = WEFT_LANE_MODEL (object);
 
   self->has_wanted = FALSE;
+  if (id == PROP_ORDER)
+    g_array_set_size (self->moves, 0);
   if (id == PROP_SEARCH)
     {
       g_free (self->search);
@@ -190,7 +199,9 @@ weft_lane_model_finalize (GObject *object)
   g_clear_pointer (&self->list, weft_lane_list_unref);
   g_hash_table_unref (self->lanes);
   g_hash_table_unref (self->stream_lanes);
+  g_hash_table_unref (self->sums);
   g_hash_table_unref (self->toggled);
+  g_array_unref (self->moves);
   g_free (self->search);
   g_object_unref (self->session);
   G_OBJECT_CLASS (weft_lane_model_parent_class)->finalize (object);
@@ -221,6 +232,9 @@ static void
 weft_lane_model_init (WeftLaneModel *self)
 {
   self->hide_absent = TRUE;
+  self->stretch = 1;
+  self->moves = g_array_new (FALSE, FALSE, sizeof (WeftLaneMove));
+  self->sums = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, g_object_unref);
   self->builder = weft_job_new (&build_funcs, self);
   self->lanes =
       g_hash_table_new_full (weft_lane_key_hash, weft_lane_key_equal, NULL, g_object_unref);
@@ -334,5 +348,38 @@ weft_lane_model_collapse_processes (WeftLaneModel *self, gboolean collapse)
 {
   self->collapse_processes = collapse;
   g_hash_table_remove_all (self->toggled);
+  refresh (self);
+}
+
+WeftLane *
+weft_lane_model_get_sum (WeftLaneModel *self, const WeftLaneGroup *group)
+{
+  WeftLane *lane = g_hash_table_lookup (self->sums, group->id);
+
+  if (!group->threads)
+    return NULL;
+  if (lane && weft_process_lane_is_of (WEFT_PROCESS_LANE (lane), group->threads))
+    return lane;
+  if (g_hash_table_size (self->sums) >= MAX_LANES)
+    g_hash_table_remove_all (self->sums);
+  g_hash_table_insert (self->sums, g_strdup (group->id),
+                       lane = weft_process_lane_new (group->threads));
+  return lane;
+}
+
+void
+weft_lane_model_move (WeftLaneModel *self, guint row, guint target)
+{
+  WeftLaneMove move = { weft_lane_list_identify (self->list, row),
+                        weft_lane_list_identify (self->list, target), target > row };
+
+  g_array_append_val (self->moves, move);
+  refresh (self);
+}
+
+void
+weft_lane_model_stretch (WeftLaneModel *self, double step)
+{
+  self->stretch = CLAMP (self->stretch + step, 1, MAX_STRETCH);
   refresh (self);
 }

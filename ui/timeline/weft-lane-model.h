@@ -24,3 +24,9 @@ WeftLane *weft_lane_model_get_lane (WeftLaneModel *self, guint index);
 void weft_lane_model_keep_lane (WeftLaneModel *self, const WeftLaneKey *key);
 void weft_lane_model_toggle_group (WeftLaneModel *self, const char *id);
 void weft_lane_model_collapse_processes (WeftLaneModel *self, gboolean collapse);
+/* What the heading of a collapsed process shows, or NULL. Valid until the next call. */
+WeftLane *weft_lane_model_get_sum (WeftLaneModel *self, const WeftLaneGroup *group);
+/* Puts a row above an earlier one or below a later one, until the order is chosen anew. */
+void weft_lane_model_move (WeftLaneModel *self, guint row, guint target);
+/* Makes all lanes taller or lower, by a share of their own height. */
+void weft_lane_model_stretch (WeftLaneModel *self, double step);

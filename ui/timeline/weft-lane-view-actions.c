@@ -10,6 +10,7 @@
 
 #define ZOOM_STEP 1.6
 #define PAN_STEP 0.15
+#define STRETCH_STEP 0.5
 
 /* At the pointer; or else at the selection, if that is in sight. */
 static void
@@ -115,6 +116,7 @@ on_clear (GSimpleAction *action, GVariant *parameter, gpointer data)
   WeftLaneView *self = data;
 
   weft_job_cancel (self->chooser);
+  weft_job_cancel (self->measurer);
   weft_job_cancel (self->stepper);
   weft_session_set_highlight (self->session, NULL, 0);
   weft_selection_clear (self->selection);
@@ -190,6 +192,47 @@ static void
 on_expand_all (GSimpleAction *action, GVariant *parameter, gpointer self)
 {
   weft_lane_model_collapse_processes (WEFT_LANE_VIEW (self)->model, FALSE);
+}
+
+static void
+on_taller (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  weft_lane_model_stretch (WEFT_LANE_VIEW (self)->model, STRETCH_STEP);
+}
+
+static void
+on_lower (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  weft_lane_model_stretch (WEFT_LANE_VIEW (self)->model, -STRETCH_STEP);
+}
+
+/* Past the next row of its own depth. */
+static void
+move_row (WeftLaneView *self, int step)
+{
+  const WeftLaneList *list = weft_lane_model_get_list (self->model);
+  int row = self->cursor_row;
+
+  if (row < 0 || weft_lane_model_is_busy (self->model))
+    return;
+  while ((row += step) >= 0 && row < (int) list->rows->len)
+    if (weft_lane_list_row (list, row)->depth == weft_lane_list_row (list, self->cursor_row)->depth)
+      {
+        weft_lane_model_move (self->model, self->cursor_row, row);
+        return;
+      }
+}
+
+static void
+on_move_up (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  move_row (self, -1);
+}
+
+static void
+on_move_down (GSimpleAction *action, GVariant *parameter, gpointer self)
+{
+  move_row (self, 1);
 }
 
 static void
@@ -367,6 +410,10 @@ weft_lane_view_init_actions (WeftLaneView *self)
     { "export-values", on_export_values },
     { "collapse-all", on_collapse_all },
     { "expand-all", on_expand_all },
+    { "taller", on_taller },
+    { "lower", on_lower },
+    { "move-up", on_move_up },
+    { "move-down", on_move_down },
     { "save-image", on_save_image, "ay" },
   };
   static const WeftViewKey keys[] = {
@@ -384,6 +431,10 @@ weft_lane_view_init_actions (WeftLaneView *self)
     { "p", "lanes.pin" },
     { "k", "lanes.keep-only" },
     { "h", "lanes.hide-idle" },
+    { "<Shift>w", "lanes.taller" },
+    { "<Shift>s", "lanes.lower" },
+    { "<Alt>Up", "lanes.move-up" },
+    { "<Alt>Down", "lanes.move-down" },
     { NULL },
   };
   GtkEventController *controller = gtk_event_controller_key_new ();

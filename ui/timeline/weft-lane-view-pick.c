@@ -205,10 +205,9 @@ weft_lane_view_update_tip (WeftLaneView *self)
 
   if (lane && self->pointer_x >= WEFT_NAMES_WIDTH)
     {
-      WeftSceneLayout layout = weft_lane_view_get_layout (self);
-      double top = weft_scene_layout_row_top (&layout, weft_lane_model_get_list (self->model), row);
-
-      weft_job_queue (self->hoverer, pick_new (self, lane, time, self->pointer_y - top, FALSE));
+      weft_job_queue (
+          self->hoverer,
+          pick_new (self, lane, time, weft_lane_view_y_in_row (self, row, self->pointer_y), FALSE));
       return;
     }
   weft_job_cancel (self->hoverer);

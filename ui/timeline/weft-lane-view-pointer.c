@@ -138,17 +138,22 @@ on_drag_begin (WeftLaneView *self, double x, double y, GtkGestureSingle *gesture
   self->drag.kind = WEFT_DRAG_NONE;
   self->drag.moved = FALSE;
   if (is_on_scrollbar (self, x, y) || button > GDK_BUTTON_SECONDARY
-      || (x < WEFT_NAMES_WIDTH && !pans))
+      || (x < WEFT_NAMES_WIDTH && !pans
+          && (button != GDK_BUTTON_PRIMARY || weft_lane_view_row_at (self, y) < 0)))
     return;
   self->drag.kind = pans                             ? WEFT_DRAG_PAN
+                    : x < WEFT_NAMES_WIDTH           ? WEFT_DRAG_MOVE
                     : button == GDK_BUTTON_SECONDARY ? WEFT_DRAG_ZOOM
                                                      : WEFT_DRAG_SELECT;
   self->drag.x = x;
   self->drag.y = y;
   self->drag.range = weft_viewport_get_range (self->viewport);
   self->drag.scroll = gtk_adjustment_get_value (self->scroll);
-  if (self->drag.kind != WEFT_DRAG_SELECT || !grip_selection (self, x, &self->drag.anchor))
-    self->drag.anchor = is_shifted (gesture) ? far_end (self, time) : time;
+  self->drag.is_anchored =
+      self->drag.kind == WEFT_DRAG_SELECT && grip_selection (self, x, &self->drag.anchor);
+  if (!self->drag.is_anchored)
+    self->drag.anchor =
+        (self->drag.is_anchored = is_shifted (gesture)) ? far_end (self, time) : time;
 }
 
 static void
@@ -166,15 +171,17 @@ pan_by_pixels (WeftLaneView *self, double dx, double dy)
 }
 
 static void
-on_drag_update (WeftLaneView *self, double dx, double dy)
+on_drag_update (WeftLaneView *self, double dx, double dy, GtkEventController *gesture)
 {
   if (self->drag.kind == WEFT_DRAG_NONE || (!self->drag.moved && hypot (dx, dy) < DRAG_THRESHOLD))
     return;
-  if (!self->drag.moved && self->drag.kind == WEFT_DRAG_SELECT
+  if (!self->drag.moved
+      && (self->drag.kind == WEFT_DRAG_SELECT || self->drag.kind == WEFT_DRAG_MOVE)
       && weft_lane_view_row_at (self, self->drag.y) >= 0)
     weft_lane_view_set_cursor (self, weft_lane_view_row_at (self, self->drag.y));
   self->drag.moved = TRUE;
   self->pointer_x = self->drag.x + dx;
+  self->pointer_y = self->drag.y + dy;
   weft_lane_view_update_tip (self);
 
   if (self->drag.kind == WEFT_DRAG_PAN)
@@ -183,24 +190,25 @@ on_drag_update (WeftLaneView *self, double dx, double dy)
       pan_by_pixels (self, dx, dy);
     }
   else if (self->drag.kind == WEFT_DRAG_SELECT)
-    {
-      weft_job_cancel (self->chooser);
-      weft_selection_select_range (
-          self->selection,
-          (WeftRange){ self->drag.anchor, weft_lane_view_x_to_time (self, self->pointer_x) },
-          self->drag.y < WEFT_RULER_HEIGHT ? NULL : weft_lane_view_get_cursor_key (self));
-    }
+    weft_lane_view_measure_to (
+        self, self->pointer_x, self->pointer_y,
+        !(gtk_event_controller_get_current_event_state (gesture) & GDK_ALT_MASK));
   gtk_widget_queue_draw (GTK_WIDGET (self));
 }
 
 static void
-on_drag_end (WeftLaneView *self, double dx)
+on_drag_end (WeftLaneView *self, double dx, double dy)
 {
+  int drop = self->drag.kind == WEFT_DRAG_MOVE && self->drag.moved
+                 ? weft_lane_view_find_drop (self, self->drag.y + dy)
+                 : -1;
   WeftTime time = weft_lane_view_x_to_time (self, self->drag.x + dx);
 
   if (self->drag.kind == WEFT_DRAG_ZOOM && self->drag.moved && fabs (dx) >= DRAG_THRESHOLD)
     weft_viewport_go_to (self->viewport, (WeftRange){ MIN (time, self->drag.anchor),
                                                       MAX (time, self->drag.anchor) });
+  if (drop >= 0)
+    weft_lane_model_move (self->model, self->cursor_row, drop);
   self->drag.kind = WEFT_DRAG_NONE;
   gtk_widget_set_cursor (GTK_WIDGET (self), NULL);
   gtk_widget_queue_draw (GTK_WIDGET (self));
@@ -223,15 +231,14 @@ click_ruler (WeftLaneView *self, int n_press, double x, double y)
 static void
 click_row (WeftLaneView *self, int row, int n_press, double x, double y)
 {
-  WeftSceneLayout layout = weft_lane_view_get_layout (self);
-  double top = weft_scene_layout_row_top (&layout, weft_lane_model_get_list (self->model), row);
+  double y_in_row = weft_lane_view_y_in_row (self, row, y);
   WeftRange range;
 
   weft_lane_view_set_cursor (self, row);
   if (self->cursor_group)
     weft_lane_model_toggle_group (self->model, self->cursor_group);
   else if (x >= WEFT_NAMES_WIDTH)
-    weft_lane_view_choose (self, weft_lane_view_x_to_time (self, x), y - top, n_press > 1);
+    weft_lane_view_choose (self, weft_lane_view_x_to_time (self, x), y_in_row, n_press > 1);
   else if (n_press == 2)
     gtk_widget_activate_action (GTK_WIDGET (self), "lanes.pin", NULL);
   else if (weft_selection_get_range (self->selection, &range))

@@ -10,6 +10,7 @@ typedef enum
   WEFT_DRAG_SELECT,
   WEFT_DRAG_PAN,
   WEFT_DRAG_ZOOM,
+  WEFT_DRAG_MOVE, /* of a row, by its name */
 } WeftDragKind;
 
 struct _WeftLaneView
@@ -45,6 +46,8 @@ struct _WeftLaneView
   double pointer_y;
   WeftJob *hoverer;
   WeftJob *chooser;
+  WeftJob *measurer;
+  WeftTime snapped[2]; /* the selection's ends that lie on an edge or event; or WEFT_TIME_NONE */
   WeftJob *stepper;
   GArray *steps; /* those that wait for the one under way */
 
@@ -54,6 +57,7 @@ struct _WeftLaneView
     gboolean moved;
     double x, y;
     WeftTime anchor;
+    gboolean is_anchored; /* at an end of the selection, which must not snap anew */
     WeftRange range;
     double scroll;
   } drag;
@@ -69,6 +73,10 @@ double weft_lane_view_time_to_x (WeftLaneView *self, WeftTime time);
 int weft_lane_view_row_at (WeftLaneView *self, double y);
 /* Also scrolls it into sight. */
 void weft_lane_view_set_cursor (WeftLaneView *self, int row);
+/* `y` within a row, as its lane has it: from its top, and without the stretch. */
+double weft_lane_view_y_in_row (WeftLaneView *self, int row, double y);
+/* The row at `y` that the cursor's can change places with; or -1. */
+int weft_lane_view_find_drop (WeftLaneView *self, double y);
 /* The thread or CPU of the cursor's lane, or NULL. */
 const WeftLaneKey *weft_lane_view_get_cursor_key (WeftLaneView *self);
 
@@ -81,6 +89,13 @@ void weft_lane_view_update_tip (WeftLaneView *self);
 void weft_lane_view_hide_tip (WeftLaneView *self);
 /* Selects what the cursor's lane has at `time`: the instant, or `whole`. */
 void weft_lane_view_choose (WeftLaneView *self, WeftTime time, double y, gboolean whole);
+
+/* weft-lane-view-measure.c */
+void weft_lane_view_init_measuring (WeftLaneView *self);
+/* Selects from the drag's start to (x, y), on all the lanes between. */
+void weft_lane_view_measure_to (WeftLaneView *self, double x, double y, gboolean snaps);
+/* Whether the selection has `time` as an end that has snapped. */
+gboolean weft_lane_view_has_snapped (WeftLaneView *self, WeftTime time);
 
 /* weft-lane-view-steps.c */
 typedef struct

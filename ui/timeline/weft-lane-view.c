@@ -9,6 +9,7 @@
 #include "ui/widgets/weft-view-actions.h"
 
 #define TIP_DISTANCE 16
+#define SNAP_MARK 4
 
 G_DEFINE_FINAL_TYPE (WeftLaneView, weft_lane_view, GTK_TYPE_WIDGET)
 
@@ -62,6 +63,33 @@ weft_lane_view_row_at (WeftLaneView *self, double y)
   return weft_scene_layout_row_at (&layout, weft_lane_model_get_list (self->model), y);
 }
 
+double
+weft_lane_view_y_in_row (WeftLaneView *self, int row, double y)
+{
+  const WeftLaneList *list = weft_lane_model_get_list (self->model);
+  WeftSceneLayout layout = weft_lane_view_get_layout (self);
+
+  return (y - weft_scene_layout_row_top (&layout, list, row)) / list->stretch;
+}
+
+/* Rows go among those of their own depth, so that nothing loses its heading. */
+int
+weft_lane_view_find_drop (WeftLaneView *self, double y)
+{
+  const WeftLaneList *list = weft_lane_model_get_list (self->model);
+  int row = weft_lane_view_row_at (self, y), from = self->cursor_row;
+
+  if (row < 0 || from < 0
+      || (row < (int) list->n_pinned_rows) != (from < (int) list->n_pinned_rows))
+    return -1;
+  while (row > 0 && weft_lane_list_row (list, row)->depth > weft_lane_list_row (list, from)->depth)
+    row--;
+  return row != from
+                 && weft_lane_list_row (list, row)->depth == weft_lane_list_row (list, from)->depth
+             ? row
+             : -1;
+}
+
 const WeftLaneKey *
 weft_lane_view_get_cursor_key (WeftLaneView *self)
 {
@@ -113,6 +141,9 @@ describe (WeftLaneView *self)
       g_string_append_printf (text, _ ("Selected %s from %s."), length, start);
       g_string_append_c (text, ' ');
     }
+  if (weft_lane_view_has_snapped (self, self->snapped[0])
+      || weft_lane_view_has_snapped (self, self->snapped[1]))
+    g_string_append_printf (text, "%s ", _ ("Snapped."));
   g_string_append_printf (text, _ ("Showing %s to %s."), begin, end);
   gtk_accessible_update_property (GTK_ACCESSIBLE (self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
                                   text->str, -1);
@@ -242,11 +273,28 @@ find_steady_scroll (WeftLaneView *self, const WeftLaneList *before, const WeftLa
          - weft_lane_list_row (before, MIN ((guint) row, bottom))->y;
 }
 
+/* The one lane that the user has just added; or -1. */
+static int
+find_added (const WeftLaneList *before, const WeftLaneList *list)
+{
+  guint last = list->extra_lanes->len - 1;
+
+  if (!before || before->extra_lanes->len != last
+      || !weft_lane_get_removable (list->extra_lanes->pdata[last]))
+    return -1;
+  for (guint i = 0; i < list->rows->len; i++)
+    if (weft_lane_list_row (list, i)->kind == WEFT_ROW_EXTRA
+        && weft_lane_list_row (list, i)->item == last)
+      return (int) i;
+  return -1;
+}
+
 static void
 on_list_changed (WeftLaneView *self, const WeftLaneList *before)
 {
   const WeftLaneList *list = weft_lane_model_get_list (self->model);
   double scroll = find_steady_scroll (self, before, list);
+  int added = find_added (before, list);
 
   update_scroll (self);
   gtk_adjustment_set_value (self->scroll, scroll);
@@ -255,6 +303,8 @@ on_list_changed (WeftLaneView *self, const WeftLaneList *before)
     choose_best_match (self, list);
   else if (self->has_lane_to_reveal)
     reveal_lane (self, &self->lane_to_reveal);
+  if (added >= 0)
+    scroll_to_row (self, added);
   weft_lane_view_update_tip (self);
   gtk_widget_queue_allocate (GTK_WIDGET (self));
 }
@@ -327,6 +377,42 @@ draw_picture (WeftLaneView *self, int scale)
                       g_get_monotonic_time () - start, is_sharp, list ? list->rows->len : 0);
 }
 
+/* A diamond on the ruler's edge for each end that has snapped, and a line where a row would drop.
+ */
+static void
+snapshot_aids (WeftLaneView *self, GtkSnapshot *snapshot, const WeftSceneLayout *layout)
+{
+  const WeftLaneList *list = weft_lane_model_get_list (self->model);
+  const GdkRGBA *color = &self->drawn_palette->accent;
+  int drop = self->drag.kind == WEFT_DRAG_MOVE && self->drag.moved
+                 ? weft_lane_view_find_drop (self, self->pointer_y)
+                 : -1;
+
+  for (guint i = 0; i < G_N_ELEMENTS (self->snapped); i++)
+    {
+      float x = (float) weft_lane_view_time_to_x (
+          self, self->snapped[i] != WEFT_TIME_NONE ? self->snapped[i] : 0);
+
+      if (!weft_lane_view_has_snapped (self, self->snapped[i]) || x < WEFT_NAMES_WIDTH)
+        continue;
+      gtk_snapshot_save (snapshot);
+      gtk_snapshot_translate (snapshot, &GRAPHENE_POINT_INIT (x + 0.5F, WEFT_RULER_HEIGHT));
+      gtk_snapshot_rotate (snapshot, 45);
+      gtk_snapshot_append_color (
+          snapshot, color,
+          &GRAPHENE_RECT_INIT (-SNAP_MARK, -SNAP_MARK, 2 * SNAP_MARK, 2 * SNAP_MARK));
+      gtk_snapshot_restore (snapshot);
+    }
+  if (drop >= 0)
+    {
+      guint edge = drop > self->cursor_row ? weft_lane_list_skip (list, drop) - 1 : (guint) drop;
+      double y = weft_scene_layout_row_top (layout, list, edge)
+                 + (drop > self->cursor_row ? weft_lane_list_row (list, edge)->height : 0);
+
+      gtk_snapshot_append_color (snapshot, color, &GRAPHENE_RECT_INIT (0, y - 1, layout->width, 2));
+    }
+}
+
 static void
 weft_lane_view_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
 {
@@ -353,6 +439,7 @@ weft_lane_view_snapshot (GtkWidget *widget, GtkSnapshot *snapshot)
                                MAX (self->pointer_x, WEFT_NAMES_WIDTH) - self->drag.x,
                                layout.height));
     }
+  snapshot_aids (self, snapshot, &layout);
   gtk_widget_snapshot_child (widget, self->scrollbar, snapshot);
   gtk_widget_snapshot_child (widget, self->tip, snapshot);
 }
@@ -439,6 +526,7 @@ weft_lane_view_dispose (GObject *object)
 
   g_clear_pointer (&self->hoverer, weft_job_free);
   g_clear_pointer (&self->chooser, weft_job_free);
+  g_clear_pointer (&self->measurer, weft_job_free);
   g_clear_pointer (&self->stepper, weft_job_free);
   g_clear_pointer (&self->steps, g_array_unref);
   g_clear_pointer (&self->scrollbar, gtk_widget_unparent);
@@ -508,6 +596,7 @@ weft_lane_view_new (WeftSession *session, WeftLaneModel *model)
   self->model = g_object_ref (model);
   weft_lane_view_init_pointer (self);
   weft_lane_view_init_picking (self);
+  weft_lane_view_init_measuring (self);
   weft_lane_view_init_stepping (self);
   weft_lane_view_init_actions (self);
   weft_watch (model, "changed", on_list_changed, self);

@@ -6,6 +6,8 @@
 #include "ui/timeline/weft-canvas-private.h"
 
 #define PICK_ROWS 200
+/* Below the states, and not over them. */
+#define MATCH_HEIGHT 3
 
 struct _WeftActivitySource
 {
@@ -98,7 +100,6 @@ typedef struct
 {
   WeftMarkOwner owner;
   GdkRGBA color;
-  gboolean dims_the_rest;
   gboolean too_dense;
   float peak; /* rows in a bin */
 } Marks;
@@ -204,13 +205,10 @@ paint_matches (WeftCanvas *canvas, gconstpointer activity, const WeftGrid *grid,
   double bottom = canvas->y + canvas->height;
   WeftPixelColumn column = { 0 };
 
-  if (marks.dims_the_rest && !marks.too_dense)
-    weft_canvas_fill (canvas, canvas->x, canvas->x + canvas->width, canvas->y, bottom,
-                      weft_color_fade (canvas->palette->background, 0.45));
   while (counts && weft_canvas_next_column (canvas, grid, &column))
     if (weft_column_sum (&column, counts) > 0)
-      weft_canvas_fill (canvas, column.x0, mark_end (activity, &column, 2),
-                        bottom - canvas->height / 2, bottom - 1, marks.color);
+      weft_canvas_fill (canvas, column.x0, mark_end (activity, &column, 2), bottom - MATCH_HEIGHT,
+                        bottom, marks.color);
 }
 
 gboolean
@@ -234,7 +232,7 @@ weft_marks_draw_matches (WeftCanvas *canvas, WeftMarkOwner owner)
 {
   if (canvas->priv->filter)
     weft_canvas_paint_tiles (canvas, canvas->priv->filter, paint_matches,
-                             &(Marks){ owner, canvas->palette->match, TRUE });
+                             &(Marks){ owner, canvas->palette->match });
   if (canvas->priv->search)
     weft_canvas_paint_tiles (canvas, canvas->priv->search, paint_matches,
                              &(Marks){ owner, canvas->palette->text });

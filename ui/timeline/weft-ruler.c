@@ -10,6 +10,8 @@
 #define MAX_FLAG_WIDTH 180
 #define FLAG_PADDING 5
 #define N_DECIMALS 9
+#define MINUTE (60 * WEFT_NS_PER_SECOND)
+#define DAY (1440 * MINUTE)
 
 typedef struct
 {
@@ -32,7 +34,53 @@ format_tick (WeftSession *session, WeftTime time, int decimals)
   return g_strconcat (start, style == WEFT_TIME_ELAPSED ? " s" : NULL, NULL);
 }
 
-/* Steps of 1, 2 or 5 times a power of ten, and of whole minutes and hours on a clock. */
+/* "1 d 6 h", in the units that are not 0. */
+static char *
+format_elapsed (gint64 ns)
+{
+  const gint64 parts[] = { ns / DAY, ns % DAY / (60 * MINUTE), ns / MINUTE % 60 };
+  static const char *const units[] = { "d", "h", "min" };
+  GString *text = g_string_new (NULL);
+
+  for (guint i = 0; i < G_N_ELEMENTS (parts); i++)
+    if (parts[i] > 0 || (ns <= 0 && i == 2))
+      g_string_append_printf (text, "%s%" G_GINT64_FORMAT " %s", text->len > 0 ? " " : "", parts[i],
+                              units[i]);
+  return g_string_free (text, FALSE);
+}
+
+/* The time on the clock that the ruler shows; NULL if it shows none. */
+static GDateTime *
+read_clock (WeftSession *session, WeftTime time)
+{
+  WeftTimeStyle style = weft_session_get_time_style (session);
+
+  if (!weft_session_get_trace (session)->has_time || style == WEFT_TIME_ELAPSED
+      || style == WEFT_TIME_RAW)
+    return NULL;
+  return (style == WEFT_TIME_UTC ? g_date_time_new_from_unix_utc
+                                 : g_date_time_new_from_unix_local) (time / WEFT_NS_PER_SECOND);
+}
+
+static char *
+label_tick (WeftSession *session, WeftTime time, const Ticks *ticks)
+{
+  const WeftTrace *trace = weft_session_get_trace (session);
+  g_autoptr (GDateTime) clock = ticks->step >= MINUTE ? read_clock (session, time) : NULL;
+
+  if (clock)
+    return g_date_time_format (
+        clock,
+        ticks->step >= DAY || g_date_time_get_hour (clock) + g_date_time_get_minute (clock) == 0
+            ? "%F"
+            : "%R");
+  if (ticks->step >= MINUTE && trace->has_time
+      && weft_session_get_time_style (session) == WEFT_TIME_ELAPSED)
+    return format_elapsed (time - trace->range.begin);
+  return format_tick (session, time, ticks->decimals);
+}
+
+/* Steps of 1, 2 or 5 times a power of ten; on a clock, of whole minutes, hours and days. */
 static gint64
 next_step (gint64 step, gboolean is_clock)
 {
@@ -42,6 +90,8 @@ next_step (gint64 step, gboolean is_clock)
   for (guint i = 0; is_clock && step >= 10 * WEFT_NS_PER_SECOND && i < G_N_ELEMENTS (seconds); i++)
     if (seconds[i] * WEFT_NS_PER_SECOND > step)
       return seconds[i] * WEFT_NS_PER_SECOND;
+  if (is_clock && step >= DAY)
+    power = DAY;
   while (power <= step / 10)
     power *= 10;
   return step == 2 * power ? 5 * power : 2 * step;
@@ -54,10 +104,13 @@ choose_ticks (WeftCanvas *canvas)
   WeftTimeStyle style =
       trace->has_time ? weft_session_get_time_style (canvas->session) : WEFT_TIME_ELAPSED;
   double pixels_per_ns = canvas->width / (double) (canvas->range.end - canvas->range.begin);
-  WeftTime origin = style == WEFT_TIME_ELAPSED ? trace->range.begin : 0;
+  g_autoptr (GDateTime) clock = read_clock (canvas->session, canvas->range.begin);
+  WeftTime origin = style == WEFT_TIME_ELAPSED ? trace->range.begin
+                    : clock                    ? -1000 * g_date_time_get_utc_offset (clock)
+                                               : 0;
   Ticks ticks = { .step = 1 };
 
-  for (;; ticks.step = next_step (ticks.step, style == WEFT_TIME_LOCAL || style == WEFT_TIME_UTC))
+  for (;; ticks.step = next_step (ticks.step, trace->has_time && style != WEFT_TIME_RAW))
     {
       double spacing = (double) ticks.step * pixels_per_ns;
       g_autofree char *sample = NULL;
@@ -70,7 +123,7 @@ choose_ticks (WeftCanvas *canvas)
       for (gint64 rest = ticks.step; rest % 10 == 0 && ticks.decimals > 0; rest /= 10)
         ticks.decimals--;
       /* The trace's end, so that the spacing does not change with the digits in sight. */
-      sample = format_tick (canvas->session, trace->range.end, ticks.decimals);
+      sample = label_tick (canvas->session, trace->range.end, &ticks);
       if (weft_canvas_measure (canvas, sample, FALSE) + 24 <= spacing)
         break;
     }
@@ -101,7 +154,7 @@ draw_ticks (WeftCanvas *canvas, double taken0, double taken1)
 
   for (__int128 time = ticks.first; time <= canvas->range.end; time += ticks.step)
     {
-      g_autofree char *text = format_tick (canvas->session, (WeftTime) time, ticks.decimals);
+      g_autofree char *text = label_tick (canvas->session, (WeftTime) time, &ticks);
       double x = weft_canvas_time_to_x (canvas, (WeftTime) time);
       double end = x + 5 + weft_canvas_measure (canvas, text, FALSE);
 

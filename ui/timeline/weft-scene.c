@@ -1,13 +1,17 @@
 #include "ui/timeline/weft-scene.h"
 
+#include <math.h>
+
 #include "ui/timeline/weft-canvas-private.h"
 #include "ui/timeline/weft-legend.h"
 #include "ui/timeline/weft-marks.h"
 #include "ui/timeline/weft-overlay.h"
 #include "ui/timeline/weft-ruler.h"
+#include "ui/timeline/weft-state-painter.h"
 #include "ui/timeline/weft-trace-lane.h"
 
 #define INDENT 14
+#define MIN_JOIN_SPACING 6
 #define NAME_MARGIN 10
 /* About one event in two pixels. */
 #define SPARSE_BYTES_PER_PIXEL 16
@@ -133,13 +137,14 @@ draw_name (WeftCanvas *canvas, double x, const char *title, const char *subtitle
 static void
 draw_lane_name (WeftCanvas *canvas, const WeftLaneRow *row, WeftLane *lane, gboolean has_states)
 {
-  double x = NAME_MARGIN + row->depth * INDENT, y = canvas->y + canvas->height / 2;
+  double x = NAME_MARGIN + row->depth * INDENT,
+         y = canvas->y + MIN (canvas->height, WEFT_CPU_LANE_HEIGHT) / 2;
 
   /* The colour that the thread has on CPU lanes. */
   if (row->kind == WEFT_ROW_THREAD && has_states)
     weft_canvas_fill_rounded (
         canvas, x, x + 8, y - 4, y + 4,
-        weft_palette_thread (canvas->palette, (guint32) weft_lane_get_key (lane)->id));
+        weft_paint_get_thread_color (canvas, (guint32) weft_lane_get_key (lane)->id));
   draw_name (canvas, x + (row->kind == WEFT_ROW_CPU || row->kind == WEFT_ROW_STREAM ? 0 : INDENT),
              weft_lane_get_title (lane), weft_lane_get_subtitle (lane), FALSE);
 }
@@ -182,6 +187,7 @@ draw_row (Frame *frame, guint index, double clip_top)
 
   canvas->y = top;
   canvas->height = row->height;
+  canvas->extra_height = group ? 0 : frame->list->stretch - 1;
   weft_canvas_set_clip (canvas, 0, right, MAX (top, clip_top), bottom);
   if (has_cursor)
     weft_canvas_fill (canvas, 0, WEFT_NAMES_WIDTH, top, bottom,
@@ -194,6 +200,9 @@ draw_row (Frame *frame, guint index, double clip_top)
       weft_canvas_fill (canvas, 0, right, top, bottom, canvas->palette->shade);
       draw_expander (canvas, NAME_MARGIN + 4, (top + bottom) / 2, group->collapsed);
       draw_name (canvas, NAME_MARGIN + INDENT, group->title, group->subtitle, TRUE);
+      weft_canvas_set_clip (canvas, canvas->x, right, MAX (top, clip_top), bottom);
+      if ((lane = weft_lane_model_get_sum (frame->scene->model, group)))
+        WEFT_LANE_GET_CLASS (lane)->draw (lane, canvas);
       return;
     }
   if (row->depth == 0 && index > 0 && row[-1].depth > 0)
@@ -224,45 +233,47 @@ draw_rows (Frame *frame)
        i < list->rows->len && weft_scene_layout_row_top (layout, list, i) < layout->height; i++)
     draw_row (frame, i, frame->fixed_bottom);
 
+  frame->canvas.extra_height = 0;
   weft_canvas_set_clip (&frame->canvas, 0, layout->width, 0, layout->height);
   if (fixed > 0)
     weft_canvas_fill (&frame->canvas, 0, layout->width, frame->fixed_bottom - 1,
                       frame->fixed_bottom, frame->canvas.palette->dim_text);
 }
 
-static gboolean
-outline_on_lane (Frame *frame, const WeftLaneKey *key, WeftRange range, GdkRGBA color, double *y)
+static double
+get_half_height (const Frame *frame, const WeftLaneKey *key)
 {
-  WeftCanvas *canvas = &frame->canvas;
-  double half = (key->kind == WEFT_LANE_THREAD ? WEFT_LANE_HEIGHT : WEFT_CPU_LANE_HEIGHT) / 2.0 - 1;
-  double x0 = weft_canvas_time_to_x (canvas, range.begin),
-         x1 = weft_canvas_time_to_x (canvas, range.end);
-
-  if (!find_lane (frame, key, y))
-    return FALSE;
-  if (*y != frame->fixed_bottom)
-    weft_canvas_outline (canvas, x0 - 1, MAX (x1, x0 + 1) + 1, *y - half, *y + half, 2, color);
-  return TRUE;
+  return (key->kind == WEFT_LANE_THREAD ? WEFT_LANE_HEIGHT : WEFT_CPU_LANE_HEIGHT) / 2.0
+         * frame->list->stretch;
 }
 
+/* A line beneath each step, which leaves the states in sight however many steps there are. */
 static void
 draw_highlight (Frame *frame)
 {
   WeftCanvas *canvas = &frame->canvas;
   const GArray *steps = weft_session_get_highlight (canvas->session);
-  gboolean has_previous = FALSE;
-  double previous_y = 0, y = 0;
+  double previous_x = -G_MAXDOUBLE, previous_y = NAN, y;
 
   for (guint i = 0; i < steps->len; i++)
     {
       const WeftHighlight *step = &g_array_index (steps, WeftHighlight, i);
       double x = weft_canvas_time_to_x (canvas, step->range.begin);
-      gboolean found = outline_on_lane (frame, &step->lane, step->range, canvas->palette->path, &y);
 
-      if (found && has_previous && y != previous_y)
-        weft_canvas_fill (canvas, x - 1, x + 1, MIN (y, previous_y), MAX (y, previous_y),
-                          canvas->palette->path);
-      has_previous = found;
+      if (!find_lane (frame, &step->lane, &y) || y == frame->fixed_bottom)
+        {
+          previous_y = NAN;
+          continue;
+        }
+      y += get_half_height (frame, &step->lane) - 2;
+      weft_canvas_fill (canvas, x, weft_canvas_time_to_x (canvas, step->range.end), y, y + 2,
+                        canvas->palette->path);
+      if (!isnan (previous_y) && y != previous_y && x - previous_x >= MIN_JOIN_SPACING)
+        {
+          weft_canvas_fill (canvas, x, x + 1, MIN (y, previous_y), MAX (y, previous_y),
+                            canvas->palette->path);
+          previous_x = x;
+        }
       previous_y = y;
     }
 }
@@ -274,6 +285,7 @@ draw_selection (Frame *frame)
   WeftSelection *selection = weft_session_get_selection (canvas->session);
   const WeftInterval *interval = weft_selection_get_interval (selection);
   const WeftLaneKey *lane = weft_selection_get_lane (selection);
+  const GArray *lanes = weft_selection_get_lanes (selection);
   GdkRGBA color = canvas->palette->accent;
   double bottom = frame->layout->height, x0, x1, y;
   WeftRange range;
@@ -285,9 +297,16 @@ draw_selection (Frame *frame)
   weft_canvas_fill (canvas, x0, x1, 0, bottom, weft_color_fade (color, 0.09));
   weft_canvas_fill (canvas, x0, x0 + 1, 0, bottom, color);
   weft_canvas_fill (canvas, x1, x1 + 1, 0, bottom, color);
-  if (interval && lane)
-    outline_on_lane (frame, lane, (WeftRange){ interval->begin, interval->end },
-                     canvas->palette->text, &y);
+  for (guint i = 0; lanes->len > 1 && i < lanes->len; i++)
+    if (find_lane (frame, &g_array_index (lanes, WeftLaneKey, i), &y) && y != frame->fixed_bottom)
+      weft_canvas_fill (canvas, x0, x1, y - get_half_height (frame, (WeftLaneKey *) lanes->data),
+                        y + get_half_height (frame, (WeftLaneKey *) lanes->data),
+                        weft_color_fade (color, 0.2));
+  if (interval && lane && find_lane (frame, lane, &y) && y != frame->fixed_bottom)
+    weft_canvas_outline (canvas, weft_canvas_time_to_x (canvas, interval->begin) - 1,
+                         weft_canvas_time_to_x (canvas, interval->end) + 2,
+                         y - get_half_height (frame, lane) + 1,
+                         y + get_half_height (frame, lane) - 1, 2, canvas->palette->text);
   else if (lane && weft_selection_get_event (selection) && find_lane (frame, lane, &y))
     weft_canvas_fill_rounded (canvas, x0 - 3.5, x0 + 4.5, y - 4, y + 4, color);
 }
@@ -361,6 +380,7 @@ weft_scene_draw (WeftScene *self,
   canvas->scale = scale;
   canvas->palette = palette;
   self->tools.find_lane_data = &frame;
+  self->tools.busiest = frame.list ? frame.list->busiest : NULL;
   self->tools.is_sparse =
       (double) weft_trace_estimate_bytes (weft_session_get_trace (self->session), canvas->range)
       < canvas->width * SPARSE_BYTES_PER_PIXEL;

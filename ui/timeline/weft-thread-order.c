@@ -1,5 +1,6 @@
 #include "ui/timeline/weft-thread-order.h"
 
+#include "core/state/weft-linux.h"
 #include "ui/timeline/weft-trace-lane.h"
 
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
@@ -106,7 +107,7 @@ compare_by_order (const WeftThread *a,
   int result = 0;
 
   if (order == WEFT_SORT_CPU_TIME)
-    result = COMPARE (b_ns, a_ns);
+    result = COMPARE (weft_thread_is_tracer (a), weft_thread_is_tracer (b)) ?: COMPARE (b_ns, a_ns);
   else if (order == WEFT_SORT_NAME)
     result = g_ascii_strcasecmp (a->name, b->name);
   return result ?: COMPARE (a->machine, b->machine) ?: COMPARE (a->tid, b->tid) ?: COMPARE (a->birth, b->birth);
@@ -193,4 +194,31 @@ weft_thread_order_clear (WeftThreadOrder *self)
 {
   g_ptr_array_unref (self->threads);
   g_array_unref (self->processes);
+}
+
+void
+weft_thread_find_busiest (const WeftCatalog *catalog, guint32 tids[WEFT_N_COLORS])
+{
+  gint64 times[WEFT_N_COLORS] = { 0 };
+
+  for (guint i = 0; i < catalog->threads->len; i++)
+    {
+      const WeftThread *thread = weft_catalog_thread (catalog, i);
+      guint32 tid = (guint32) thread->tid;
+      gint64 ns = thread->times.running_ns;
+
+      if (ns <= times[WEFT_N_COLORS - 1] || weft_thread_is_tracer (thread))
+        continue;
+      for (guint rank = 0; rank < WEFT_N_COLORS; rank++)
+        if (ns > times[rank])
+          {
+            guint32 lesser_tid = tids[rank];
+            gint64 lesser_ns = times[rank];
+
+            tids[rank] = tid;
+            times[rank] = ns;
+            tid = lesser_tid;
+            ns = lesser_ns;
+          }
+    }
 }

@@ -28,3 +28,5 @@ void weft_thread_order_clear (WeftThreadOrder *self);
 gboolean weft_lane_query_matches (const WeftLaneQuery *query, const char *text);
 /* 2 if the search is the thread's name or id, 1 if it finds it otherwise or is empty, else 0. */
 int weft_lane_query_fit (const WeftLaneQuery *query, const WeftThread *thread);
+/* The ids of those that ran longest, the tracer's aside, into an array of zeros. */
+void weft_thread_find_busiest (const WeftCatalog *catalog, guint32 tids[WEFT_N_COLORS]);

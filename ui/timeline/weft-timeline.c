@@ -105,7 +105,9 @@ go_to_text (WeftTimeline *self, const char *text, GError **error)
   gint64 half =
       MIN (sight.end - sight.begin, MAX ((trace->range.end - trace->range.begin) / 50, 1000)) / 2;
 
-  if (!weft_range_parse (text, weft_trace_time_base (trace), &range, error)
+  if (!(weft_session_get_time_style (self->session) == WEFT_TIME_ELAPSED
+            ? weft_range_parse_elapsed
+            : weft_range_parse) (text, weft_trace_time_base (trace), &range, error)
       || !weft_session_check_range (self->session, range, error))
     return FALSE;
   range = weft_range_intersect (range, trace->range);

@@ -63,10 +63,11 @@ static const WeftPalette dark = {
   },
 };
 
-static const GdkRGBA thread_colors[] = {
-  RGB (0x77aadd), RGB (0xee8866), RGB (0x44bb99), RGB (0xe5cf6b), RGB (0xb39ddb),
-  RGB (0x8fd3f4), RGB (0xbbcc33), RGB (0xffaabb), RGB (0x5f8fc7), RGB (0xd9a066),
-  RGB (0x7cc9c0), RGB (0xd98cc4), RGB (0xa9b4c2),
+/* None is pink, which is for the interrupts above them. The last is for all the rest. */
+static const GdkRGBA thread_colors[WEFT_N_COLORS + 1] = {
+  RGB (0x77aadd), RGB (0xee8866), RGB (0x66c2a5), RGB (0xb39ddb), RGB (0xe5cf6b),
+  RGB (0x8fd3f4), RGB (0xaabb44), RGB (0xc49a6c), RGB (0x8888e0), RGB (0x4fb0bf),
+  RGB (0xf5b97a), RGB (0xa5d98f), RGB (0xa9b4c2),
 };
 
 static const char *const bookmark_names[] = { N_ ("blue"),   N_ ("green"), N_ ("yellow"),
@@ -93,10 +94,10 @@ with_high_contrast (WeftPalette palette)
 }
 
 const WeftPalette *
-weft_palette_get (gboolean is_in_gap, gboolean high_contrast)
+weft_palette_get (gboolean is_dark, gboolean high_contrast)
 {
   static WeftPalette contrasted[2];
-  const WeftPalette *plain = is_in_gap ? &dark : &light;
+  const WeftPalette *plain = is_dark ? &dark : &light;
 
   if (!high_contrast)
     return plain;
@@ -124,7 +125,6 @@ weft_palette_watch (GtkWidget *widget)
 GdkRGBA
 weft_palette_thread (const WeftPalette *self, guint32 id)
 {
-  /* Their number is prime, so that ids in a row differ, and aligned addresses too. */
   GdkRGBA color = thread_colors[id % G_N_ELEMENTS (thread_colors)];
   float brightness = self->dark ? 0.88F : 1;
 
@@ -134,7 +134,7 @@ weft_palette_thread (const WeftPalette *self, guint32 id)
 GdkRGBA
 weft_palette_bar (const WeftPalette *self, guint32 id)
 {
-  GdkRGBA color = weft_palette_thread (self, id), base = self->background;
+  GdkRGBA color = weft_palette_thread (self, id % WEFT_N_COLORS), base = self->background;
   float share = self->high_contrast && !self->dark ? 0.7F : 0.42F;
 
   return (GdkRGBA){ base.red + (color.red - base.red) * share,

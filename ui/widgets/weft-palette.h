@@ -30,9 +30,11 @@ const WeftPalette *weft_palette_get_current (void);
 /* Redraws `widget` whenever that changes. */
 void weft_palette_watch (GtkWidget *widget);
 
-/* A lasting colour for a thread's id, or for the hash of a name. */
+#define WEFT_N_COLORS 12
+
+/* Colours that differ from each other for ids below WEFT_N_COLORS, and grey for that. */
 GdkRGBA weft_palette_thread (const WeftPalette *self, guint32 id);
-/* The same, but faint, for bars that must not be taken for states. */
+/* One of those but grey for any id, and faint, for bars that must not be taken for states. */
 GdkRGBA weft_palette_bar (const WeftPalette *self, guint32 id);
 /* For a bookmark's `color`, which may be NULL or nonsense. */
 GdkRGBA weft_palette_bookmark (const WeftPalette *self, const char *color);
