@@ -53,7 +53,64 @@ def expect_lane(weft, title):
     weft.wait(reached, f"the lane {title}")
 
 
+def save(weft, item, path):
+    choose(weft, item, "Hand Over")
+    weft.press("Save")
+    weft.focus_window("Save As")
+    weft.key("ctrl+a")
+    weft.type(f"{path}\n")
+    weft.wait(path.exists, path.name)
+    come_back(weft, "Content")
+
+
 class HandingOver(WindowTest):
+    def test_a_cut_brings_bookmarks_views_and_counters_to_another_home(self):
+        trace = self.unpack_demo()
+        weft = self.open(trace)
+        choose(weft, "Your Lanes", "Your Lanes")
+        weft.press("New Lane")
+        write_definition(weft, "New Lane", COUNTER, "-81")
+        save_definition(weft)
+        weft.key("Escape")
+        come_back(weft, "New Lane")
+
+        weft.choose_thread("logger")
+        weft.key("p")
+        steps.set_filter(weft, "cpu == 1")
+        weft.go_to("+1.9s..+1.925s")
+        weft.expect("from +1.900000000")
+        steps.add_bookmark(weft, "late cycle", "logger holds the <lock>")
+        steps.set_filter(weft, 'event == "sched_waking"')
+        weft.go_to("+1.94s..+1.95s")
+        weft.expect("from +1.940000000")
+        weft.wait(lambda: steps.click_first_row(weft) or "Selected 0 ns" in weft.description())
+        steps.add_bookmark(weft, "next wake-up")
+        weft.go_to("+1.89s..+1.96s")
+        weft.expect("from +1.890000000")
+        archive = self.home / "late.tar.gz"
+        save(weft, "Save a Cut", archive)
+        save(weft, "Save a Report", self.home / "late.html")
+        weft.quit()
+
+        marks = self.cli("bookmark", "list", "--format", "csv", trace)
+        self.assertRegex(marks, rb"(?s)late cycle.*next wake-up.*,sched_waking\r?\n")
+        self.assertIn("logger holds the &lt;lock&gt;", (self.home / "late.html").read_text())
+        self.home = self.home / "colleague"
+        self.home.mkdir()
+        archive = archive.rename(self.home / archive.name)
+        self.assertEqual(self.cli("bookmark", "list", "--format", "csv", archive), marks)
+
+        weft = self.open(archive)
+        expect_lane(weft, "next_prio")
+        for expression, length in ("cpu == 1", "25 ms"), ('event == "sched_waking"', "0 ns"):
+            weft.key("F2")
+            weft.expect(f"Selected {length}")
+            matches = self.cli("export", "--format", "jsonl", "--filter", expression, archive)
+            weft.find(f"{len(matches.splitlines())} matches", "label")
+        weft.expect("sched_waking", steps.LIST)
+        weft.quit()
+        self.assertRegex((self.home / "state/weft/state.ini").read_text(), r"Pins=thread 0 212 ")
+
     def test_lanes_are_edited_and_removed_and_comments_stay(self):
         trace = self.unpack_demo()
         rules = trace / "info/states.rules"
