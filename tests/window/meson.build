@@ -13,6 +13,7 @@ window_tests = [
   'query',
   'random',
   'resources',
+  'spans',
 ]
 
 foreach name : window_tests
