@@ -10,6 +10,7 @@ window_tests = [
   'navigation',
   'newcomer',
   'opening',
+  'profile',
   'query',
   'random',
   'resources',
