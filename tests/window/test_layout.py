@@ -88,6 +88,7 @@ class PageTest(harness.WindowTest):
 
         weft.key("2")
         weft.box("50.0%", "label")
+        self.assertIsNone(weft.lookup("Latency", "page tab"))
 
 
 if __name__ == "__main__":

@@ -187,6 +187,28 @@ has_scheduler (WeftIndex *index)
   return FALSE;
 }
 
+static gboolean
+has_states (const WeftCatalog *catalog)
+{
+  for (guint i = 0; i < catalog->cpus->len; i++)
+    if (g_array_index (catalog->cpus, WeftCpu, i).has_states)
+      return TRUE;
+  for (guint i = 0; i < catalog->threads->len; i++)
+    if (weft_catalog_thread (catalog, i)->has_states)
+      return TRUE;
+  return FALSE;
+}
+
+static void
+update_visibility (WeftLatencyPage *self)
+{
+  WeftSession *session = weft_analysis_page_get_session (WEFT_ANALYSIS_PAGE (self));
+
+  gtk_widget_set_visible (GTK_WIDGET (self),
+                          self->n_kinds > WEFT_LATENCY_SPAN
+                              || has_states (weft_session_get_catalog (session)));
+}
+
 /* A program's own spans are what it was traced for, so that they come up first, as do new ones. */
 static void
 list_kinds (WeftLatencyPage *self)
@@ -204,6 +226,7 @@ list_kinds (WeftLatencyPage *self)
       chosen = i;
   self->n_kinds = kinds->len;
   weft_analysis_page_set_kinds (page, kinds, chosen);
+  update_visibility (self);
 }
 
 static void
@@ -272,6 +295,7 @@ weft_latency_page_new (WeftSession *session)
   weft_analysis_page_set_up (WEFT_ANALYSIS_PAGE (self), session, GTK_WIDGET (paned), FALSE);
   weft_analysis_page_add_control (WEFT_ANALYSIS_PAGE (self),
                                   GTK_WIDGET (gtk_builder_get_object (builder, "spans_button")));
+  weft_watch (session, "catalog-changed", update_visibility, self);
   list_kinds (self);
   return GTK_WIDGET (self);
 }
