@@ -5,6 +5,7 @@ window_tests = [
   'handing_over',
   'investigations',
   'lanes',
+  'layout',
   'live',
   'mishaps',
   'navigation',
