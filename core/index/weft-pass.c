@@ -212,6 +212,7 @@ map (WeftScanJob *job, gpointer data)
   for (guint tag = 0; tag < self->active->len; tag++)
     {
       workers[tag].job = job;
+      workers[tag].n_jobs++;
       if (get_active (self, tag)->class->map_stretch != NULL)
         leader = &workers[job->tag = tag];
     }
@@ -224,17 +225,32 @@ map (WeftScanJob *job, gpointer data)
       continue;
 }
 
+/* Each producer gets its records at once. The states come before those that ask about them. */
 static gboolean
 fold (const WeftRecord *const *records, guint n_records, gpointer data)
 {
-  for (guint first = 0, end = 0; first < n_records; first = end)
-    {
-      WeftProducer *producer = get_active (data, records[first]->tag);
+  WeftPass *self = data;
+  g_autofree const WeftRecord **own = g_new (const WeftRecord *, 2 * (gsize) n_records);
+  const WeftRecord **rest = own + n_records;
 
-      while (end < n_records && records[end]->tag == records[first]->tag)
-        end++;
+  while (n_records > 0)
+    {
+      guint tag = records[0]->tag, n_own = 0, n_rest = 0;
+      WeftProducer *producer;
+
+      for (guint i = 1; i < n_records; i++)
+        tag = MIN (tag, records[i]->tag);
+      for (guint i = 0; i < n_records; i++)
+        if (records[i]->tag == tag)
+          own[n_own++] = records[i];
+        else
+          rest[n_rest++] = records[i];
+      records = rest;
+      n_records = n_rest;
+
+      producer = get_active (self, tag);
       weft_store_lock (producer->store);
-      producer->class->fold (producer, records + first, end - first);
+      producer->class->fold (producer, own, n_own);
       weft_store_unlock (producer->store);
     }
   return TRUE;

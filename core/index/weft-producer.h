@@ -26,6 +26,7 @@ typedef struct
   WeftScanJob *job;
   WeftInspector *inspector;
   gpointer data; /* from `worker_new` */
+  guint n_jobs;  /* while it stays the same, events follow each other in one stream */
 } WeftWorker;
 
 /* The kind of a record that says that its stream lacks events from there on. Its data is the

@@ -34,6 +34,13 @@ is_plain (const WeftType *type)
 }
 
 static gboolean
+is_whole_bytes (const WeftType *type)
+{
+  return type->kind == WEFT_TYPE_INTEGER && !type->big_endian && !type->mirrored
+         && type->unit_bits == 0 && type->align % 8 == 0 && type->bits % 8 == 0 && type->bits <= 64;
+}
+
+static gboolean
 locate (const WeftDecoder *self,
         const WeftType *scope,
         guint first_location,
@@ -51,6 +58,8 @@ locate (const WeftDecoder *self,
   field->type = weft_type_member (scope, index)->type;
   field->mark = location->mark != WEFT_SPARE_MARK && is_plain (field->type) ? location->mark : -1;
   field->offset_bits = location->offset_bits;
+  if (field->mark >= 0 && is_whole_bytes (field->type))
+    field->plain_bytes = field->type->bits / 8;
   return TRUE;
 }
 
@@ -97,7 +106,7 @@ decode_integer (const WeftEvent *event, const WeftField *field)
 }
 
 gint64
-weft_event_read_integer (const WeftEvent *event, const WeftField *field)
+weft_event_read_any_integer (const WeftEvent *event, const WeftField *field)
 {
   if (G_UNLIKELY (field->type == NULL))
     return 0;

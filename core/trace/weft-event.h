@@ -78,6 +78,7 @@ typedef struct
   WeftFieldScope scope;
   int mark;
   guint64 offset_bits;
+  guint8 plain_bytes; /* of a direct little-endian integer of whole, aligned bytes; else 0 */
 } WeftField;
 
 WeftField weft_decoder_find_field (const WeftDecoder *self,
@@ -94,7 +95,22 @@ weft_field_is_direct (const WeftField *self)
 
 /* For these, `field` must be of the event's class. */
 
+/* Private: the long way for what follows. */
+gint64 weft_event_read_any_integer (const WeftEvent *event, const WeftField *field);
+
 /* An integer of up to 64 bits or a boolean; anything else gives 0. */
-gint64 weft_event_read_integer (const WeftEvent *event, const WeftField *field);
+static inline gint64
+weft_event_read_integer (const WeftEvent *event, const WeftField *field)
+{
+  guint spare = 64 - 8 * field->plain_bytes;
+  guint64 word;
+
+  if (G_UNLIKELY (field->type == NULL || field->plain_bytes == 0))
+    return weft_event_read_any_integer (event, field);
+  memcpy (&word, event->data + (event->marks[field->mark] + field->offset_bits) / 8, sizeof word);
+  word = GUINT64_FROM_LE (word) << spare;
+  return field->type->is_signed ? (gint64) word >> spare : (gint64) (word >> spare);
+}
+
 /* The bytes of a UTF-8 string or text, without terminator; anything else gives NULL. */
 const char *weft_event_read_text (const WeftEvent *event, const WeftField *field, gsize *length);

@@ -14,9 +14,12 @@ weft_name_is_among (const char *name, const char *patterns)
       char pattern[MAX_PATTERN_BYTES];
       gsize length = strcspn (patterns, "|");
 
-      g_strlcpy (pattern, patterns, MIN (length + 1, sizeof pattern));
-      if (fnmatch (pattern, name, 0) == 0)
-        return TRUE;
+      if (strncmp (name, patterns, strcspn (patterns, "|*?")) == 0)
+        {
+          g_strlcpy (pattern, patterns, MIN (length + 1, sizeof pattern));
+          if (fnmatch (pattern, name, 0) == 0)
+            return TRUE;
+        }
       if (*(patterns += length) == '\0')
         return FALSE;
     }

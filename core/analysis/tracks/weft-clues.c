@@ -22,24 +22,27 @@ typedef enum
   REQUEST_ISSUE,
   REQUEST_COMPLETE,
   DISK_NAME,
+  SWITCH,
 } Role;
 
 static const struct
 {
-  const char *event;
+  const char *event; /* the end of its name, as LTTng puts a subsystem first */
   Role role;
   const char *key;
   const char *value;
 } sources[] = {
-  { "*hrtimer_start", TIMER_START, "hrtimer", "softexpires" },
-  { "*hrtimer_expire_entry", TIMER_EXPIRE, "hrtimer", "now" },
-  { "*hrtimer_expire_exit", TIMER_DONE },
+  { "hrtimer_start", TIMER_START, "hrtimer", "softexpires" },
+  { "hrtimer_expire_entry", TIMER_EXPIRE, "hrtimer", "now" },
+  { "hrtimer_expire_exit", TIMER_DONE },
   { "sched_waking", WAKE, "tid" },
   { "sched_waking", WAKE, "pid" },
   { "sched_wakeup", WAKE, "tid" },
   { "sched_wakeup", WAKE, "pid" },
-  { "*page_fault_user", FAULT },
-  { "*page_fault_kernel", FAULT },
+  { "sched_switch", SWITCH, "next_tid" },
+  { "sched_switch", SWITCH, "next_pid" },
+  { "page_fault_user", FAULT },
+  { "page_fault_kernel", FAULT },
   { "block_rq_insert", REQUEST_INSERT, "sector", "dev" },
   { "block_rq_issue", REQUEST_ISSUE, "sector", "dev" },
   { "block_rq_complete", REQUEST_COMPLETE, "sector", "dev" },
@@ -62,6 +65,15 @@ typedef struct
   guint16 cpu;
   char name[]; /* of a disk; terminated */
 } Record;
+
+/* What a worker has seen of a CPU's stream, which spares it most records and lookups. */
+typedef struct
+{
+  guint job;
+  guint32 packet;
+  gint64 running;      /* or -1 if no switch has told yet */
+  gboolean may_expire; /* a timer may be expiring just now */
+} Watch;
 
 /* A timer or a request that has begun; or the timer that has just expired on a CPU. */
 typedef struct
@@ -105,7 +117,7 @@ find_source (const WeftEventClass *class)
   const char *name = weft_tracer_strip_subsystem (class->name);
 
   for (guint i = 0; i < G_N_ELEMENTS (sources); i++)
-    if (g_pattern_match_simple (sources[i].event, name)
+    if (g_str_has_suffix (name, sources[i].event)
         && (sources[i].key == NULL || weft_type_find_member (class->payload, sources[i].key) >= 0)
         && (sources[i].value == NULL
             || weft_type_find_member (class->payload, sources[i].value) >= 0))
@@ -125,7 +137,7 @@ find_roles (const WeftSource *source)
 
       roles |= row >= 0 ? 1U << sources[row].role : 0;
     }
-  return roles & 1U << TIMER_EXPIRE ? roles : roles & ~(1U << WAKE);
+  return roles & 1U << TIMER_EXPIRE ? roles : roles & ~(1U << WAKE | 1U << SWITCH);
 }
 
 static gpointer
@@ -134,7 +146,9 @@ probe (WeftProducer *producer, const WeftSource *source, const WeftEventClass *c
   int row = find_source (class);
   Probe found;
 
-  if (row < 0 || (sources[row].role == WAKE && !(find_roles (source) & 1U << WAKE)))
+  if (row < 0
+      || ((sources[row].role == WAKE || sources[row].role == SWITCH)
+          && !(find_roles (source) & 1U << WAKE)))
     return NULL;
   found = (Probe){ sources[row].role };
   if (sources[row].key != NULL)
@@ -146,10 +160,22 @@ probe (WeftProducer *producer, const WeftSource *source, const WeftEventClass *c
   return g_memdup2 (&found, sizeof found);
 }
 
-static void
-map (WeftWorker *worker, const WeftEvent *event, gconstpointer data)
+static gpointer
+watch_new (WeftProducer *producer, const WeftTrace *trace)
 {
-  const Probe *found = data;
+  return g_new0 (Watch, 1);
+}
+
+static void
+watch_free (WeftWorker *worker)
+{
+  g_free (worker->data);
+}
+
+static void
+emit_record (WeftWorker *worker, const WeftEvent *event, const Probe *found)
+{
+  const Watch *watch = worker->data;
   Record record = { found->key.type != NULL ? weft_event_read_integer (event, &found->key) : 0,
                     found->value.type != NULL ? weft_event_read_integer (event, &found->value) : 0,
                     -1, event->stream->source->machine,
@@ -161,9 +187,14 @@ map (WeftWorker *worker, const WeftEvent *event, gconstpointer data)
 
   if (found->role == TIMER_START || found->role == REQUEST_INSERT || found->role == REQUEST_ISSUE)
     {
-      const WeftRunner *runner = weft_inspector_get_nameless_runner (worker->inspector, event);
+      const WeftRunner *runner =
+          watch->running < 0 ? weft_inspector_get_nameless_runner (worker->inspector, event) : NULL;
+      gint64 tid = runner == NULL ? watch->running : runner->known ? runner->tid : -1;
 
-      record.tid = runner->known && runner->tid > 0 ? (gint32) runner->tid : -1;
+      /* Only the tick is set by the idle thread. */
+      if (tid == 0 && found->role == TIMER_START)
+        return;
+      record.tid = tid > 0 ? (gint32) tid : -1;
     }
   length = MIN (length, WEFT_COMM_SIZE);
   emitted = weft_scan_job_emit (worker->job, sizeof record + (found->role == DISK_NAME) + length);
@@ -171,6 +202,22 @@ map (WeftWorker *worker, const WeftEvent *event, gconstpointer data)
   *emitted = record;
   if (found->role == DISK_NAME)
     *(char *) mempcpy (emitted->name, name != NULL ? name : "", length) = '\0';
+}
+
+static void
+map (WeftWorker *worker, const WeftEvent *event, gconstpointer data)
+{
+  const Probe *found = data;
+  Watch *watch = worker->data;
+
+  if (watch->job != worker->n_jobs || watch->packet != event->packet || event->stream->cpu < 0)
+    *watch = (Watch){ worker->n_jobs, event->packet, -1, TRUE };
+  if (found->role == SWITCH)
+    watch->running = weft_event_read_integer (event, &found->key);
+  else if (found->role != TIMER_DONE && (found->role != WAKE || watch->may_expire))
+    emit_record (worker, event, found);
+  if (found->role >= TIMER_EXPIRE && found->role <= WAKE)
+    watch->may_expire = found->role == TIMER_EXPIRE;
 }
 
 static void
@@ -243,7 +290,6 @@ fold_record (WeftClues *self, Role role, WeftTime time, const Record *record)
     case TIMER_EXPIRE:
       expire_timer (self, time, record);
       break;
-    case TIMER_DONE:
     case WAKE:
       pending = find_pending (self, record, SPACE_CPUS, record->cpu, FALSE);
       if (pending != NULL && pending->tid > 0 && pending->tid == (gint64) record->key
@@ -365,6 +411,8 @@ weft_clues_get (WeftIndex *index)
                                            .version = 1,
                                            .wants_gaps = TRUE,
                                            .probe = probe,
+                                           .worker_new = watch_new,
+                                           .worker_free = watch_free,
                                            .map = map,
                                            .fold = fold,
                                            .pack = pack,
