@@ -8,6 +8,10 @@ struct _WeftIntervals
   WeftLaneKey lane;
   WeftThreadId thread;
   WeftLaneReader *reader; /* or NULL */
+
+  gboolean (*wants_call) (const char *name); /* or NULL */
+  gboolean is_running;
+  WeftName unwanted[16]; /* by their low bits */
 };
 
 WeftIntervals *
@@ -57,13 +61,39 @@ read_thread_step (const WeftIntervals *self, const WeftStep *step, WeftInterval 
     }
 }
 
+void
+weft_intervals_skip_calls (WeftIntervals *self, gboolean (*wants_call) (const char *name))
+{
+  g_return_if_fail (self != NULL && self->lane.kind == WEFT_LANE_THREAD);
+
+  self->wants_call = wants_call;
+}
+
+static gboolean
+is_skipped (WeftIntervals *self, const WeftStep *step)
+{
+  WeftName call = step->detail >> 1,
+           *unwanted = &self->unwanted[call % G_N_ELEMENTS (self->unwanted)];
+  gboolean was_running = self->is_running;
+
+  self->is_running = weft_state_is_running (step->state);
+  if (!was_running || !self->is_running)
+    return FALSE;
+  if (call != 0 && call != *unwanted
+      && !self->wants_call (weft_names_get (self->index->names, call)))
+    *unwanted = call;
+  return call == 0 || call == *unwanted;
+}
+
 gboolean
 weft_intervals_next (WeftIntervals *self, WeftInterval *interval)
 {
   WeftStep step;
 
-  if (self->reader == NULL || !weft_lane_reader_next (self->reader, &step))
-    return FALSE;
+  do
+    if (self->reader == NULL || !weft_lane_reader_next (self->reader, &step))
+      return FALSE;
+  while (self->wants_call != NULL && is_skipped (self, &step));
 
   *interval = (WeftInterval){
     .begin = step.begin,

@@ -32,6 +32,9 @@ typedef struct _WeftIntervals WeftIntervals;
 /* The intervals that overlap `range`, not cut to it; for one thread at a time. An unknown lane has
  * none. Some last no time. */
 WeftIntervals *weft_intervals_new (WeftIndex *index, const WeftLaneKey *lane, WeftRange range);
+/* Most of a thread's intervals only enter or leave a system call. This leaves out those that follow
+ * another running one, except the entries of some calls. */
+void weft_intervals_skip_calls (WeftIntervals *self, gboolean (*wants_call) (const char *name));
 gboolean weft_intervals_next (WeftIntervals *self, WeftInterval *interval);
 void weft_intervals_free (WeftIntervals *self);
 

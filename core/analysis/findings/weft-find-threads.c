@@ -184,6 +184,7 @@ read_lane (Reading *self)
                                                          self->thread, range, on_cycle, NULL, self);
   WeftInterval interval;
 
+  weft_intervals_skip_calls (intervals, weft_syscall_sleeps);
   for (guint n = 1; weft_intervals_next (intervals, &interval)
                     && (n % 4096 != 0 || !weft_progress_is_cancelled (search->progress));
        n++)

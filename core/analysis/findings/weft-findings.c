@@ -225,17 +225,6 @@ search_all (const WeftQuestion *question,
   return weft_progress_check (progress, error);
 }
 
-static guint
-hash_names (WeftTracks *tracks)
-{
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&tracks->mutex);
-  guint hash = 0;
-
-  for (guint i = 1; i < tracks->names->len; i++)
-    hash = hash * 31 + g_str_hash (tracks->names->pdata[i]);
-  return hash;
-}
-
 /* All that the findings depend on, besides the trace and its states. NULL if they are not kept. */
 static char *
 make_key (const WeftQuestion *question, const GPtrArray *kinds)
@@ -256,7 +245,7 @@ make_key (const WeftQuestion *question, const GPtrArray *kinds)
       /* Their names may come from programs on the disk. */
       if (weft_spans_are_checked (kinds->pdata[i]))
         g_string_append_printf (key, " %u %x %s", tracks->producer.class->version,
-                                hash_names (tracks), tracks->producer.key);
+                                weft_tracks_hash_names (tracks), tracks->producer.key);
     }
   return g_string_free (g_steal_pointer (&key), FALSE);
 }

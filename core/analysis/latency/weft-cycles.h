@@ -37,7 +37,8 @@ WeftCycleFinder *weft_cycle_finder_new (WeftIndex *index,
                                         WeftCycleFunc on_cycle,
                                         WeftCycleFunc on_timer,
                                         gpointer data);
-/* Takes each interval of the thread within `range`. */
+/* Takes each interval of the thread within `range`; of its system calls it needs only the sleeps.
+ */
 void weft_cycle_finder_add (WeftCycleFinder *self, const WeftInterval *interval);
 /* Gives out the last cycles, and frees it. */
 void weft_cycle_finder_finish (WeftCycleFinder *self);

@@ -193,6 +193,8 @@ walk_thread (Walk *walk, const WeftThread *thread)
       weft_intervals_new (search->index, &lane, reading_range (walk));
   WeftInterval interval;
 
+  if (wakeups)
+    weft_intervals_skip_calls (intervals, weft_syscall_sleeps);
   while (weft_intervals_next (intervals, &interval) && goes_on (walk, interval.begin, is_open))
     {
       gboolean lost = interval.state == WEFT_STATE_UNKNOWN && !interval.entered;
@@ -258,6 +260,7 @@ walk_cycles (Walk *walk, const WeftThread *thread)
   WeftInterval interval;
 
   walk->thread = thread;
+  weft_intervals_skip_calls (intervals, weft_syscall_sleeps);
   while (weft_intervals_next (intervals, &interval) && goes_on (walk, interval.begin, TRUE))
     weft_cycle_finder_add (finder, &interval);
   weft_cycle_finder_finish (finder);

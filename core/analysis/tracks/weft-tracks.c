@@ -65,6 +65,19 @@ weft_tracks_list (WeftTracks *self)
   return g_array_copy (self->tracks);
 }
 
+guint
+weft_tracks_hash_names (WeftTracks *self)
+{
+  g_return_val_if_fail (self != NULL, 0);
+
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+  guint hash = 0;
+
+  for (guint i = WEFT_OTHER_NAME; i < self->names->len; i++)
+    hash = hash * 31 + g_str_hash (self->names->pdata[i]);
+  return hash;
+}
+
 static char *
 keep (WeftTracks *self, const char *text)
 {

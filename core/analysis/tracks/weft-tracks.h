@@ -50,6 +50,9 @@ GArray *weft_tracks_list (WeftTracks *self);
 /* A new array of WeftBar, with about two for each bin at most. */
 GArray *weft_tracks_get_bars (WeftTracks *self, const WeftTrack *track, const WeftGrid *grid);
 
+/* Changes with the names of the bars. */
+guint weft_tracks_hash_names (WeftTracks *self);
+
 /* The time within `range` that a track's bars cover. */
 gint64 weft_tracks_sum (WeftTracks *self, const WeftTrack *track, WeftRange range);
 
