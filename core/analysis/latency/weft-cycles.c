@@ -126,7 +126,7 @@ find_period (const WeftCycleFinder *self, Rhythm *rhythm)
     gaps[i] = get_gap (self, rhythm, i * n_gaps / n_samples);
   qsort (gaps, n_samples, sizeof *gaps, compare_times);
   /* Above the median, as catching up makes many short ones. */
-  rhythm->period_ns = gaps[n_samples * 2 / 3];
+  rhythm->period_ns = gaps[(n_samples - 1) * 4 / 5];
 }
 
 /* A loop that sleeps for a fixed time after its work is less even than one that keeps to a clock.
@@ -145,7 +145,8 @@ is_catching_up (const WeftCycleFinder *self, const Rhythm *rhythm, guint cycle)
   return cycle < rhythm->n_starts - 1 && get_gap (self, rhythm, cycle) < rhythm->period_ns / 2;
 }
 
-/* Whether one of the two cycles before or after is regular; `at_edge` if they run out. */
+/* Whether one of the two cycles before or after is regular. If they run out, it is `at_edge`, or
+ * whether the thread was still catching up. */
 static gboolean
 is_near_regular (const WeftCycleFinder *self,
                  const Rhythm *rhythm,
@@ -159,6 +160,7 @@ is_near_regular (const WeftCycleFinder *self,
         return at_edge;
       if (is_regular (self, rhythm, cycle))
         return TRUE;
+      at_edge |= step > 0 && is_catching_up (self, rhythm, cycle);
     }
   return FALSE;
 }
@@ -290,6 +292,7 @@ give_cycles (WeftCycleFinder *self, guint until, gboolean is_last)
 {
   g_autoptr (GArray) cycles = NULL;
   g_autoptr (GArray) lengths = NULL;
+  WeftTime busy_until = WEFT_TIME_MIN;
   Rhythm rhythm;
 
   if (!find_rhythm (self, &rhythm))
@@ -307,8 +310,9 @@ give_cycles (WeftCycleFinder *self, guint until, gboolean is_last)
               && (cycle.is_first
                   || !is_near_regular (self, &rhythm, i, 1, self->thread->death == WEFT_TIME_MAX))))
         continue;
-      if (cycle.is_whole)
+      if (cycle.is_whole && cycle.due >= busy_until)
         g_array_append_vals (lengths, &(WeftRange){ cycle.due, cycle.end }, 1);
+      busy_until = cycle.end;
       if (rhythm.starts[i] >= self->n_given && rhythm.starts[i] < until)
         g_array_append_val (cycles, cycle);
     }
