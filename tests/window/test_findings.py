@@ -10,13 +10,18 @@ FINDING = "control runs every 20 ms, and a cycle took 21.3 ms"
 
 class Findings(WindowTest):
     def test_one_click_shows_victim_culprit_and_budget(self):
-        weft = self.open("--demo")
+        weft = self.open("--demo", pinned=False)
         weft.find("1 thing went wrong.")
         click_on(weft, FINDING, "label")
         weft.expect("Lane control.")
         weft.find("Priority Inversion · encoder")
         click_on(weft, "Back to the Findings")
         weft.find("1 thing went wrong.")
+
+    def test_on_a_narrow_window_a_toast_leads_there(self):
+        weft = self.open("--demo", size=(1024, 640))
+        weft.press("Show")
+        weft.box(FINDING, "label")
 
     def test_one_key_keeps_it_as_a_bookmark(self):
         trace = self.unpack_demo()

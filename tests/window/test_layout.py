@@ -32,10 +32,13 @@ class RoomTest(harness.WindowTest):
         weft.wait(lambda: weft.box("Timeline") == usual, "the usual size")
 
     def test_the_sidebar_opens_when_it_has_something_to_say(self):
-        weft = self.open("--demo", pinned=False)
+        trace = self.home / "plain"
+        writer.append(trace / "metadata", writer.TICKS)
+        writer.append(trace / "chan_0", writer.ticks(0, [10, 20]))
+        weft = self.open(trace, pinned=False)
         self.wait_for_width(weft, lambda width: width == 1360)
         steps.click_first_row(weft)
-        weft.box("vector: 236")
+        weft.box("n: 10")
         self.wait_for_width(weft, lambda width: width < 1100)
         weft.key("t", "Escape")
         self.wait_for_width(weft, lambda width: width == 1360)

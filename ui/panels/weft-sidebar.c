@@ -6,6 +6,7 @@
 #include "ui/panels/weft-details-panel.h"
 #include "ui/panels/weft-trace-panel.h"
 #include "ui/panels/weft-types-panel.h"
+#include "ui/session/weft-findings-model.h"
 #include "ui/widgets/weft-view-actions.h"
 
 struct _WeftSidebar
@@ -18,6 +19,9 @@ struct _WeftSidebar
   gboolean is_asked_for;
   gboolean is_dismissed; /* so that details no longer open it */
   gboolean has_details;
+  gboolean has_findings; /* or will say that there are none */
+  gboolean has_warned;
+  WeftSession *session;
   guint unfold_source;
 };
 
@@ -28,7 +32,9 @@ update_visibility (WeftSidebar *self)
 {
   gtk_widget_set_visible (
       GTK_WIDGET (self),
-      self->is_asked_for || (self->is_pinned && self->room == WEFT_ROOM_PLENTY)
+      self->is_asked_for
+          || ((self->is_pinned || (self->has_findings && !self->is_dismissed))
+              && self->room == WEFT_ROOM_PLENTY)
           || (self->has_details && !self->is_dismissed && self->room != WEFT_ROOM_NONE));
 }
 
@@ -136,9 +142,48 @@ on_selection_changed (WeftSidebar *self, WeftSelection *selection)
   self->unfold_source = g_timeout_add (delay, unfold, self);
 }
 
+/* Where there is no room for a serious finding, a toast leads to it. */
+static void
+on_findings_changed (WeftSidebar *self, WeftFindingsModel *model)
+{
+  const WeftReport *report = weft_findings_model_get_report (model);
+  AdwToast *toast;
+
+  if (report == NULL || report->rows->len == 0)
+    return;
+  self->has_findings = TRUE;
+  update_visibility (self);
+  if (self->has_warned || gtk_widget_get_visible (GTK_WIDGET (self))
+      || !weft_finding_is_high (weft_report_row (report, 0)))
+    return;
+
+  self->has_warned = TRUE;
+  toast = weft_toast_new_plain (report->sentence);
+  adw_toast_set_button_label (toast, _ ("_Show"));
+  adw_toast_set_detailed_action_name (toast, "sidebar.show::details");
+  weft_session_show_toast (self->session, toast);
+}
+
+static gboolean
+has_scheduler (const WeftCatalog *catalog)
+{
+  for (guint i = 0; i < catalog->cpus->len; i++)
+    if (g_array_index (catalog->cpus, WeftCpu, i).has_states)
+      return TRUE;
+  return FALSE;
+}
+
+static void
+on_catalog_changed (WeftSidebar *self)
+{
+  self->has_findings |= has_scheduler (weft_session_get_catalog (self->session));
+  update_visibility (self);
+}
+
 static void
 weft_sidebar_dispose (GObject *object)
 {
+  g_clear_object (&WEFT_SIDEBAR (object)->session);
   g_clear_handle_id (&WEFT_SIDEBAR (object)->unfold_source, g_source_remove);
   G_OBJECT_CLASS (weft_sidebar_parent_class)->dispose (object);
 }
@@ -193,9 +238,12 @@ weft_sidebar_new (WeftSession *session, gboolean is_pinned)
   adw_view_stack_add_titled_with_icon (self->stack, weft_trace_panel_new (session), "trace",
                                        _ ("Trace"), "help-about-symbolic");
   weft_watch (weft_session_get_selection (session), "changed", on_selection_changed, self);
+  weft_watch (weft_findings_model_get (session), "changed", on_findings_changed, self);
+  weft_watch (session, "catalog-changed", on_catalog_changed, self);
+  self->session = g_object_ref (session);
   self->is_pinned = is_pinned;
   self->is_asked_for = FALSE;
-  update_visibility (self);
+  on_catalog_changed (self);
   return GTK_WIDGET (self);
 }
 

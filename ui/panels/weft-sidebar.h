@@ -1,6 +1,7 @@
 /* Details, Bookmarks, Event Types and Trace. Offers the window sidebar.show and sidebar.toggle.
  *
- * It is folded away until the user asks for it, or selects something that has details. */
+ * It is folded away until there are findings, or the user asks for it or selects something that has
+ * details. */
 #pragma once
 
 #include <adwaita.h>
@@ -14,7 +15,7 @@ typedef enum
 {
   WEFT_ROOM_NONE,   /* it opens only when asked to */
   WEFT_ROOM_LITTLE, /* also for details */
-  WEFT_ROOM_PLENTY, /* and it stays open if it is pinned */
+  WEFT_ROOM_PLENTY, /* also for findings, and it stays open if it is pinned */
 } WeftRoom;
 
 GtkWidget *weft_sidebar_new (WeftSession *session, gboolean is_pinned);

@@ -370,6 +370,8 @@ tile_thread (WeftWalk *walk, const WeftThread *thread, WeftRange range)
         {
           gboolean is_cpu_sure = find_queue (&run, &runs);
 
+          if (run.cpu < 0 && walk->catalog->cpus->len == 1)
+            run.cpu = g_array_index (walk->catalog->cpus, WeftCpu, 0).number;
           weft_walk_runnable (walk, make_step (thread, &run, part),
                               (WeftRange){ run.begin, run.end }, is_cpu_sure);
         }
