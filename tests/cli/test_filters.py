@@ -31,7 +31,8 @@ CONDITIONS = {
     "!(next_tid == 0)": lambda e: field(e, "next_tid") != 0,
     "next_tid not in (0, 210)": lambda e: field(e, "next_tid", 0) not in (0, 210),
     "next_comm == 'c?ntr*'": lambda e: field(e, "next_comm") == "control",
-    "next_comm\u00a0==\u00a0“control” or next_comm == ‘logger’ or next_comm == «\u202fencoder\u202f»":
+    "next_comm\u00a0==\u00a0“control” or next_comm == ‘logger’ "
+    "or next_comm == «\u202fencoder\u202f»":
         lambda e: field(e, "next_comm") in ("control", "logger", "encoder"),
     'next_comm in ("“control”", logger)': lambda e: field(e, "next_comm") == "logger",
     "prev_state & 1": lambda e: field(e, "prev_state", 0) & 1,

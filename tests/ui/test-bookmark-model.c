@@ -73,7 +73,7 @@ test_add_remove_restore (Fixture *f, gconstpointer data)
   weft_bookmark_model_remove (f->model, id);
   WAIT_UNTIL (length (f) == 1);
   g_assert_cmpstr (item (f, 0)->name, ==, "second");
-  weft_bookmark_model_restore (f->model, id);
+  weft_bookmark_model_undo_removal (f->model);
   WAIT_UNTIL (length (f) == 2);
   g_assert_cmpstr (item (f, 0)->name, ==, "first");
 }

@@ -147,7 +147,6 @@ static void
 on_findings_changed (WeftSidebar *self, WeftFindingsModel *model)
 {
   const WeftReport *report = weft_findings_model_get_report (model);
-  AdwToast *toast;
 
   if (report == NULL || report->rows->len == 0)
     return;
@@ -158,10 +157,7 @@ on_findings_changed (WeftSidebar *self, WeftFindingsModel *model)
     return;
 
   self->has_warned = TRUE;
-  toast = weft_toast_new_plain (report->sentence);
-  adw_toast_set_button_label (toast, _ ("_Show"));
-  adw_toast_set_detailed_action_name (toast, "sidebar.show::details");
-  weft_session_show_toast (self->session, toast);
+  weft_session_offer (self->session, report->sentence, _ ("_Show"), "sidebar.show::details");
 }
 
 static gboolean

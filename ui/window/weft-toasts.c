@@ -43,12 +43,14 @@ on_clicked (GtkWidget *toast, GtkWidget *button)
 {
   GtkWidget *toasts = gtk_widget_get_parent (toast);
   const char *action = g_object_get_data (G_OBJECT (button), "action");
+  g_autofree char *name = NULL;
+  g_autoptr (GVariant) target = NULL;
 
   if (toasts == NULL)
     return;
   dismiss (toast);
-  if (action != NULL)
-    gtk_widget_activate_action (toasts, action, NULL);
+  if (action != NULL && g_action_parse_detailed_name (action, &name, &target, NULL))
+    gtk_widget_activate_action_variant (toasts, name, target);
 }
 
 static void

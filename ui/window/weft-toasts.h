@@ -10,5 +10,5 @@
 G_DECLARE_FINAL_TYPE (WeftToasts, weft_toasts, WEFT, TOASTS, GtkBox)
 
 /* Shows plain text at once, in the place of a toast with the same text or action. The toast's
- * button has `label` and activates `action`; without those, it has none. */
+ * button has `label` and activates the detailed `action`; without those, it has none. */
 void weft_toasts_show (WeftToasts *self, const char *text, const char *label, const char *action);
