@@ -5,6 +5,7 @@ window. Here all questions about a level of the tree are sent at once.
 """
 
 import os
+import re
 
 import gi
 
@@ -16,6 +17,7 @@ PREFIX = "org.a11y.atspi."
 ROOT = "/org/a11y/atspi/accessible/root"
 WINDOW_COORDINATES = 1
 TIMEOUT_MS = 60000
+CONTEXT = GLib.MainContext.default()
 
 
 def _connect(address):
@@ -88,33 +90,33 @@ class Bus:
                 return Node(self, owner, path)
         return None
 
-    def _ask_all(self, nodes, *questions):
-        """For each node, its answers; None for one that it did not give."""
+    def _ask_all(self, nodes, method, arguments=None):
+        """For each node, its answer as a GVariant; None if it gave none."""
         answers = {}
+        interface, member = method.rsplit(".", 1)
 
-        def on_answer(connection, result, key):
+        def on_answer(connection, result, node):
             try:
-                answers[key] = connection.call_finish(result).unpack()[0]
+                answers[node] = connection.call_finish(result).get_child_value(0)
             except GLib.Error:
-                answers[key] = None
+                answers[node] = None
 
         for node in nodes:
-            for method, arguments in questions:
-                self.connection.call(node.owner, node.path, *method.rsplit(".", 1), arguments, None,
-                                     0, TIMEOUT_MS, None, on_answer, (node, method))
-        while len(answers) < len(nodes) * len(questions):
-            GLib.MainContext.default().iteration(True)
-        return [[answers[node, method] for method, _ in questions] for node in nodes]
+            self.connection.call(node.owner, node.path, interface, member, arguments, None, 0,
+                                 TIMEOUT_MS, None, on_answer, node)
+        while len(answers) < len(nodes):
+            CONTEXT.iteration(True)
+        return [answers[node] for node in nodes]
 
     def read_tree(self, root):
         """The nodes below `root`, depth first. Some may be missed while the window changes."""
         level, seen = [root], set()
         while level:
-            answers = self._ask_all(level, _property("Name"),
-                                    (PREFIX + "Accessible.GetChildren", None))
-            for node, (name, children) in zip(level, answers):
-                node.name = name or ""
-                node.children = [Node(self, owner, path, node) for owner, path in children or []
+            for node, children in zip(level,
+                                      self._ask_all(level, PREFIX + "Accessible.GetChildren")):
+                # GVariant.unpack() would take longer than all the rest.
+                paths = [] if children is None else re.findall("'(/.*?)'", children.print_(False))
+                node.children = [Node(self, root.owner, path, node) for path in paths
                                  if path not in seen and not seen.add(path)]
             level = [child for node in level for child in node]
 
@@ -122,4 +124,7 @@ class Bus:
             for child in node:
                 yield child
                 yield from descend(child)
-        return list(descend(root))
+        nodes = list(descend(root))
+        for node, name in zip(nodes, self._ask_all(nodes, *_property("Name"))):
+            node.name = "" if name is None else name.get_variant().get_string()
+        return nodes
