@@ -18,8 +18,9 @@ advance (WeftRuns *self)
   self->until = weft_time_clamp ((__int128) end + MAX_CHOICE_NS);
   self->intervals =
       weft_intervals_new (self->index, &self->lane, (WeftRange){ end - 1, self->until });
-  return self->has_next = weft_intervals_next (self->intervals, &self->next)
-                          && weft_intervals_next (self->intervals, &self->next);
+  /* The first is the one that was read last. */
+  weft_intervals_next (self->intervals, &self->next);
+  return self->has_next = weft_intervals_next (self->intervals, &self->next);
 }
 
 WeftRuns

@@ -27,8 +27,8 @@ cli_tests = [
 foreach name : cli_tests
   test('cli-' + name, find_program('/usr/bin/python3', 'python3'),
     args: ['-B', files('test_' + name + '.py')],
-    env: {'WEFT_CLI': weft_cli.full_path()},
-    depends: weft_cli,
+    env: {'WEFT_CLI': weft_cli.full_path(), 'WEFT_SQLITE': weft_sqlite.full_path()},
+    depends: [weft_cli, weft_sqlite],
     suite: 'cli',
     timeout: 600,
   )

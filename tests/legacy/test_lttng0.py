@@ -117,6 +117,7 @@ class Lttng0Test(Case):
             "statedump_sys_call_table": "id %d symbol %s",
             "list_interrupt": "action %s irq_id %d",
             "list_process_state": "pid %d name %s status %d tgid %d",
+            "kernel_arch_syscall_exit": "",
         }
         markers = [event for number, (name, text) in enumerate(formats.items(), 2)
                    for event in writer.define("", name, number, text)]

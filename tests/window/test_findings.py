@@ -20,7 +20,7 @@ class Findings(WindowTest):
 
     def test_on_a_narrow_window_a_toast_leads_there(self):
         weft = self.open("--demo", size=(1024, 640))
-        weft.press("Show")
+        weft.press("_Show")
         weft.box(FINDING, "label")
 
     def test_one_key_keeps_it_as_a_bookmark(self):

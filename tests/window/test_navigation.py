@@ -143,7 +143,7 @@ class NavigationTest(harness.WindowTest):
         def below_the_main_thread(name):
             def is_next():
                 self.weft.choose_thread("inversion")
-                self.weft.key("ctrl+p", "ctrl+a", "BackSpace", "Escape", *["Down"] * 3)
+                self.weft.key("ctrl+p", "ctrl+a", "BackSpace", "Escape", "Down", "Down")
                 return f"Lane {name}." in self.weft.description()
             self.weft.wait(is_next, lambda: f"{name}, not {self.weft.description()!r}")
 
