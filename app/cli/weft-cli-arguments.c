@@ -120,9 +120,18 @@ takes_value (const GOptionEntry *entries, const char *word)
   return FALSE;
 }
 
-/* GLib does not take "-j1" for "-j 1", as getopt() does. */
+/* As in the text of a saved query: "-- what it counts", and further lines. */
+static gboolean
+starts_with_comment (const char *word)
+{
+  return g_str_has_prefix (word, "--") && strchr (word, '\n') != NULL
+         && word[strcspn (word, "= \n")] != '=';
+}
+
+/* GLib does not take "-j1" for "-j 1", as getopt() does. It would take a statement that starts with
+ * a comment for an option, so that goes to `statement`, if there is one to be had. */
 static GStrv
-detach_values (char **argv, const GOptionEntry *entries)
+detach_values (char **argv, const GOptionEntry *entries, char **statement)
 {
   g_autoptr (GStrvBuilder) words = g_strv_builder_new ();
 
@@ -131,7 +140,9 @@ detach_values (char **argv, const GOptionEntry *entries)
       const char *word = *argv;
       gboolean has_value = takes_value (entries, word);
 
-      if (has_value && word[1] != '-' && word[2] != '\0')
+      if (statement != NULL && *statement == NULL && starts_with_comment (word))
+        *statement = g_strdup (word);
+      else if (has_value && word[1] != '-' && word[2] != '\0')
         g_strv_builder_add_many (words, (char[]){ '-', word[1], '\0' }, word + 2, NULL);
       else
         g_strv_builder_add_many (words, word, has_value && argv[1] != NULL ? *++argv : NULL, NULL);
@@ -162,8 +173,11 @@ read_numbers (WeftCli *self, GError **error)
 static gboolean
 choose_format (WeftCli *self, GError **error)
 {
-  const WeftArguments *given = &self->arguments;
+  WeftArguments *given = &self->arguments;
 
+  if ((self->command->flags & WEFT_COMMAND_FOLDS) && given->format == NULL && given->output != NULL
+      && g_str_has_suffix (given->output, ".folded"))
+    given->format = g_strdup ("folded");
   self->style.raw = given->raw;
   self->style.format =
       given->output != NULL ? weft_table_format_for_path (given->output) : WEFT_TABLE_TEXT;
@@ -226,6 +240,7 @@ weft_cli_parse (WeftCli *self, char **argv, GError **error)
   g_autoptr (GError) mistake = NULL;
   g_autoptr (GArray) entries = g_array_new (TRUE, TRUE, sizeof (GOptionEntry));
   g_auto (GStrv) copy = NULL;
+  char **statement = command->flags & WEFT_COMMAND_STATEMENT ? &self->arguments.statement : NULL;
 
   g_option_context_set_translation_domain (context, GETTEXT_PACKAGE);
   g_option_context_set_summary (context, command->summary);
@@ -234,11 +249,11 @@ weft_cli_parse (WeftCli *self, char **argv, GError **error)
     g_array_append_vals (entries, own, 1);
   add_shared_options (entries, &self->arguments, command->flags);
   g_option_context_add_main_entries (context, (GOptionEntry *) entries->data, GETTEXT_PACKAGE);
-  copy = detach_values (argv, (GOptionEntry *) entries->data);
+  copy = detach_values (argv, (GOptionEntry *) entries->data, statement);
   if (!g_option_context_parse_strv (context, &copy, &mistake))
     return weft_cli_refuse (error, _ ("%s; see “weft-cli %s --help”"), mistake->message,
                             command->name);
-  if ((command->flags & WEFT_COMMAND_STATEMENT) && self->arguments.traces != NULL)
+  if (statement != NULL && *statement == NULL && self->arguments.traces != NULL)
     take_statement (&self->arguments);
   return check_arguments (self, error);
 }

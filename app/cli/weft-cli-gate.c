@@ -3,6 +3,7 @@
 
 #include <glib/gi18n.h>
 
+#include "core/analysis/causes/weft-budget.h"
 #include "weft-console.h"
 
 gboolean
@@ -10,6 +11,36 @@ weft_cli_open_gate (WeftCli *self, GError **error)
 {
   return self->arguments.fail_if == NULL
          || (self->style.gate = weft_gate_new (self->arguments.fail_if, error)) != NULL;
+}
+
+gboolean
+weft_cli_check_gate_words (WeftCli *self, const char *key, const char *const *words, GError **error)
+{
+  g_autoptr (GPtrArray) wanted =
+      self->style.gate != NULL ? weft_gate_list_unmet (self->style.gate, key) : NULL;
+  g_autofree char *all = g_strjoinv (", ", (char **) words);
+
+  for (guint i = 0; wanted != NULL && i < wanted->len; i++)
+    {
+      const char *const *word = words;
+
+      while (*word != NULL && !g_pattern_match_simple (wanted->pdata[i], *word))
+        word++;
+      if (*word == NULL)
+        return weft_cli_refuse (error, _ ("--fail-if: “%s” is never “%s”; it is one of %s"), key,
+                                (char *) wanted->pdata[i], all);
+    }
+  return TRUE;
+}
+
+gboolean
+weft_cli_check_gate_causes (WeftCli *self, GError **error)
+{
+  const char *causes[WEFT_N_CAUSES + 1] = { NULL };
+
+  for (WeftCause cause = 0; cause < WEFT_N_CAUSES; cause++)
+    causes[cause] = weft_cause_name (cause);
+  return weft_cli_check_gate_words (self, "cause", causes, error);
 }
 
 gboolean
@@ -21,16 +52,20 @@ weft_cli_check_gate_kind (WeftCli *self,
   g_autoptr (WeftQuestion) whole = NULL;
   g_autoptr (WeftReport) any = NULL;
 
-  if (self->style.gate == NULL || question->kind == NULL || report->to_record == NULL
-      || report->n_drained + report->rows->len > 0)
+  if (self->style.gate == NULL || report->n_drained + report->rows->len > 0
+      || (question->name == NULL && (question->kind == NULL || report->to_record == NULL)))
     return TRUE;
   whole = weft_question_new (self->index, question->topic, question->kind);
   whole->limit = 1;
+  whole->name = g_strdup (question->name);
   any = weft_ask (whole, &(WeftProgress){ self->cancellable }, error);
-  return any != NULL
-         && (any->rows->len > 0
-             || weft_cli_refuse (error, _ ("--fail-if: the trace has nothing of the kind “%s”"),
-                                 question->kind));
+  if (any == NULL || any->rows->len > 0)
+    return any != NULL;
+  if (question->name != NULL)
+    return weft_cli_refuse (error, _ ("--fail-if: this table has nothing called “%s”"),
+                            question->name);
+  return weft_cli_refuse (error, _ ("--fail-if: the trace has nothing of the kind “%s”"),
+                          question->kind);
 }
 
 /* With a NULL name, one with the id of --tid. */
@@ -47,20 +82,30 @@ has_thread (const WeftCli *self, const char *name)
   return FALSE;
 }
 
+gboolean
+weft_cli_check_tid (WeftCli *self, GError **error)
+{
+  if (self->arguments.tid == NULL)
+    return TRUE;
+  return weft_cli_build_index (self, error)
+         && (has_thread (self, NULL)
+             || weft_cli_refuse (error,
+                                 _ ("No thread has the id %s; “weft-cli threads” lists them"),
+                                 self->arguments.tid));
+}
+
 static gboolean
 check_names (WeftCli *self, GError **error)
 {
   g_autoptr (GPtrArray) names = weft_gate_list_unmet (self->style.gate, "name");
 
-  if ((names->len > 0 || self->arguments.tid != NULL) && !weft_cli_build_index (self, error))
+  if (names->len > 0 && !weft_cli_build_index (self, error))
     return FALSE;
   for (guint i = 0; i < names->len; i++)
     if (!has_thread (self, names->pdata[i]))
       return weft_cli_refuse (error, _ ("--fail-if: no row and no thread has the name “%s”"),
                               (char *) names->pdata[i]);
-  return self->arguments.tid == NULL || has_thread (self, NULL)
-         || weft_cli_refuse (error, _ ("No thread has the id %s; “weft-cli threads” lists them"),
-                             self->arguments.tid);
+  return weft_cli_check_tid (self, error);
 }
 
 gboolean

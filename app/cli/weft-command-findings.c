@@ -2,6 +2,7 @@
 
 #include "core/analysis/findings/weft-findings.h"
 #include "weft-cli-analysis.h"
+#include "weft-cli-gate.h"
 #include "weft-commands.h"
 
 static gboolean
@@ -9,7 +10,12 @@ run_findings (WeftCli *cli, GError **error)
 {
   gboolean is_for_people = cli->style.format == WEFT_TABLE_TEXT && cli->style.gate == NULL;
 
-  return weft_cli_ask (cli, weft_topic_findings, is_for_people ? WEFT_FINDINGS_BRIEF : NULL, error);
+  /* "Nothing stands out" must not be the answer to a slip of the finger. */
+  return weft_cli_check_gate_words (cli, "severity", (const char *[]){ "high", "low", NULL }, error)
+         && weft_cli_check_gate_words (cli, "kind", weft_finding_kinds, error)
+         && weft_cli_check_gate_causes (cli, error) && weft_cli_check_tid (cli, error)
+         && weft_cli_ask (cli, weft_topic_findings, is_for_people ? WEFT_FINDINGS_BRIEF : NULL,
+                          error);
 }
 
 const WeftCommand weft_command_findings = {

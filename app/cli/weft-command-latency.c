@@ -4,7 +4,9 @@
 #include "core/analysis/causes/weft-cause-reports.h"
 #include "core/analysis/latency/weft-latency.h"
 #include "core/analysis/tracks/weft-clues.h"
+#include "core/analysis/tracks/weft-spans.h"
 #include "weft-cli-analysis.h"
+#include "weft-cli-gate.h"
 #include "weft-commands.h"
 
 static char *kind;
@@ -16,10 +18,12 @@ run_latency (WeftCli *cli, GError **error)
 {
   g_autoptr (WeftQuestion) question =
       weft_cli_new_question (cli, summary ? weft_topic_latency : weft_topic_instances, kind);
+  const WeftSpans *spans;
 
   if (kind == NULL)
     return weft_cli_refuse (error, _ ("“%s” needs %s"), cli->command->name, "--kind KIND");
-  question->name = g_strdup (name);
+  spans = name != NULL ? weft_spans_find (cli->index, kind) : NULL;
+  question->name = spans != NULL ? weft_spans_spell_label (spans, name) : g_strdup (name);
   return weft_cli_answer (cli, question, error);
 }
 
@@ -60,7 +64,8 @@ run_why (WeftCli *cli, GError **error)
   if (summary && cli->at != WEFT_TIME_NONE)
     return weft_cli_refuse (error, _ ("“%s” needs %s"), "why --summary", "--from T --to T");
   if (summary)
-    return ask_about_thread (cli, weft_topic_budget, error);
+    return weft_cli_check_gate_causes (cli, error)
+           && ask_about_thread (cli, weft_topic_budget, error);
   if (cli->arguments.from != NULL && cli->arguments.to != NULL && cli->at == WEFT_TIME_NONE)
     return ask_about_thread (cli, weft_topic_why, error);
   if (cli->at == WEFT_TIME_NONE)

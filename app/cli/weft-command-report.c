@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "core/base/weft-extension.h"
 #include "core/share/weft-html-report.h"
 #include "weft-console.h"
 
@@ -10,9 +11,13 @@ run_report (WeftCli *cli, GError **error)
 {
   g_autoptr (WeftBookmarks) store = weft_bookmarks_open (cli->trace, WEFT_BOOKMARKS_DEFAULT);
   g_autoptr (WeftBookmarkList) bookmarks = weft_bookmarks_get_list (store);
-  g_autoptr (WeftOutput) output = weft_output_open (cli->arguments.output, error);
+  const char *path = cli->arguments.output;
+  g_autoptr (WeftOutput) output = NULL;
   WeftProgress progress;
 
+  if (path != NULL && !weft_extension_check (path, NULL))
+    return weft_cli_refuse (error, _ ("A report is an HTML page; end its name in .html"));
+  output = weft_output_open (path, error);
   for (char **warning = bookmarks->warnings; *warning != NULL; warning++)
     weft_console_warn ("%s", *warning);
   if (output == NULL || !weft_cli_build_index (cli, error))

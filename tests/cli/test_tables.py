@@ -26,6 +26,9 @@ class Gate(Case):
             (["states", "--tid", 210], "start_ns > +1s", "start_ns > +100s"),
             (["export", "--limit", 50], "cpu >= 0", "time > +100s"),
             (["query", "select 0.25 as x, count(*) from threads"], "x < 0.3", "`count(*)` == 0"),
+            (["query", "-- a comment\r\nselect 1 as x"], "x == 1", "x == 2"),
+            (["findings"], 'kind == "late-*"', "kind == starved || cause == disk"),
+            ([*WAKEUPS, "--name", "control"], "max_ns > 1ms", "max_ns > 1s"),
         ]:
             with self.subTest(command):
                 self.run_cli(*command, "--fail-if", trips, DEMO, status=4)
@@ -40,10 +43,24 @@ class Gate(Case):
             ([*WAKEUPS, "--fail-if", "name == contrl && max_ns > 1ms"], "contrl"),
             ([*WAKEUPS, "--fail-if", "max_ns > 1ms", "--tid", 99999], "99999"),
             (["latency", "--kind", "ros2-callback", "--fail-if", "duration_ns > 1"], "ros2"),
+            ([*WAKEUPS, "--name", "contrl", "--fail-if", "max_ns > 1ms"], "nothing called"),
+            (["findings", "--fail-if", "severity == HIGH"], "high, low"),
+            (["findings", "--fail-if", "kind in (starved, late_cycle)"], "late-cycle"),
+            (["findings", "--fail-if", "cause == inversion"], "priority-inversion"),
+            (["findings", "--tid", 99999], "99999"),
+            (["why", "--tid", 210, "--summary", "--fail-if", "cause == locks"], "locks"),
         ]:
             with self.subTest(arguments):
                 self.run_cli(*arguments, DEMO, status=2)
                 self.assertIn(part, self.said)
+
+
+class Extensions(Case):
+    def test_the_name_says_what_the_file_holds(self):
+        self.run_cli("profile", "-o", folded := self.scratch / "out.folded", DEMO)
+        self.assertEqual(folded.read_text(), self.run_cli("profile", "--format", "folded", DEMO))
+        self.run_cli("report", "-o", report := self.scratch / "out.pdf", DEMO, status=2)
+        self.assertFalse(report.exists())
 
 
 class Spreadsheet(Case):
@@ -105,6 +122,15 @@ span held
                          r"owner\[16\] +0xfffffffffffffff0\n")
         self.assertEqual(self.rows("spans", "--kind", "held", "--rules", rules,
                                    self.trace)[0]["name"], "0xfffffffffffffff0")
+
+        # Release 1 wrote them in decimal, and its scripts ask so.
+        for path, found in ("lock[32]", ["lock[0x20]"]), ("lock[0x20]", ["lock[0x20]"]), \
+                ("lock[-16]", ["lock[0xfffffffffffffff0]"]), ("lock[20]", []):
+            self.assertEqual([row["path"] for row in self.rows("lanes", "--rules", rules, "--path",
+                                                               path, self.trace)], found)
+        for name, count in ("-16", 1), ("0xfffffffffffffff0", 1), ("16", 0):
+            self.assertEqual(len(self.rows("latency", "--kind", "held", "--name", name, "--rules",
+                                           rules, self.trace)), count)
 
 
 class OutsideTheEvent(Case):

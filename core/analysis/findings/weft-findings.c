@@ -30,6 +30,11 @@ static const WeftReportColumn columns[WEFT_FINDINGS_N_COLUMNS] = {
   { "via_tid", .unit = WEFT_UNIT_ID },
 };
 
+const char *const weft_finding_kinds[WEFT_N_FINDING_KINDS + 1] = {
+  "late-cycle",    "inversion",      "starved",     "slow-span",
+  "saturated-cpu", "long-interrupt", "lost-events",
+};
+
 static char *
 add_count (const WeftFinding *finding)
 {
@@ -45,10 +50,6 @@ add_count (const WeftFinding *finding)
 static void
 add_row (WeftReport *report, const WeftFinding *finding, guint group)
 {
-  static const char *const kinds[WEFT_N_FINDING_KINDS] = {
-    "late-cycle",    "inversion",      "starved",     "slow-span",
-    "saturated-cpu", "long-interrupt", "lost-events",
-  };
   const WeftThread *thread = finding->thread, *culprit = finding->cause.culprit;
   WeftReportRow *row = weft_report_add_row (report, NULL);
   g_autofree char *text = add_count (finding);
@@ -61,7 +62,7 @@ add_row (WeftReport *report, const WeftFinding *finding, guint group)
   row->lane = thread != NULL ? weft_lane_key_for_thread (thread)
                              : (WeftLaneKey){ WEFT_LANE_CPU, finding->machine, finding->cpu };
   cell++->text = finding->is_high ? "high" : "low";
-  cell++->text = kinds[finding->kind];
+  cell++->text = weft_finding_kinds[finding->kind];
   cell++->number = finding->range.begin;
   cell++->number = finding->range.end;
   cell++->number = thread != NULL ? thread->tid : WEFT_NO_NUMBER;

@@ -27,6 +27,9 @@ typedef enum
   WEFT_FINDINGS_N_COLUMNS
 } WeftFindingsColumn;
 
+/* What the column "kind" can hold, and then NULL. */
+extern const char *const weft_finding_kinds[];
+
 /* The most serious first. A row leads to its thread, or else its CPU, and to the worst case. The
  * report's sentence sums up, and its notes tell what was checked and what could not be. It builds
  * the index, and is kept in the cache if it is about the whole trace. */

@@ -560,6 +560,28 @@ weft_spans_get_tracks (WeftSpans *self)
   return &self->tracks;
 }
 
+static gboolean
+is_hex (const WeftType *type, gconstpointer data)
+{
+  return type->base == 16;
+}
+
+char *
+weft_spans_spell_label (const WeftSpans *self, const char *label)
+{
+  g_return_val_if_fail (self != NULL, NULL);
+  g_return_val_if_fail (label != NULL, NULL);
+
+  const WeftFieldPath *field = self->fields[WEFT_SPAN_LABEL];
+  g_autoptr (WeftTrace) trace = weft_index_dup_trace (self->tracks.producer.index);
+  gint64 number;
+
+  if (field != NULL && weft_field_path_any_type_in_trace (field, trace, is_hex, NULL)
+      && g_ascii_string_to_signed (label, 10, G_MININT64, G_MAXINT64, &number, NULL))
+    return g_strdup_printf ("0x%" G_GINT64_MODIFIER "x", number);
+  return g_strdup (label);
+}
+
 gboolean
 weft_spans_have_lanes (const WeftSpans *self)
 {

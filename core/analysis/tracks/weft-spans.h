@@ -40,6 +40,8 @@ const char *weft_spans_get_title (const WeftSpans *self);
 /* See WeftKind. */
 const char *weft_spans_get_events_to_record (const WeftSpans *self);
 WeftTracks *weft_spans_get_tracks (WeftSpans *self);
+/* A copy of `label` as the bars have it: a decimal number becomes hexadecimal if their field is. */
+char *weft_spans_spell_label (const WeftSpans *self, const char *label);
 
 /* Whether the timeline shows them. Disk requests, for one, would give nearly every thread a lane.
  */

@@ -10,6 +10,7 @@
 #include "core/analysis/tracks/weft-rule-lanes.h"
 #include "core/base/weft-error.h"
 #include "core/base/weft-real.h"
+#include "core/base/weft-text.h"
 
 void
 weft_tracks_add_all (WeftIndex *index)
@@ -108,6 +109,22 @@ typedef void (*AddBarFunc) (const WeftQuestion *question,
                             const WeftTrack *track,
                             const WeftBar *bar);
 
+/* A hexadecimal index may be asked for in decimal, which is how release 1 wrote it. */
+static gboolean
+path_matches (const char *pattern, const char *path)
+{
+  g_autoptr (GString) decimal = g_string_new (NULL);
+  const char *rest = path, *index;
+
+  while ((index = strstr (rest, "[0x")) != NULL)
+    {
+      g_string_append_len (decimal, rest, index + 1 - rest);
+      weft_text_append_signed (decimal, (gint64) g_ascii_strtoull (index + 1, (char **) &rest, 16));
+    }
+  g_string_append (decimal, rest);
+  return g_pattern_match_simple (pattern, path) || g_pattern_match_simple (pattern, decimal->str);
+}
+
 static WeftReport *
 list_bars (const WeftQuestion *question,
            WeftTracks *tracks,
@@ -125,7 +142,7 @@ list_bars (const WeftQuestion *question,
       WeftBar bar;
 
       if (!weft_scope_has_thread (&question->scope, &track->thread)
-          || (question->name != NULL && !g_pattern_match_simple (question->name, track->title)))
+          || (question->name != NULL && !path_matches (question->name, track->title)))
         continue;
       reader = weft_bar_reader_new (tracks, track, question->scope.range);
       while (weft_question_wants_row (question, report, progress)
