@@ -2,6 +2,7 @@
 
 #include "core/base/weft-bisect.h"
 #include "core/base/weft-text.h"
+#include "core/state/weft-fact.h"
 
 #define MAX_CHANGES 500000
 #define MAX_PATH_BYTES 4096
@@ -64,7 +65,8 @@ typedef struct
 
 typedef struct
 {
-  gint64 key;
+  gint64 pid;
+  guint machine;
   GArray *changes;
 } Process;
 
@@ -85,13 +87,25 @@ weft_pid_field_find (const WeftSource *source, const WeftEventClass *class)
 
   /* LTTng's buffers for one process name it there. */
   const char *pid = weft_schema_get_env (source->schema, "vpid");
-  WeftPidField self = { weft_decoder_find_field (source->decoder, class, WEFT_FIELD_SCOPE_CONTEXT,
-                                                 "vpid"),
-                        pid != NULL ? (gint32) g_ascii_strtoll (pid, NULL, 10) : -1 };
+  WeftPidField self = {
+    weft_decoder_find_field (source->decoder, class, WEFT_FIELD_SCOPE_CONTEXT, "vpid"),
+    weft_decoder_find_field (source->decoder, class, WEFT_FIELD_SCOPE_CONTEXT, "pid_ns"),
+    pid != NULL ? (gint32) g_ascii_strtoll (pid, NULL, 10) : -1
+  };
 
   if (self.field.type == NULL)
     self.field = weft_decoder_find_field (source->decoder, class, WEFT_FIELD_SCOPE_ANY, "perf_pid");
   return self;
+}
+
+gint64
+weft_pid_field_read (const WeftPidField *self, const WeftEvent *event)
+{
+  gint64 pid = self->field.type != NULL ? (gint32) weft_event_read_integer (event, &self->field)
+                                        : self->otherwise;
+  guint32 space = self->space.type != NULL ? weft_event_read_integer (event, &self->space) : 0;
+
+  return pid < 0 || space == 0 || space == WEFT_ROOT_SPACE ? pid : weft_virtual_id (space, pid);
 }
 
 static const Source *
@@ -189,31 +203,32 @@ map (WeftWorker *worker, const WeftEvent *event, gconstpointer data)
   record->path[length] = '\0';
 }
 
-static gint64
-make_key (guint machine, gint64 pid)
+static gboolean
+processes_equal (gconstpointer a, gconstpointer b)
 {
-  return (gint64) machine << 32 | (guint32) pid;
+  const Process *x = a, *y = b;
+
+  return x->pid == y->pid && x->machine == y->machine;
 }
 
 static const GArray *
 get_changes (WeftCodeMap *self, guint machine, gint64 pid)
 {
   static const GArray none;
-  const Process *process =
-      g_hash_table_lookup (self->processes, &(gint64){ make_key (machine, pid) });
+  const Process *process = g_hash_table_lookup (self->processes, &(Process){ pid, machine });
 
   return process != NULL ? process->changes : &none;
 }
 
 static void
-add_change (WeftCodeMap *self, gint64 key, Change change)
+add_change (WeftCodeMap *self, Process key, Change change)
 {
   Process *process = g_hash_table_lookup (self->processes, &key);
 
   if (process == NULL)
     {
       process = g_new (Process, 1);
-      *process = (Process){ key, g_array_new (FALSE, FALSE, sizeof change) };
+      *process = (Process){ key.pid, key.machine, g_array_new (FALSE, FALSE, sizeof change) };
       g_hash_table_add (self->processes, process);
     }
   g_array_append_val (process->changes, change);
@@ -281,7 +296,7 @@ fold (WeftProducer *producer, const WeftRecord *const *records, guint n_records)
       if (record->kind == CHANGE_BUILD_ID)
         set_build_id (self, record);
       else if (is_change (record))
-        add_change (self, make_key (record->machine, record->pid),
+        add_change (self, (Process){ record->pid, record->machine },
                     (Change){ records[i]->order, record->kind, (gint32) record->base,
                               record->kind <= CHANGE_MAP
                                   ? keep_mapping (self, mapping, record->build_id)
@@ -386,7 +401,8 @@ pack (WeftProducer *producer, GByteArray *out)
       {
         const Change *change = &g_array_index (process->changes, Change, i);
 
-        weft_pack_number (out, process->key);
+        weft_pack_after (out, process->pid, -1);
+        weft_pack_number (out, process->machine);
         weft_pack_after (out, change->time, WEFT_TIME_MIN);
         weft_pack_number (out, change->kind);
         if (change->mapping != NULL)
@@ -417,9 +433,11 @@ unpack (WeftProducer *producer, WeftUnpacker *in, const WeftTrace *trace)
 
   for (guint left = weft_unpack_count (in); left > 0 && !in->failed; left--)
     {
-      gint64 key = (gint64) weft_unpack_number (in);
-      Change change = { weft_unpack_time (in, WEFT_TIME_MIN) };
+      Process key = { weft_unpack_after (in, -1) };
+      Change change = { 0 };
 
+      key.machine = weft_unpack_below (in, trace->machines->len);
+      change.time = weft_unpack_time (in, WEFT_TIME_MIN);
       change.kind = weft_unpack_below (in, CHANGE_BUILD_ID);
       if (change.kind <= CHANGE_MAP)
         change.mapping = unpack_mapping (self, in, change.kind);
@@ -458,7 +476,7 @@ WeftProducer *
 weft_code_map_new (void)
 {
   static const WeftProducerClass class = { .name = "code",
-                                           .version = 1,
+                                           .version = 2,
                                            .probe = probe,
                                            .map = map,
                                            .fold = fold,
@@ -469,7 +487,7 @@ weft_code_map_new (void)
 
   self->producer = (WeftProducer){ &class, g_strdup ("") };
   g_rw_lock_init (&self->lock);
-  self->processes = g_hash_table_new_full (g_int64_hash, g_int64_equal, free_process, NULL);
+  self->processes = g_hash_table_new_full (g_int64_hash, processes_equal, free_process, NULL);
   self->mappings = g_ptr_array_new_with_free_func (free_mapping);
   self->paths = g_string_chunk_new (4096);
   return &self->producer;

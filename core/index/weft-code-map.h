@@ -7,7 +7,8 @@
 
 typedef struct _WeftCodeMap WeftCodeMap;
 
-/* A process at one time. Its id is as the process itself saw it, or -1. */
+/* A process at one time. Its id is as the process itself saw it, and a weft_virtual_id() if the
+ * trace tells that it is in a container; or -1. */
 typedef struct
 {
   guint machine;
@@ -28,17 +29,14 @@ guint weft_code_map_get_epoch (WeftCodeMap *self, WeftProcessTime at);
 typedef struct
 {
   WeftField field;
+  WeftField space;
   gint64 otherwise;
 } WeftPidField;
 
 WeftPidField weft_pid_field_find (const WeftSource *source, const WeftEventClass *class);
 
-static inline gint64
-weft_pid_field_read (const WeftPidField *self, const WeftEvent *event)
-{
-  return self->field.type != NULL ? (gint32) weft_event_read_integer (event, &self->field)
-                                  : self->otherwise;
-}
+/* See WeftProcessTime. */
+gint64 weft_pid_field_read (const WeftPidField *self, const WeftEvent *event);
 
 /* For the index: whether `trace` says, or may yet say, where code is; and the producer for that. */
 gboolean weft_code_map_applies (const WeftTrace *trace);

@@ -252,6 +252,18 @@ class Leaks(ProfileCase):
         self.assertEqual(self.folded("leaks"), {"main;plan": 5, "main;log": 7})
         self.assertIn("No free() was recorded", self.said)
 
+    def test_a_call_whose_exit_may_be_lost_is_no_caller(self):
+        self.record([event(10, ENTRY, 1, addr=address("plan")), loss(20),
+                     self.libc(30, "malloc", 1, "log", size=7, ptr=0x20)])
+        self.assertEqual(self.folded("leaks"), {"log": 7})
+
+    def test_each_container_has_its_own_heap(self):
+        first, second = ({"vpid": 1, "vtid": 1, "pid_ns": space} for space in (98, 99))
+        self.record([event(10, "lttng_ust_libc:malloc", first, ip=address("plan") + 8, size=5,
+                           ptr=0x10),
+                     event(20, "lttng_ust_libc:free", second, ptr=0x10)])
+        self.assertEqual(self.folded("leaks"), {"plan": 5})
+
     def test_doubts_are_voiced(self):
         self.record([event(10, "lttng_ust_libc:malloc", size=5, ptr=0x10), loss(20),
                      event(30, "lttng_ust_libc:free", ptr=0x20)])

@@ -68,6 +68,24 @@ class Programs(SymbolCase):
         self.assertEqual(self.column("ip"), ["in_a", "in_b", "in_b", BASE + 20])
         self.assertEqual(self.column("time_ns", "--filter", "in_b"), [21, 40])
 
+    def test_calls_are_named_by_the_program_of_their_time_and_container(self):
+        host, first, second = ({"vpid": 1, "vtid": 1, "pid_ns": space}
+                               for space in (0xEFFFFFFC, 0xF0000100, 0xF0000500))
+        events = [event(at, "lttng_ust_lib:load", who, baddr=BASE, memsz=1 << 20, path=path)
+                  for at, who, path in ((1, host, "/gone/a"), (2, first, "/gone/b"),
+                                        (3, second, "/gone/c"), (45, first, "/gone/a"))]
+        for at, who in (10, host), (20, first), (30, second), (50, first):
+            events += [event(at, ENTRY, who, addr=BASE + 20),
+                       event(at + at // 10, EXIT, who, addr=BASE + 20)]
+        record(self.trace, sorted(events, key=lambda each: each[0]))
+        for name in "abc":
+            append(self.trace / f"info/symbols/{name}.nm", f"0010 0020 T in_{name}\n")
+        names = ["in_a", "in_b", "in_c", "in_a"]
+        self.assertEqual(self.column("addr")[::2], names)
+        for source in "scan", "cache":
+            rows = self.rows("latency", "--kind", "function", self.trace)
+            self.assertEqual([row["detail"] for row in rows], names[::-1], source)
+
     def test_long_names_keep_their_own_part(self):
         names = {"void std::vector<int, std::allocator<int> >::push_back<long>(int const&, long)":
                  "std::vector<…>::push_back<long>(…)",

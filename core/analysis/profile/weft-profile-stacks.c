@@ -271,7 +271,8 @@ add_waits (Sum *sum, guint index)
 typedef struct
 {
   guint64 address;
-  gint64 process;
+  gint64 pid;
+  guint machine;
   guint32 subject;
   WeftStep step;
 } Block;
@@ -281,7 +282,7 @@ blocks_equal (gconstpointer a, gconstpointer b)
 {
   const Block *x = a, *y = b;
 
-  return x->address == y->address && x->process == y->process;
+  return x->address == y->address && x->pid == y->pid && x->machine == y->machine;
 }
 
 /* What was allocated in the scope, and is not freed by the end of the trace. An address that is
@@ -305,8 +306,7 @@ add_leaks (Sum *sum, guint32 lane)
       if (step.state == WEFT_STEP_STACK || step.detail >= sum->subjects->len)
         continue;
       subject = get_subject (sum, step.detail);
-      block = (Block){ step.extra, (gint64) subject->thread.machine << 32 | (guint32) subject->pid,
-                       step.detail };
+      block = (Block){ step.extra, subject->pid, subject->thread.machine, step.detail };
       sum->lacks_process |= subject->pid < 0;
       g_hash_table_remove (live, &block);
       if (step.state == WEFT_STEP_ALLOCATE && step.begin >= range.begin && step.begin <= range.end

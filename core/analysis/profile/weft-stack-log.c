@@ -151,6 +151,14 @@ fold_call (WeftStackLog *self, WeftTime time, const WeftStackRecord *record)
     }
 }
 
+/* The calls that any thread was in may have ended unseen. */
+static void
+fold_gap (WeftStackLog *self)
+{
+  for (guint i = 0; self->kind == WEFT_PROFILE_LEAKS && i < self->subjects->len; i++)
+    ((WeftStackSubject *) self->subjects->pdata[i])->calls = WEFT_EMPTY_STACK;
+}
+
 static void
 fold (WeftProducer *producer, const WeftRecord *const *records, guint n_records)
 {
@@ -161,7 +169,9 @@ fold (WeftProducer *producer, const WeftRecord *const *records, guint n_records)
       const WeftStackRecord *record = weft_record_data (records[i]);
       WeftTime time = records[i]->order;
 
-      if (record->event == WEFT_STACK_SAMPLE)
+      if (records[i]->kind == WEFT_RECORD_GAP)
+        fold_gap (self);
+      else if (record->event == WEFT_STACK_SAMPLE)
         append_stack (self, get_subject (self, time, record)->lane, time,
                       push_frames (self, WEFT_EMPTY_STACK, record), record);
       else if (self->kind == WEFT_PROFILE_WAITS)
@@ -246,7 +256,8 @@ WeftStackLog *
 weft_stack_log_get (WeftIndex *index, WeftProfileKind kind)
 {
   static const WeftProducerClass class = { .name = "stacks",
-                                           .version = 1,
+                                           .version = 2,
+                                           .wants_gaps = TRUE,
                                            .probe = probe,
                                            .map = weft_stack_probe_map,
 

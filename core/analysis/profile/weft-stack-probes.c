@@ -1,5 +1,6 @@
 #include "core/analysis/profile/weft-stack-probes.h"
 
+#include "core/analysis/resources/weft-probing.h"
 #include "core/index/weft-addresses.h"
 #include "core/index/weft-code-map.h"
 
@@ -95,13 +96,6 @@ weft_stack_probe_is_telling (WeftProfileKind kind, const WeftEventClass *class)
          && (kind != LEAKS || row->block != NULL);
 }
 
-static WeftField
-find_field (const WeftSource *source, const WeftEventClass *class, const char *name)
-{
-  return name != NULL ? weft_decoder_find_field (source->decoder, class, WEFT_FIELD_SCOPE_ANY, name)
-                      : (WeftField){ 0 };
-}
-
 /* Switches and calls only matter beside stacks and allocations. */
 static gboolean
 has_anything (WeftProfileKind kind, const WeftSchema *schema)
@@ -124,26 +118,20 @@ weft_stack_probe_new (WeftProfileKind kind,
   if (row == NULL || !has_anything (kind, source->schema))
     return NULL;
   probe = g_new (Probe, 1);
-  *probe = (Probe){ row->event,
-                    names,
-                    kind == WEFT_PROFILE_SAMPLES
-                        ? weft_names_intern (names, class->name, strlen (class->name))
-                        : 0,
-                    has_stack (class),
-                    weft_pid_field_find (source, class),
-                    find_field (source, class, row->address),
-                    find_field (source, class, row->block),
-                    find_field (source, class, row->freed),
-                    find_field (source, class, kind == LEAKS ? "size" : NULL),
-                    find_field (source, class, kind == LEAKS ? "nmemb" : NULL),
-                    find_field (source, class, kind == LEAKS ? "result" : NULL) };
+  *probe = (Probe){
+    row->event,
+    names,
+    kind == WEFT_PROFILE_SAMPLES ? weft_names_intern (names, class->name, strlen (class->name)) : 0,
+    has_stack (class),
+    weft_pid_field_find (source, class),
+    weft_find_any_field (source, class, WEFT_FIELD_SCOPE_ANY, row->address),
+    weft_find_any_field (source, class, WEFT_FIELD_SCOPE_ANY, row->block),
+    weft_find_any_field (source, class, WEFT_FIELD_SCOPE_ANY, row->freed),
+    weft_find_any_field (source, class, WEFT_FIELD_SCOPE_ANY, kind == LEAKS ? "size" : NULL),
+    weft_find_any_field (source, class, WEFT_FIELD_SCOPE_ANY, kind == LEAKS ? "nmemb" : NULL),
+    weft_find_any_field (source, class, WEFT_FIELD_SCOPE_ANY, kind == LEAKS ? "result" : NULL)
+  };
   return probe;
-}
-
-static guint64
-read_number (const WeftEvent *event, const WeftField *field, guint64 otherwise)
-{
-  return field->type != NULL ? (guint64) weft_event_read_integer (event, field) : otherwise;
 }
 
 /* ftrace's frames may be named already, as "schedule" or "schedule+0x5a/0xd0". */
@@ -192,15 +180,16 @@ read_stack (const Probe *probe, const WeftFields *fields, WeftFrame frames[MAX_F
 static void
 read_allocation (const Probe *probe, const WeftEvent *event, WeftStackRecord *record)
 {
-  gboolean fits = g_uint64_checked_mul (&record->size, read_number (event, &probe->size, 0),
-                                        read_number (event, &probe->count, 1))
-                  && record->size < MAX_BLOCK_BYTES;
+  gboolean fits =
+      g_uint64_checked_mul (&record->size, weft_read_integer_or (event, &probe->size, 0),
+                            weft_read_integer_or (event, &probe->count, 1))
+      && record->size < MAX_BLOCK_BYTES;
 
-  if (fits && read_number (event, &probe->result, 0) == 0)
-    record->block = read_number (event, &probe->block, 0);
+  if (fits && weft_read_integer_or (event, &probe->result, 0) == 0)
+    record->block = weft_read_integer_or (event, &probe->block, 0);
   /* A realloc() that fails leaves the block as it was. */
   if (record->block != 0 || record->size == 0)
-    record->freed = read_number (event, &probe->freed, 0);
+    record->freed = weft_read_integer_or (event, &probe->freed, 0);
 }
 
 void
@@ -221,7 +210,8 @@ weft_stack_probe_map (WeftWorker *worker, const WeftEvent *event, gconstpointer 
   /* A precise sample's address is better than the start of its chain. */
   if (probe->address.type != NULL)
     {
-      frames[0] = (WeftFrame){ read_number (event, &probe->address, 0), tags[probe->event] };
+      frames[0] =
+          (WeftFrame){ weft_read_integer_or (event, &probe->address, 0), tags[probe->event] };
       n_frames = MAX (n_frames, 1);
     }
 
@@ -230,7 +220,7 @@ weft_stack_probe_map (WeftWorker *worker, const WeftEvent *event, gconstpointer 
                                probe->name,
                                event->stream->source->machine,
                                weft_inspector_get_cpu (worker->inspector, event),
-                               runner->known ? runner->tid : -1,
+                               weft_runner_get_id (runner),
                                weft_pid_field_read (&probe->pid, event),
                                .n_frames = n_frames };
   memcpy (record->frames, frames, n_frames * sizeof *frames);

@@ -3,6 +3,7 @@ core_sources += files(
   'weft-chart.c',
   'weft-cpu-load.c',
   'weft-descriptors.c',
+  'weft-disks.c',
   'weft-file-calls.c',
   'weft-files.c',
   'weft-heaps.c',

@@ -11,6 +11,12 @@ WeftField weft_find_any_field (const WeftSource *source,
                                const WeftEventClass *class,
                                WeftFieldScope scope,
                                const char *names);
+static inline gint64
+weft_read_integer_or (const WeftEvent *event, const WeftField *field, gint64 otherwise)
+{
+  return field->type != NULL ? weft_event_read_integer (event, field) : otherwise;
+}
+
 /* Whether a producer of `class`, whose `probe` must take NULL for it, wants any event. */
 gboolean weft_trace_suits (const WeftTrace *trace, const WeftProducerClass *class);
 

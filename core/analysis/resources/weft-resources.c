@@ -1,6 +1,7 @@
 /* A table says which events and fields tell of which resource, whoever recorded them. */
 #include "core/analysis/resources/weft-resources.h"
 
+#include "core/analysis/resources/weft-disks.h"
 #include "core/analysis/resources/weft-heaps.h"
 #include "core/analysis/resources/weft-ledger.h"
 #include "core/analysis/resources/weft-probing.h"
@@ -9,10 +10,6 @@
 #define MAX_SERIES 10000
 #define MAX_REQUESTS 65536
 #define SECTOR_BYTES 512
-#define MINOR_BITS 20
-/* In LTTng's `rwbs`. */
-#define RWBS_WRITE 1
-#define RWBS_READ 4
 
 typedef enum
 {
@@ -163,20 +160,6 @@ probe (WeftProducer *producer, const WeftSource *source, const WeftEventClass *c
   return NULL;
 }
 
-/* As text, `rwbs` has an F before the operation if a flush precedes that. */
-static WeftDirection
-read_direction (const WeftEvent *event, const WeftField *rwbs)
-{
-  gsize length;
-  const char *text = weft_event_read_text (event, rwbs, &length);
-  gint64 flags = text == NULL ? weft_event_read_integer (event, rwbs) : 0;
-  int letter = text != NULL && length > 0 ? text[length > 1 && text[0] == 'F'] : 0;
-
-  return letter == 'W' || (flags & RWBS_WRITE)  ? WEFT_TRANSFER_OUT
-         : letter == 'R' || (flags & RWBS_READ) ? WEFT_TRANSFER_IN
-                                                : WEFT_TRANSFER_OTHER;
-}
-
 static void
 map (WeftWorker *worker, const WeftEvent *event, gconstpointer data)
 {
@@ -212,7 +195,11 @@ map (WeftWorker *worker, const WeftEvent *event, gconstpointer data)
     details.cpu = (gint16) weft_inspector_get_cpu (worker->inspector, event);
   if (is_request (meaning->action))
     {
-      details.direction = read_direction (event, &probe->text);
+      char operation = weft_disk_read_operation (event, &probe->text);
+
+      details.direction = operation == 'W'   ? WEFT_TRANSFER_OUT
+                          : operation == 'R' ? WEFT_TRANSFER_IN
+                                             : WEFT_TRANSFER_OTHER;
       /* A discard moves no data. */
       if (meaning->action == COMPLETE && details.direction == WEFT_TRANSFER_OTHER
           && probe->text.type != NULL)
@@ -483,6 +470,5 @@ weft_resource_get_name (const WeftTimeSeries *account)
 
   if (*account->label != '\0' || account->kind != WEFT_RESOURCE_DISK)
     return g_strdup (*account->label != '\0' ? account->label : account->name);
-  return g_strdup_printf ("%u:%u", (guint) (account->id >> MINOR_BITS),
-                          (guint) (account->id & ((1 << MINOR_BITS) - 1)));
+  return weft_disk_format_number (account->id);
 }

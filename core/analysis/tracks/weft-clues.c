@@ -2,6 +2,7 @@
  * start, its expiry, and the wake-up that follows at once. */
 #include "core/analysis/tracks/weft-clues.h"
 
+#include "core/analysis/resources/weft-disks.h"
 #include "core/analysis/tracks/weft-locks.h"
 #include "core/base/weft-text.h"
 #include "core/state/weft-tracers.h"
@@ -470,7 +471,7 @@ const char *
 weft_clues_get_disk_name (WeftClues *self, guint machine, guint32 disk)
 {
   guint64 key = pack_key (0, machine, disk);
-  g_autofree char *numbers = g_strdup_printf ("%u:%u", disk >> 20, disk & 0xfffff);
+  g_autofree char *numbers = weft_disk_format_number (disk);
   const char *name;
 
   if (self == NULL || disk == 0)

@@ -100,7 +100,7 @@ end_wait (WeftSpanGives *self, const Act *act, const WeftMark *mark)
   if (mark->kind == WEFT_MARK_GET && !mark->has_failed && share_semaphore (&wait, act)
       && take_give (self, &wait, &give) && give.thread.id >= 0)
     weft_span_pairs_add (self->pairs, (WeftRange){ give.time, act->time }, mark,
-                         weft_span_names_get (self->names, self->tracks, mark),
+                         weft_span_names_get (self->names, self->tracks, act->time, mark),
                          give.thread.id > 0 ? &give.thread : NULL);
 
   /* One that came after a timeout has gone to the count. */

@@ -7,18 +7,6 @@
 #define BEGIN WEFT_MARK_BEGIN
 #define END WEFT_MARK_END
 
-static const WeftMarkSource programs[] = {
-  { "lttng_ust_statedump:bin_info", WEFT_MARK_MAPPING, "baddr", "memsz", "path" },
-  { "lttng_ust_statedump:soinfo", WEFT_MARK_MAPPING, "baddr", "memsz", "sopath" },
-  { "lttng_ust_lib:load", WEFT_MARK_MAPPING, "baddr", "memsz", "path" },
-  { "lttng_ust_dl:dlopen", WEFT_MARK_MAPPING, "baddr", "memsz", "path" },
-  { "lttng_ust_dl:dlmopen", WEFT_MARK_MAPPING, "baddr", "memsz", "path" },
-  { "lttng_ust_statedump:build_id", WEFT_MARK_BUILD_ID, "baddr" },
-  { "lttng_ust_lib:build_id", WEFT_MARK_BUILD_ID, "baddr" },
-  { "lttng_ust_dl:build_id", WEFT_MARK_BUILD_ID, "baddr" },
-  { NULL },
-};
-
 static const WeftMarkSource calls[] = {
   { "lttng_ust_cyg_profile:func_entry", BEGIN, "addr", .text = "procname" },
   { "lttng_ust_cyg_profile:func_exit", END, "addr" },
@@ -143,7 +131,7 @@ const WeftMarkSource weft_marker_sources[] = {
 
 const WeftSpanKind weft_span_kinds[] = {
   { WEFT_SPANS_FUNCTIONS, N_ ("Functions"), "-u 'lttng_ust_cyg_profile*'", WEFT_PAIRING_NESTED,
-    WEFT_NAMING_FUNCTION, LANES | FIRST | THREAD, calls, programs },
+    WEFT_NAMING_FUNCTION, LANES | FIRST | THREAD, calls },
   { WEFT_SPANS_CALLBACKS, N_ ("ROS 2 Callbacks"), "-u 'ros2:*'", WEFT_PAIRING_NESTED,
     WEFT_NAMING_HANDLE, LANES | FIRST, ros2_callbacks, ros2_handles },
   { WEFT_SPANS_BLOCK_IO, N_ ("Block I/O"), "-k 'block_rq_*'", WEFT_PAIRING_UNIQUE, WEFT_NAMING_DISK,
@@ -153,9 +141,9 @@ const WeftSpanKind weft_span_kinds[] = {
   { WEFT_SPANS_TIMERS, N_ ("ROS 2 Timer Periods"), "-u 'ros2:*'", WEFT_PAIRING_UNIQUE,
     WEFT_NAMING_HANDLE, WEFT_SPAN_KIND_ON_REQUEST, ros2_timers, ros2_handles },
   { WEFT_SPANS_LOCK_WAITS, N_ ("Lock Waits"), "-u 'lttng_ust_pthread:*'", WEFT_PAIRING_NESTED,
-    WEFT_NAMING_VARIABLE, LANES | THREAD, lock_waits, programs, RECORD_LOCKS },
+    WEFT_NAMING_VARIABLE, LANES | THREAD, lock_waits, NULL, RECORD_LOCKS },
   { WEFT_SPANS_LOCK_HOLDS, N_ ("Locks Held"), "-u 'lttng_ust_pthread:*'", WEFT_PAIRING_EXCLUSIVE,
-    WEFT_NAMING_VARIABLE, LANES | THREAD, lock_holds, programs, RECORD_LOCKS },
+    WEFT_NAMING_VARIABLE, LANES | THREAD, lock_holds, NULL, RECORD_LOCKS },
   { WEFT_SPANS_GIVES, N_ ("Semaphores Given"), NULL, WEFT_PAIRING_BY_KEY, WEFT_NAMING_VARIABLE,
     THREAD, gives, NULL,
     N_ ("The trace shows no thread that a semaphore releases. Zephyr records that with "

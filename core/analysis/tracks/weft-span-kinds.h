@@ -31,8 +31,6 @@ typedef enum
   WEFT_MARK_KEYLESS_BEGIN,
 
   /* These give names. */
-  WEFT_MARK_MAPPING,   /* `text` is loaded at `key`, with `value` bytes */
-  WEFT_MARK_BUILD_ID,  /* of the mapping at `key` */
   WEFT_MARK_SYMBOL,    /* `key` is called `text` */
   WEFT_MARK_OWNER,     /* `key` belongs to `value` */
   WEFT_MARK_LABEL,     /* what belongs to `key` is about `text` */

@@ -4,6 +4,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "core/analysis/resources/weft-disks.h"
 #include "core/base/weft-time-text.h"
 #include "core/index/weft-code-map.h"
 
@@ -14,8 +15,8 @@
 
 typedef struct
 {
-  gint64 key;
-  GPtrArray *mappings; /* those in use */
+  gint64 pid;
+  guint machine;
   GHashTable *objects;
 } Process;
 
@@ -23,8 +24,9 @@ typedef struct
 typedef struct
 {
   guint64 key;
-  const Process *process;     /* NULL if it comes from the cache */
-  const WeftMapping *mapping; /* when its first span began */
+  const Process *process; /* NULL if it comes from the cache */
+  WeftProcessTime first;  /* of its first span */
+  guint epoch;            /* of the code map, at its latest */
   const char *program;
   const char *symbol;
   const char *label;
@@ -42,7 +44,6 @@ struct _WeftSpanNames
   guint n_symbol_paths;
   const char *hint; /* atomic; why a function has no name, or NULL */
   GHashTable *processes;
-  GPtrArray *mappings;
   GPtrArray *objects;
   Object spare; /* stands in for all beyond the limit */
   GPtrArray *named;
@@ -56,19 +57,16 @@ free_process (gpointer data)
 {
   Process *process = data;
 
-  g_ptr_array_unref (process->mappings);
   g_hash_table_unref (process->objects);
   g_free (process);
 }
 
-static void
-free_mapping (gpointer data)
+static gboolean
+processes_equal (gconstpointer a, gconstpointer b)
 {
-  WeftMapping *mapping = data;
+  const Process *x = a, *y = b;
 
-  g_clear_pointer (&mapping->build_id, g_bytes_unref);
-  g_free (mapping->path);
-  g_free (mapping);
+  return x->pid == y->pid && x->machine == y->machine;
 }
 
 WeftSpanNames *
@@ -77,8 +75,7 @@ weft_span_names_new (WeftNaming naming)
   WeftSpanNames *self = g_new0 (WeftSpanNames, 1);
 
   self->naming = naming;
-  self->processes = g_hash_table_new_full (g_int64_hash, g_int64_equal, NULL, free_process);
-  self->mappings = g_ptr_array_new_with_free_func (free_mapping);
+  self->processes = g_hash_table_new_full (g_int64_hash, processes_equal, NULL, free_process);
   self->objects = g_ptr_array_new_with_free_func (g_free);
   self->named = g_ptr_array_new ();
   self->by_name = g_hash_table_new (NULL, NULL);
@@ -90,7 +87,6 @@ void
 weft_span_names_free (WeftSpanNames *self)
 {
   g_hash_table_unref (self->processes);
-  g_ptr_array_unref (self->mappings);
   g_ptr_array_unref (self->objects);
   g_ptr_array_unref (self->named);
   g_hash_table_unref (self->by_name);
@@ -101,14 +97,13 @@ weft_span_names_free (WeftSpanNames *self)
 static Process *
 get_process (WeftSpanNames *self, const WeftMark *mark)
 {
-  gint64 key = (gint64) mark->machine << 32 | (guint32) mark->pid;
-  Process *process = g_hash_table_lookup (self->processes, &key);
+  Process *process = g_hash_table_lookup (self->processes, &(Process){ mark->pid, mark->machine });
 
   if (process == NULL)
     {
       process = g_new (Process, 1);
       *process =
-          (Process){ key, g_ptr_array_new (), g_hash_table_new (g_int64_hash, g_int64_equal) };
+          (Process){ mark->pid, mark->machine, g_hash_table_new (g_int64_hash, g_int64_equal) };
       g_hash_table_add (self->processes, process);
     }
   return process;
@@ -130,42 +125,6 @@ get_object (WeftSpanNames *self, Process *process, guint64 key)
       g_hash_table_add (process->objects, object);
     }
   return object;
-}
-
-static WeftMapping *
-find_mapping (const Process *process, guint64 address)
-{
-  for (guint i = 0; i < process->mappings->len; i++)
-    {
-      WeftMapping *mapping = g_ptr_array_index (process->mappings, i);
-
-      if (address - mapping->base < mapping->size)
-        return mapping;
-    }
-  return NULL;
-}
-
-/* One that takes another's place, after exec() or dlclose(), changes what addresses mean. */
-static void
-add_mapping (WeftSpanNames *self, Process *process, const WeftMark *mark)
-{
-  WeftMapping mapping = { NULL, mark->key, mark->value, !mark->is_fixed };
-
-  for (guint i = process->mappings->len; i-- > 0;)
-    {
-      const WeftMapping *other = g_ptr_array_index (process->mappings, i);
-
-      if (other->base == mapping.base && g_str_equal (other->path, mark->text))
-        return;
-      if (mapping.base - other->base < other->size || other->base - mapping.base < mapping.size)
-        {
-          g_ptr_array_remove_index_fast (process->mappings, i);
-          g_hash_table_remove_all (process->objects);
-        }
-    }
-  mapping.path = g_strdup (mark->text);
-  g_ptr_array_add (self->mappings, g_memdup2 (&mapping, sizeof mapping));
-  g_ptr_array_add (process->mappings, g_ptr_array_index (self->mappings, self->mappings->len - 1));
 }
 
 static void
@@ -193,14 +152,8 @@ void
 weft_span_names_learn (WeftSpanNames *self, const WeftMark *mark)
 {
   Process *process = get_process (self, mark);
-  WeftMapping *mapping;
 
-  if (mark->kind == WEFT_MARK_MAPPING)
-    add_mapping (self, process, mark);
-  else if (mark->kind == WEFT_MARK_BUILD_ID && (mapping = find_mapping (process, mark->key)) != NULL
-           && mapping->build_id == NULL && mark->length > 0)
-    mapping->build_id = g_bytes_new (mark->text, mark->length);
-  else if (mark->kind == WEFT_MARK_SYMBOL || mark->kind == WEFT_MARK_NODE_NAME)
+  if (mark->kind == WEFT_MARK_SYMBOL || mark->kind == WEFT_MARK_NODE_NAME)
     set_symbol (self, process, mark->key, mark->text);
   else if (mark->kind == WEFT_MARK_DISK)
     set_symbol (self, process, mark->value, mark->text);
@@ -219,13 +172,11 @@ weft_span_names_learn (WeftSpanNames *self, const WeftMark *mark)
     }
 }
 
-/* A device is given in the kernel's own encoding of major and minor numbers. */
 static char *
 format_key (const WeftSpanNames *self, guint64 key)
 {
-  return self->naming == WEFT_NAMING_DISK
-             ? g_strdup_printf ("%u:%u", (guint) (key >> 20), (guint) (key & 0xfffff))
-             : g_strdup_printf ("0x%" G_GINT64_MODIFIER "x", key);
+  return self->naming == WEFT_NAMING_DISK ? weft_disk_format_number (key)
+                                          : g_strdup_printf ("0x%" G_GINT64_MODIFIER "x", key);
 }
 
 static char *
@@ -253,13 +204,42 @@ weft_span_names_get_key (WeftSpanNames *self, guint32 name)
   return object != NULL ? object->key : 0;
 }
 
-guint32
-weft_span_names_get (WeftSpanNames *self, WeftTracks *tracks, const WeftMark *mark)
+static gboolean
+uses_symbols (const WeftSpanNames *self)
 {
-  Object *object =
-      get_object (self, get_process (self, mark),
-                  self->naming == WEFT_NAMING_DISK ? (guint32) mark->value : mark->key);
+  return self->naming == WEFT_NAMING_FUNCTION || self->naming == WEFT_NAMING_VARIABLE;
+}
 
+/* Another program or library may have taken the address, after exec() or dlclose(). */
+static gboolean
+is_replaced (Object *object, WeftCodeMap *code, WeftProcessTime now)
+{
+  guint epoch = weft_code_map_get_epoch (code, now);
+  const WeftMapping *old, *new;
+
+  if (epoch == object->epoch)
+    return FALSE;
+  object->epoch = epoch;
+  old = weft_code_map_find (code, object->first, object->key);
+  new = weft_code_map_find (code, now, object->key);
+  return old != NULL && new != NULL ? old->base != new->base || !g_str_equal (old->path, new->path)
+                                    : old != new;
+}
+
+guint32
+weft_span_names_get (WeftSpanNames *self, WeftTracks *tracks, WeftTime time, const WeftMark *mark)
+{
+  Process *process = get_process (self, mark);
+  WeftProcessTime now = { mark->machine, mark->pid, time };
+  guint64 address = self->naming == WEFT_NAMING_DISK ? (guint32) mark->value : mark->key;
+  Object *object = get_object (self, process, address);
+
+  if (object->name != 0 && uses_symbols (self)
+      && is_replaced (object, weft_index_get_code_map (tracks->producer.index), now))
+    {
+      g_hash_table_remove (process->objects, object);
+      object = get_object (self, process, address);
+    }
   if (object == &self->spare)
     return WEFT_OTHER_NAME;
   if (object->name == 0)
@@ -267,7 +247,7 @@ weft_span_names_get (WeftSpanNames *self, WeftTracks *tracks, const WeftMark *ma
       g_autofree char *name = format_key (self, object->key);
 
       object->name = weft_tracks_add_name (tracks, name);
-      object->mapping = find_mapping (object->process, object->key);
+      object->first = now;
       object->program = g_string_chunk_insert_const (self->strings, mark->text);
       g_ptr_array_add (self->named, object);
       list_names (self, object);
@@ -330,26 +310,13 @@ dup_label (const Object *object)
   return labelled != NULL ? g_strdup (labelled->label) : NULL;
 }
 
-/* A library's mapping may be dumped after its first call. */
-static const WeftMapping *
-get_mapping (const Object *object)
-{
-  return object->mapping != NULL || object->process == NULL
-             ? object->mapping
-             : find_mapping (object->process, object->key);
-}
-
-static gboolean
-uses_symbols (const WeftSpanNames *self)
-{
-  return self->naming == WEFT_NAMING_FUNCTION || self->naming == WEFT_NAMING_VARIABLE;
-}
-
 /* Or NULL. */
 static char *
-dup_symbol (WeftSpanNames *self, WeftSymbols *symbols, const Object *object)
+dup_symbol (WeftSpanNames *self, WeftIndex *index, const Object *object)
 {
-  const WeftMapping *mapping = get_mapping (object);
+  WeftSymbols *symbols = weft_index_get_symbols (index);
+  const WeftMapping *mapping =
+      weft_code_map_find (weft_index_get_code_map (index), object->first, object->key);
   const char *function;
 
   if (self->naming == WEFT_NAMING_VARIABLE)
@@ -403,7 +370,7 @@ weft_span_names_resolve (WeftSpanNames *self, WeftTracks *tracks)
       if (object->is_resolved && !afresh)
         continue;
       label = dup_label (object);
-      symbol = dup_symbol (self, weft_index_get_symbols (tracks->producer.index), object);
+      symbol = dup_symbol (self, tracks->producer.index, object);
       if (symbol != NULL)
         g_atomic_int_set (&self->has_symbol, TRUE);
       else if (label == NULL)
@@ -428,28 +395,17 @@ weft_span_names_pack (WeftSpanNames *self, GByteArray *out)
   for (guint i = 0; i < self->named->len; i++)
     {
       const Object *object = g_ptr_array_index (self->named, i);
-      const WeftMapping *mapping = get_mapping (object);
       g_autofree char *label = dup_label (object);
       const char *texts[] = { object->program, object->symbol, label };
-      gsize length = 0;
-      const guint8 *id = mapping != NULL && mapping->build_id != NULL
-                             ? g_bytes_get_data (mapping->build_id, &length)
-                             : NULL;
 
       weft_pack_number (out, object->key);
       weft_pack_number (out, object->name);
       weft_pack_number (out, object->failure);
       for (guint j = 0; j < G_N_ELEMENTS (texts); j++)
         weft_pack_string (out, texts[j] != NULL ? texts[j] : "");
-      weft_pack_number (out, mapping != NULL);
-      if (mapping == NULL)
-        continue;
-      weft_pack_string (out, mapping->path);
-      weft_pack_number (out, mapping->base);
-      weft_pack_number (out, mapping->is_pic);
-      weft_pack_number (out, length);
-      for (gsize j = 0; j < length; j++)
-        weft_pack_number (out, id[j]);
+      weft_pack_number (out, object->first.machine);
+      weft_pack_after (out, object->first.pid, -1);
+      weft_pack_after (out, object->first.time, WEFT_TIME_MIN);
     }
 }
 
@@ -459,24 +415,6 @@ unpack_text (WeftSpanNames *self, WeftUnpacker *in)
   const char *text = weft_unpack_string (in);
 
   return *text != '\0' ? g_string_chunk_insert_const (self->strings, text) : NULL;
-}
-
-static WeftMapping *
-unpack_mapping (WeftSpanNames *self, WeftUnpacker *in)
-{
-  WeftMapping *mapping = g_new0 (WeftMapping, 1);
-  guint8 id[WEFT_MAX_BUILD_ID_BYTES];
-  gsize length;
-
-  mapping->path = g_strdup (weft_unpack_string (in));
-  mapping->base = weft_unpack_number (in);
-  mapping->is_pic = weft_unpack_number (in) != 0;
-  length = weft_unpack_below (in, sizeof id + 1);
-  for (gsize i = 0; i < length; i++)
-    id[i] = weft_unpack_number (in);
-  mapping->build_id = length > 0 ? g_bytes_new (id, length) : NULL;
-  g_ptr_array_add (self->mappings, mapping);
-  return mapping;
 }
 
 void
@@ -492,7 +430,9 @@ weft_span_names_unpack (WeftSpanNames *self, WeftUnpacker *in)
       object->program = unpack_text (self, in);
       object->symbol = unpack_text (self, in);
       object->label = unpack_text (self, in);
-      object->mapping = weft_unpack_number (in) ? unpack_mapping (self, in) : NULL;
+      object->first.machine = weft_unpack_number (in);
+      object->first.pid = weft_unpack_after (in, -1);
+      object->first.time = weft_unpack_time (in, WEFT_TIME_MIN);
       g_ptr_array_add (self->objects, object);
       g_ptr_array_add (self->named, object);
       list_names (self, object);

@@ -14,7 +14,8 @@ void weft_span_names_free (WeftSpanNames *self);
 /* For a mark that neither begins nor ends a span. */
 void weft_span_names_learn (WeftSpanNames *self, const WeftMark *mark);
 /* The name in `tracks` for what a mark is about, or for a failed attempt on that. */
-guint32 weft_span_names_get (WeftSpanNames *self, WeftTracks *tracks, const WeftMark *mark);
+guint32
+weft_span_names_get (WeftSpanNames *self, WeftTracks *tracks, WeftTime time, const WeftMark *mark);
 /* The topic or service that a mark's key belongs to, or NULL. Equal ones are the same pointer. */
 const char *weft_span_names_find_label (WeftSpanNames *self, const WeftMark *mark);
 /* What a name from weft_span_names_get() stands for; 0 if it is shared by many. */

@@ -1,14 +1,14 @@
 #include "core/analysis/tracks/weft-span-probes.h"
 
+#include "core/analysis/resources/weft-disks.h"
+#include "core/analysis/resources/weft-probing.h"
 #include "core/analysis/tracks/weft-markers.h"
+#include "core/index/weft-code-map.h"
 #include "core/rules/weft-datum.h"
 
-/* Linux needs no more. Above them, the PID namespace tells containers apart. */
-#define PID_BITS 22
 #define MAX_TEXT_BYTES 4096
 #define MAX_INSTANT_BYTES 200
-/* In LTTng's `rwbs`: write, discard and read. */
-#define RWBS_OPERATION 7
+#define NO_PROCESS ((WeftPidField){ .otherwise = -1 })
 
 /* One meaning of an event class. A probe is an array of these. */
 typedef struct
@@ -17,7 +17,8 @@ typedef struct
   WeftMarkKind kind;
   gboolean is_last;
   WeftField key, value, text, status;
-  WeftField tid, pid, space, is_pic, scope, rwbs, n_sectors;
+  WeftField tid, scope, rwbs, n_sectors;
+  WeftPidField pid;
   WeftDatum stem; /* what the names of a pair of events have in common */
 } Meaning;
 
@@ -27,13 +28,6 @@ static const char *const suffixes[][2] = {
   { "_begin", "_end" },
   { ".begin", ".end" },
 };
-
-static WeftField
-find_field (const WeftSource *source, const WeftEventClass *class, const char *name)
-{
-  return name != NULL ? weft_decoder_find_field (source->decoder, class, WEFT_FIELD_SCOPE_ANY, name)
-                      : (WeftField){ 0 };
-}
 
 static void
 add_meanings (GArray *meanings,
@@ -49,17 +43,16 @@ add_meanings (GArray *meanings,
         Meaning meaning = {
           .spans = kind,
           .kind = row->kind,
-          .key = find_field (source, class, row->key),
-          .value = find_field (source, class, row->value),
-          .text = find_field (source, class, row->text),
-          .status = find_field (source, class, row->status),
-          .tid = find_field (source, class, is_request ? "tid" : NULL),
-          .pid = find_field (source, class, is_request ? NULL : "vpid"),
-          .space = find_field (source, class, "pid_ns"),
-          .is_pic = find_field (source, class, "is_pic"),
-          .scope = find_field (source, class, "namespace"),
-          .rwbs = find_field (source, class, "rwbs"),
-          .n_sectors = find_field (source, class, "nr_sector"),
+          .key = weft_find_any_field (source, class, WEFT_FIELD_SCOPE_ANY, row->key),
+          .value = weft_find_any_field (source, class, WEFT_FIELD_SCOPE_ANY, row->value),
+          .text = weft_find_any_field (source, class, WEFT_FIELD_SCOPE_ANY, row->text),
+          .status = weft_find_any_field (source, class, WEFT_FIELD_SCOPE_ANY, row->status),
+          .tid =
+              weft_find_any_field (source, class, WEFT_FIELD_SCOPE_ANY, is_request ? "tid" : NULL),
+          .pid = is_request ? NO_PROCESS : weft_pid_field_find (source, class),
+          .scope = weft_find_any_field (source, class, WEFT_FIELD_SCOPE_ANY, "namespace"),
+          .rwbs = weft_find_any_field (source, class, WEFT_FIELD_SCOPE_ANY, "rwbs"),
+          .n_sectors = weft_find_any_field (source, class, WEFT_FIELD_SCOPE_ANY, "nr_sector"),
         };
 
         if ((row->key == NULL || meaning.key.type != NULL)
@@ -93,7 +86,7 @@ add_half_of_pair (GArray *meanings, const WeftSpanKind *kind, GHashTable *names,
         int length = (int) (strlen (name) - strlen (suffixes[i / 2][i % 2]));
         g_autofree char *other =
             g_strdup_printf ("%.*s%s", length, name, suffixes[i / 2][!(i % 2)]);
-        Meaning meaning = { kind, i % 2 == 0 ? WEFT_MARK_BEGIN : WEFT_MARK_END,
+        Meaning meaning = { kind, i % 2 == 0 ? WEFT_MARK_BEGIN : WEFT_MARK_END, .pid = NO_PROCESS,
                             .stem = { WEFT_DATUM_TEXT, 0, name, length } };
 
         if (length > 0 && g_hash_table_contains (names, other))
@@ -185,12 +178,6 @@ weft_mark_emit (WeftWorker *worker,
   return emit (worker, event, kind, kind < WEFT_MARK_INTERRUPT, text, length);
 }
 
-static gint64
-read_integer (const WeftEvent *event, const WeftField *field, gint64 fallback)
-{
-  return field->type != NULL ? weft_event_read_integer (event, field) : fallback;
-}
-
 static WeftDatum
 read_text (const WeftEvent *event, const WeftField *field)
 {
@@ -198,20 +185,6 @@ read_text (const WeftEvent *event, const WeftField *field)
 
   text.text = field->type != NULL ? weft_event_read_text (event, field, &text.length) : NULL;
   return text.text != NULL ? text : (WeftDatum){ WEFT_DATUM_TEXT };
-}
-
-static WeftDatum
-read_build_id (const WeftFields *fields, GString *bytes)
-{
-  const WeftValue *id = weft_value_find_member (fields->payload, "build_id");
-
-  if (id != NULL && id->type->kind == WEFT_TYPE_BLOB)
-    g_string_append_len (bytes, (const char *) id->bytes,
-                         MIN (id->length, WEFT_MAX_BUILD_ID_BYTES));
-  else if (id != NULL && id->type->kind == WEFT_TYPE_ARRAY)
-    for (guint i = 0; i < MIN (id->n_children, WEFT_MAX_BUILD_ID_BYTES); i++)
-      g_string_append_c (bytes, (char) weft_value_get_child (id, i)->u);
-  return (WeftDatum){ WEFT_DATUM_TEXT, 0, bytes->str, bytes->len };
 }
 
 static WeftDatum
@@ -225,16 +198,12 @@ read_node_name (const WeftEvent *event, const Meaning *meaning, GString *name)
 }
 
 /* Tells a read from a write of the same sector, and either from the completion without data that
- * follows a flush. As text, `rwbs` has an F before the operation if a flush precedes that. */
+ * follows a flush. */
 static guint64
 read_operation (const WeftEvent *event, const Meaning *meaning)
 {
-  WeftDatum rwbs = read_text (event, &meaning->rwbs);
-  guint8 operation = read_integer (event, &meaning->rwbs, 0) & RWBS_OPERATION;
-
-  if (rwbs.length > 0)
-    operation = rwbs.text[rwbs.length > 1 && rwbs.text[0] == 'F' ? 1 : 0];
-  return operation << 1 | (read_integer (event, &meaning->n_sectors, 1) == 0);
+  return (guint8) weft_disk_read_operation (event, &meaning->rwbs) << 1
+         | (weft_read_integer_or (event, &meaning->n_sectors, 1) == 0);
 }
 
 static void
@@ -242,13 +211,13 @@ map_request (WeftWorker *worker, const WeftEvent *event, const Meaning *meaning)
 {
   WeftMark *mark = emit (worker, event, meaning->kind,
                          meaning->kind == WEFT_MARK_BEGIN && meaning->tid.type == NULL, NULL, 0);
-  guint64 sector = read_integer (event, &meaning->key, 0);
+  guint64 sector = weft_read_integer_or (event, &meaning->key, 0);
 
-  mark->tid = read_integer (event, &meaning->tid, mark->tid);
+  mark->tid = weft_read_integer_or (event, &meaning->tid, mark->tid);
   /* A flush is issued at sector 0, and completes at sector -1. */
   mark->key = sector != G_MAXUINT64 ? sector : 0;
-  mark->value =
-      (guint32) read_integer (event, &meaning->value, 0) | read_operation (event, meaning) << 32;
+  mark->value = (guint32) weft_read_integer_or (event, &meaning->value, 0)
+                | read_operation (event, meaning) << 32;
 }
 
 static void
@@ -274,7 +243,7 @@ static void
 map_fields (WeftWorker *worker, const WeftEvent *event, const Meaning *meaning)
 {
   WeftDatum key = meaning->stem.text != NULL ? meaning->stem : read_text (event, &meaning->key);
-  gboolean has_failed = read_integer (event, &meaning->status, 0) != 0;
+  gboolean has_failed = weft_read_integer_or (event, &meaning->status, 0) != 0;
   g_autoptr (GString) made = NULL;
   WeftDatum text;
   WeftMark *mark;
@@ -282,23 +251,17 @@ map_fields (WeftWorker *worker, const WeftEvent *event, const Meaning *meaning)
   if (has_failed && meaning->kind != WEFT_MARK_END_ATTEMPT && meaning->kind != WEFT_MARK_GET)
     return;
 
-  if (meaning->kind == WEFT_MARK_BUILD_ID)
-    text = read_build_id (weft_inspector_get_fields (worker->inspector, event),
-                          made = g_string_new (NULL));
-  else if (meaning->kind == WEFT_MARK_NODE_NAME)
+  if (meaning->kind == WEFT_MARK_NODE_NAME)
     text = read_node_name (event, meaning, made = g_string_new (NULL));
   else
     text = key.text != NULL ? key : read_text (event, &meaning->text);
 
   mark = weft_mark_emit (worker, event, meaning->kind, text.text, text.length);
-  mark->pid = read_integer (event, &meaning->pid, -1);
-  if (mark->pid >= 0)
-    mark->pid |= (gint64) (guint32) read_integer (event, &meaning->space, 0) << PID_BITS;
-  mark->key =
-      key.text != NULL ? weft_datum_hash (key) : (guint64) read_integer (event, &meaning->key, 0);
-  mark->value = read_integer (event, &meaning->value, 0);
+  mark->pid = weft_pid_field_read (&meaning->pid, event);
+  mark->key = key.text != NULL ? weft_datum_hash (key)
+                               : (guint64) weft_read_integer_or (event, &meaning->key, 0);
+  mark->value = weft_read_integer_or (event, &meaning->value, 0);
   mark->has_failed = has_failed;
-  mark->is_fixed = read_integer (event, &meaning->is_pic, 1) == 0;
   mark->is_named = key.text != NULL;
 }
 

@@ -4,12 +4,10 @@
 #include "core/analysis/tracks/weft-span-kinds.h"
 #include "core/index/weft-producer.h"
 
-#define WEFT_MAX_BUILD_ID_BYTES 64
-
 typedef struct
 {
-  gint64 tid; /* these two may be -1 */
-  gint64 pid;
+  gint64 tid; /* or -1 */
+  gint64 pid; /* see WeftProcessTime */
   guint64 key;
   guint64 value; /* of a disk request: its device, and above 32 bits what it does */
   guint32 machine;
@@ -18,7 +16,6 @@ typedef struct
   guint16 length;
   guint8 kind;
   guint8 has_failed : 1;
-  guint8 is_fixed : 1; /* a mapping is not position-independent */
   guint8 is_named : 1; /* `text` is the name of the key, and not of the program */
   char text[];         /* terminated */
 } WeftMark;

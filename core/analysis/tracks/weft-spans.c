@@ -157,11 +157,11 @@ map (WeftWorker *worker, const WeftEvent *event, gconstpointer data)
 }
 
 static guint32
-find_name (WeftSpans *self, const WeftMark *mark)
+find_name (WeftSpans *self, WeftTime time, const WeftMark *mark)
 {
   if (self->kind.naming == WEFT_NAMING_TEXT || mark->is_named)
     return weft_tracks_intern (&self->tracks, mark->length > 0 ? mark->text : self->name);
-  return weft_span_names_get (self->names, &self->tracks, mark);
+  return weft_span_names_get (self->names, &self->tracks, time, mark);
 }
 
 static void
@@ -170,22 +170,23 @@ fold_mark (WeftSpans *self, WeftTime time, const WeftMark *mark)
   switch (mark->kind)
     {
     case WEFT_MARK_BEGIN:
-      weft_span_pairs_begin (self->pairs, time, mark, find_name (self, mark));
+      weft_span_pairs_begin (self->pairs, time, mark, find_name (self, time, mark));
       break;
     case WEFT_MARK_END:
     case WEFT_MARK_END_INNERMOST:
     case WEFT_MARK_END_ATTEMPT:
-      weft_span_pairs_end (self->pairs, time, mark, mark->has_failed ? find_name (self, mark) : 0);
+      weft_span_pairs_end (self->pairs, time, mark,
+                           mark->has_failed ? find_name (self, time, mark) : 0);
       break;
     case WEFT_MARK_INSTANT:
-      weft_span_pairs_add (self->pairs, (WeftRange){ time, time }, mark, find_name (self, mark),
-                           NULL);
+      weft_span_pairs_add (self->pairs, (WeftRange){ time, time }, mark,
+                           find_name (self, time, mark), NULL);
       break;
     case WEFT_MARK_TICK:
       if (weft_span_names_is_timer (self->names, mark))
         {
           weft_span_pairs_end (self->pairs, time, mark, 0);
-          weft_span_pairs_begin (self->pairs, time, mark, find_name (self, mark));
+          weft_span_pairs_begin (self->pairs, time, mark, find_name (self, time, mark));
         }
       else
         self->tallies[WEFT_TALLY_UNNAMED] += weft_span_names_find_label (self->names, mark) == NULL;
@@ -315,7 +316,7 @@ free_spans (WeftProducer *producer)
 }
 
 static const WeftProducerClass spans_class = { .name = "spans",
-                                               .version = 5,
+                                               .version = 6,
                                                .wants_gaps = TRUE,
                                                .probe = probe,
                                                .wants_stream = wants_stream,
