@@ -169,16 +169,36 @@ class Others(Case):
         (found,) = self.rows("findings", story.write(self.trace))
         self.assertEqual((found["kind"], found["name"]), ("long-interrupt", "eth0"))
 
-    def test_a_brief_interrupt_is_not_the_thread_beneath_it(self):
+    def test_a_brief_interrupt_is_not_what_lies_beneath_it(self):
+        for beneath in "thread", "idle":
+            story = Story(1)
+            thread = story.thread(-50, 1)
+            if beneath == "thread":
+                story.start(story.thread(20, 1))
+            story.wake(thread, thread.cpu)
+            story.log(thread.cpu, "irq_softirq_entry", vec=9)
+            story.now += 700 * US
+            story.log(thread.cpu, "irq_softirq_exit", vec=9)
+            story.run(thread)
+            self.assertIn("behind the interrupt RCU", self.run_cli(
+                "why", "--tid", thread.tid, "--at", story.now - 99 * US,
+                story.write(self.scratch / beneath)))
+
+    def test_waits_without_a_cause_are_not_told_as_one(self):
         story = Story(1)
-        story.start(host := story.thread(20, 1))
-        story.wake(thread := story.thread(-50, 1), host.cpu)
-        story.log(host.cpu, "irq_softirq_entry", vec=9)
-        story.now += 700 * US
-        story.log(host.cpu, "irq_softirq_exit", vec=9)
-        story.run(thread)
-        self.assertIn("behind the interrupt RCU", self.run_cli(
-            "why", "--tid", thread.tid, "--at", story.now - 99 * US, story.write(self.trace)))
+        story.start(thread := story.thread(20, 1))
+        begin = story.now
+        for name, length in ("uart", 30 * MS), ("spi", 20 * MS), ("spi", 20 * MS):
+            story.block(thread)
+            story.now += length
+            story.interrupt(thread.cpu, name, lambda: story.wake(thread, thread.cpu))
+            story.run(thread)
+        rows = self.rows("why", "--tid", thread.tid, "--summary", "--from", begin - 10 * MS,
+                         story.write(self.trace))
+        self.assertEqual([(row["text"], round(row["duration_ns"] / MS)) for row in rows[:3]],
+                         [("waiting for the interrupt spi", 40),
+                          ("waiting for the interrupt uart", 30),
+                          ("in a state that the trace does not show", 10)])
 
     def test_a_chain_that_is_too_long_says_so(self):
         story = Story(1)

@@ -62,15 +62,22 @@ hash_share (gconstpointer data)
 {
   const WeftShare *share = data;
 
-  return (g_direct_hash (share->culprit) + g_direct_hash (share->device)) * 31 + share->cause;
+  return (g_direct_hash (share->culprit) + g_direct_hash (share->device)) * 31
+         + (share->cause != WEFT_CAUSE_UNKNOWN || share->is_rest
+                ? share->cause
+                : g_direct_hash (share->longest.thread));
 }
 
+/* Without a cause, only the words of its steps tell what a share is. */
 static gboolean
 shares_equal (gconstpointer a, gconstpointer b)
 {
   const WeftShare *x = a, *y = b;
 
-  return x->cause == y->cause && x->culprit == y->culprit && x->device == y->device;
+  return x->cause == y->cause && x->culprit == y->culprit && x->device == y->device
+         && (x->cause != WEFT_CAUSE_UNKNOWN
+             || (x->is_rest || y->is_rest ? x->is_rest == y->is_rest
+                                          : weft_why_steps_are_alike (&x->longest, &y->longest)));
 }
 
 static GHashTable *

@@ -80,7 +80,7 @@ split_interrupts (WeftWalk *walk, WeftWhyStep step)
   g_autoptr (WeftIntervals) levels = NULL;
   WeftInterval level;
 
-  if (step.end - step.begin < (walk->is_fine ? 1 : step.is_cpu_idle ? MS : MIN_STEP_NS))
+  if (step.end - step.begin < (walk->is_fine ? 1 : MIN_STEP_NS))
     {
       weft_walk_emit (walk, step);
       return;

@@ -412,15 +412,16 @@ hash_step (gconstpointer data)
   return g_direct_hash (step->thread) * 31 + g_direct_hash (step->behind);
 }
 
-static gboolean
-steps_are_alike (gconstpointer a, gconstpointer b)
+gboolean
+weft_why_steps_are_alike (gconstpointer a, gconstpointer b)
 {
   const WeftWhyStep *x = a, *y = b;
 
   return x->thread == y->thread && x->behind == y->behind && x->is_cpu_idle == y->is_cpu_idle
          && x->cause == y->cause && x->syscall == y->syscall && x->lock == y->lock
          && x->is_guess == y->is_guess && x->ends_in_interrupt == y->ends_in_interrupt
-         && (x->cause != WEFT_CAUSE_INTERRUPTS || x->device == y->device)
+         && (x->device == y->device || x->cause == WEFT_CAUSE_TIMER
+             || x->cause == WEFT_CAUSE_NETWORK)
          && (weft_state_is_runnable (x->state)
                  ? weft_state_is_runnable (y->state) && x->cpu == y->cpu
                  : weft_states_are_alike (x->state, y->state));
@@ -455,7 +456,7 @@ join_step (const WeftWhyStep *step, gpointer data)
 {
   Summary *self = data;
 
-  if (self->held.end > self->held.begin && steps_are_alike (&self->held, step))
+  if (self->held.end > self->held.begin && weft_why_steps_are_alike (&self->held, step))
     self->held.end = step->end;
   else
     {
@@ -520,7 +521,8 @@ weft_why_explain (WeftIndex *index,
   g_return_val_if_fail (catalog != NULL, FALSE);
   g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
-  g_autoptr (GHashTable) shares = g_hash_table_new_full (hash_step, steps_are_alike, g_free, NULL);
+  g_autoptr (GHashTable) shares =
+      g_hash_table_new_full (hash_step, weft_why_steps_are_alike, g_free, NULL);
   WeftThreadId id = weft_index_find_thread (index, lane->machine, lane->id, lane->birth);
   Summary summary = { func, data, why, .shares = shares };
   WeftWalk walk = { index, catalog, weft_clues_get (index), progress, join_step, &summary };

@@ -62,6 +62,9 @@ typedef struct
   gint64 main_ns;
 } WeftWhy;
 
+/* Whether the same words tell two WeftWhySteps. */
+gboolean weft_why_steps_are_alike (gconstpointer a, gconstpointer b);
+
 /* Gets the steps in time order. */
 typedef void (*WeftWhyFunc) (const WeftWhyStep *step, gpointer data);
 
