@@ -23,22 +23,30 @@ write_rows (const WeftReport *report, gpointer writer)
   return weft_report_writer_add (report, writer);
 }
 
-gboolean
-weft_cli_answer (WeftCli *self, WeftQuestion *question, GError **error)
+WeftReport *
+weft_cli_measure (WeftCli *self, const WeftQuestion *question, GError **error)
 {
-  g_auto (WeftReportWriter) writer = { self->output, self->style };
   WeftProgress progress = weft_cli_begin_work (self, _ ("Measuring"));
-  g_autoptr (WeftReport) report = NULL;
+  WeftReport *report = weft_ask (question, &progress, error);
 
-  question->drain = write_rows;
-  question->drain_data = &writer;
-  report = weft_ask (question, &progress, error);
   weft_console_end_progress ();
   for (guint i = 0; report != NULL && i < report->notes->len; i++)
     weft_console_say (report->notes->pdata[i]);
   /* For the warnings of damage. */
   if (report != NULL && self->catalog == NULL)
     self->catalog = weft_index_dup_catalog (self->index);
+  return report;
+}
+
+gboolean
+weft_cli_answer (WeftCli *self, WeftQuestion *question, GError **error)
+{
+  g_auto (WeftReportWriter) writer = { self->output, self->style };
+  g_autoptr (WeftReport) report = NULL;
+
+  question->drain = write_rows;
+  question->drain_data = &writer;
+  report = weft_cli_measure (self, question, error);
   return report != NULL && weft_cli_check_gate_kind (self, question, report, error)
          && weft_report_writer_finish (&writer, report, error);
 }

@@ -6,7 +6,9 @@
 
 /* With the scope and the limit that the options give. */
 WeftQuestion *weft_cli_new_question (WeftCli *self, WeftTopic topic, const char *kind);
-/* Asks it, and writes the answer. */
+/* Asks it with a progress bar, and says the notes of the answer. */
+WeftReport *weft_cli_measure (WeftCli *self, const WeftQuestion *question, GError **error);
+/* The same, and writes the answer as a table. */
 gboolean weft_cli_answer (WeftCli *self, WeftQuestion *question, GError **error);
-/* The two in one. */
+/* The same for a new question. */
 gboolean weft_cli_ask (WeftCli *self, WeftTopic topic, const char *kind, GError **error);

@@ -28,15 +28,15 @@ typedef enum
    * it has ended. */
   WEFT_COMMAND_FOLLOWS = 1 << 5,
   WEFT_COMMAND_STRICT = 1 << 6, /* see WeftOpenOptions */
-  WEFT_COMMAND_SYMBOLS = 1 << 8,
-  WEFT_COMMAND_PLACE = 1 << 9, /* --cpu and --host */
+  WEFT_COMMAND_SYMBOLS = 1 << 7,
+  WEFT_COMMAND_PLACE = 1 << 8, /* --cpu and --host */
   WEFT_COMMAND_SCOPE = WEFT_COMMAND_RANGE | WEFT_COMMAND_TID | WEFT_COMMAND_PLACE,
-  WEFT_COMMAND_EVENTS = 1 << 10,     /* it picks events, so that those three join its filter */
-  WEFT_COMMAND_FOLDS = 1 << 11,      /* it takes --format folded */
-  WEFT_COMMAND_STATEMENT = 1 << 14,  /* one comes before the traces */
-  WEFT_COMMAND_DATABASE = 1 << 15,   /* -o may name one */
-  WEFT_COMMAND_OWN_OUTPUT = 1 << 20, /* it writes to -o itself, and no table */
-  WEFT_COMMAND_CLOCKS = 1 << 21,     /* it changes them, and then checks them itself */
+  WEFT_COMMAND_EVENTS = 1 << 9,      /* it picks events, so that the scope joins its filter */
+  WEFT_COMMAND_FOLDS = 1 << 10,      /* it takes --format folded */
+  WEFT_COMMAND_STATEMENT = 1 << 11,  /* SQL comes before the traces */
+  WEFT_COMMAND_DATABASE = 1 << 12,   /* -o may name an SQLite file */
+  WEFT_COMMAND_OWN_OUTPUT = 1 << 13, /* it writes to -o itself, and no table */
+  WEFT_COMMAND_CLOCKS = 1 << 14,     /* it changes them, and then checks them itself */
 } WeftCommandFlags;
 
 typedef struct _WeftCli WeftCli;

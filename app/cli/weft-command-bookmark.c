@@ -51,21 +51,19 @@ static gboolean
 read_bookmark (WeftCli *cli, WeftBookmark *wanted, GError **error)
 {
   const WeftArguments *given = &cli->arguments;
-  gint64 number = -1;
+  const WeftLaneKey *cpu = weft_scope_get_cpu (&cli->scope);
 
   if (cli->live != NULL)
     return weft_cli_refuse (error,
                             _ ("Bookmarks are kept beside a trace on disk; use --save first"));
   if (given->at != NULL && (given->from != NULL || given->to != NULL))
     return weft_cli_refuse (error, _ ("Give either --at, or --from and --to"));
-  if (given->cpu != NULL
-      && !weft_cli_parse_number ("--cpu", given->cpu, 0, WEFT_MAX_CPUS, &number, error))
-    return FALSE;
+
   *wanted = (WeftBookmark){
     .name = name,
     .note = note,
     .range = given->at != NULL ? (WeftRange){ cli->at, cli->at } : cli->scope.range,
-    .cpu = (int) number,
+    .cpu = cpu != NULL ? (int) cpu->id : -1,
     .tid = given->tid != NULL ? cli->tid : -1,
     .color = color,
     .event = event,
@@ -74,8 +72,8 @@ read_bookmark (WeftCli *cli, WeftBookmark *wanted, GError **error)
   return TRUE;
 }
 
-static WeftBookmarks *
-open_bookmarks (WeftCli *cli)
+WeftBookmarks *
+weft_cli_open_bookmarks (WeftCli *cli)
 {
   WeftBookmarks *bookmarks = weft_bookmarks_open (cli->trace, WEFT_BOOKMARKS_DEFAULT);
   g_autoptr (WeftBookmarkList) list = weft_bookmarks_get_list (bookmarks);
@@ -103,7 +101,7 @@ matches (const WeftCli *cli, const WeftBookmark *bookmark, const WeftBookmark *w
 static gboolean
 run_list (WeftCli *cli, GError **error)
 {
-  g_autoptr (WeftBookmarks) bookmarks = open_bookmarks (cli);
+  g_autoptr (WeftBookmarks) bookmarks = weft_cli_open_bookmarks (cli);
   g_autoptr (WeftBookmarkList) list = weft_bookmarks_get_list (bookmarks);
   g_autoptr (GArray) rows = g_array_new (FALSE, FALSE, sizeof (WeftBookmark));
   WeftBookmark wanted;
@@ -169,7 +167,7 @@ run_add (WeftCli *cli, GError **error)
     return FALSE;
   bookmark.name = valid_name;
   bookmark.note = valid_note;
-  bookmarks = open_bookmarks (cli);
+  bookmarks = weft_cli_open_bookmarks (cli);
   if (weft_bookmarks_add (bookmarks, &bookmark, error) == 0)
     return FALSE;
 
@@ -234,7 +232,7 @@ change (WeftCli *cli, WeftBookmark *bookmark, GError **error)
 static gboolean
 run_edit (WeftCli *cli, GError **error)
 {
-  g_autoptr (WeftBookmarks) bookmarks = open_bookmarks (cli);
+  g_autoptr (WeftBookmarks) bookmarks = weft_cli_open_bookmarks (cli);
   g_autoptr (WeftBookmarkList) list = weft_bookmarks_get_list (bookmarks);
   WeftBookmark wanted, bookmark;
   guint n_found = 0;
@@ -267,7 +265,7 @@ static gboolean
 run_remove (WeftCli *cli, GError **error)
 {
   const WeftArguments *given = &cli->arguments;
-  g_autoptr (WeftBookmarks) bookmarks = open_bookmarks (cli);
+  g_autoptr (WeftBookmarks) bookmarks = weft_cli_open_bookmarks (cli);
   g_autoptr (WeftBookmarkList) list = weft_bookmarks_get_list (bookmarks);
   WeftBookmark wanted;
   gboolean found = FALSE;

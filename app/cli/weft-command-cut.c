@@ -8,7 +8,7 @@
 static gboolean
 run_cut (WeftCli *cli, GError **error)
 {
-  g_autoptr (WeftBookmarks) store = weft_bookmarks_open (cli->trace, WEFT_BOOKMARKS_DEFAULT);
+  g_autoptr (WeftBookmarks) store = weft_cli_open_bookmarks (cli);
   g_autoptr (WeftBookmarkList) bookmarks = weft_bookmarks_get_list (store);
   WeftCutOptions options = { cli->scope.range, cli->scope.filter, bookmarks, cli->diagnostics };
   const char *path = cli->arguments.output;
@@ -25,8 +25,6 @@ run_cut (WeftCli *cli, GError **error)
   if (!weft_cut_write (cli->index, &options, path, &result, &progress, error))
     return FALSE;
   weft_console_end_progress ();
-  for (char **warning = bookmarks->warnings; *warning != NULL; warning++)
-    weft_console_warn ("%s", *warning);
   if (result.lacks_states)
     weft_console_warn (_ ("the filter leaves out some of the scheduler’s events, so the cut has no "
                           "thread states"));

@@ -4,7 +4,6 @@
 #include "core/analysis/profile/weft-profile-reports.h"
 #include "weft-cli-analysis.h"
 #include "weft-commands.h"
-#include "weft-console.h"
 
 static char *kind;
 static char *name;
@@ -12,17 +11,11 @@ static char *name;
 static gboolean
 write_folded (WeftCli *cli, const WeftQuestion *question, GError **error)
 {
-  WeftProgress progress = weft_cli_begin_work (cli, _ ("Measuring"));
-  g_autoptr (WeftReport) report = weft_ask (question, &progress, error);
+  g_autoptr (WeftReport) report = weft_cli_measure (cli, question, error);
 
-  weft_console_end_progress ();
-  if (report == NULL)
-    return FALSE;
-  for (guint i = 0; i < report->notes->len; i++)
-    weft_console_say (report->notes->pdata[i]);
-  cli->catalog = weft_index_dup_catalog (cli->index);
-  weft_profile_write_folded (weft_report_get_profile (report), cli->limit, cli->output);
-  return TRUE;
+  if (report != NULL)
+    weft_profile_write_folded (weft_report_get_profile (report), cli->limit, cli->output);
+  return report != NULL;
 }
 
 static gboolean

@@ -4,12 +4,11 @@
 
 #include "core/base/weft-extension.h"
 #include "core/share/weft-html-report.h"
-#include "weft-console.h"
 
 static gboolean
 run_report (WeftCli *cli, GError **error)
 {
-  g_autoptr (WeftBookmarks) store = weft_bookmarks_open (cli->trace, WEFT_BOOKMARKS_DEFAULT);
+  g_autoptr (WeftBookmarks) store = weft_cli_open_bookmarks (cli);
   g_autoptr (WeftBookmarkList) bookmarks = weft_bookmarks_get_list (store);
   const char *path = cli->arguments.output;
   g_autoptr (WeftOutput) output = NULL;
@@ -18,8 +17,6 @@ run_report (WeftCli *cli, GError **error)
   if (path != NULL && !weft_extension_check (path, NULL))
     return weft_cli_refuse (error, _ ("A report is an HTML page; end its name in .html"));
   output = weft_output_open (path, error);
-  for (char **warning = bookmarks->warnings; *warning != NULL; warning++)
-    weft_console_warn ("%s", *warning);
   if (output == NULL || !weft_cli_build_index (cli, error))
     return FALSE;
   progress = weft_cli_begin_work (cli, _ ("Writing the report"));

@@ -6,25 +6,13 @@
 #include "core/analysis/weft-state-report.h"
 #include "core/analysis/weft-statistics.h"
 #include "weft-cli-analysis.h"
-
-/* Builds the index, and fails if no thread has the id that --tid names. */
-static gboolean
-prepare (WeftCli *cli, GError **error)
-{
-  if (!weft_cli_build_index (cli, error))
-    return FALSE;
-  for (guint i = 0; cli->arguments.tid != NULL && i < cli->catalog->threads->len; i++)
-    if (weft_catalog_thread (cli->catalog, i)->tid == cli->tid)
-      return TRUE;
-  return cli->arguments.tid == NULL
-         || weft_cli_refuse (error, _ ("No thread has the id %s; “weft-cli threads” lists them"),
-                             cli->arguments.tid);
-}
+#include "weft-cli-gate.h"
 
 static gboolean
 run_threads (WeftCli *cli, GError **error)
 {
-  return prepare (cli, error) && weft_cli_ask (cli, weft_topic_threads, NULL, error);
+  return weft_cli_build_index (cli, error) && weft_cli_check_tid (cli, error)
+         && weft_cli_ask (cli, weft_topic_threads, NULL, error);
 }
 
 const WeftCommand weft_command_threads = {
@@ -57,7 +45,8 @@ const WeftCommand weft_command_cpus = {
 static gboolean
 run_states (WeftCli *cli, GError **error)
 {
-  return prepare (cli, error) && weft_cli_ask (cli, weft_topic_states, NULL, error);
+  return weft_cli_build_index (cli, error) && weft_cli_check_tid (cli, error)
+         && weft_cli_ask (cli, weft_topic_states, NULL, error);
 }
 
 const WeftCommand weft_command_states = {

@@ -1,6 +1,7 @@
 /* The commands of weft-cli. main.c lists them. */
 #pragma once
 
+#include "core/bookmarks/weft-bookmarks.h"
 #include "weft-cli.h"
 
 extern const WeftCommand weft_command_info;
@@ -35,3 +36,5 @@ gboolean weft_write_diagnostics (const GArray *list,
                                  WeftOutput *output,
                                  WeftTableStyle style,
                                  GError **error);
+/* Warns of what is wrong with their files. */
+WeftBookmarks *weft_cli_open_bookmarks (WeftCli *cli);
