@@ -275,12 +275,3 @@ weft_cache_dir_clear (void)
 {
   return shrink_to (0);
 }
-
-guint64
-weft_cache_dir_measure (void)
-{
-  guint64 total;
-
-  g_array_unref (list_entries (&total));
-  return total;
-}

@@ -26,7 +26,6 @@ guint64 weft_cache_dir_get_limit (const char *variable);
 void weft_cache_dir_trim (void);
 /* Drops every entry that is not held. Returns the bytes freed. */
 guint64 weft_cache_dir_clear (void);
-guint64 weft_cache_dir_measure (void);
 
 /* Removes a file or a whole folder, without following links. */
 void weft_remove_tree (const char *path);

@@ -85,8 +85,8 @@ weft_bookmark_list_find (const WeftBookmarkList *self, guint64 id)
   return NULL;
 }
 
-gboolean
-weft_bookmark_equal (const WeftBookmark *a, const WeftBookmark *b)
+static gboolean
+bookmarks_equal (const WeftBookmark *a, const WeftBookmark *b)
 {
   return a->id == b->id && compare_ranges (a, b, NULL) == 0 && a->cpu == b->cpu && a->tid == b->tid
          && g_str_equal (a->name, b->name) && g_str_equal (a->note, b->note)
@@ -101,7 +101,7 @@ weft_bookmark_list_equal (const WeftBookmarkList *a, const WeftBookmarkList *b)
       || !g_strv_equal ((const char *const *) a->warnings, (const char *const *) b->warnings))
     return FALSE;
   for (guint i = 0; i < a->length; i++)
-    if (!weft_bookmark_equal (&a->items[i], &b->items[i]))
+    if (!bookmarks_equal (&a->items[i], &b->items[i]))
       return FALSE;
   return TRUE;
 }

@@ -29,7 +29,6 @@ typedef struct
 /* A copy that owns its strings, for handing a change to a worker. */
 WeftBookmark *weft_bookmark_copy (const WeftBookmark *self);
 void weft_bookmark_free (WeftBookmark *self);
-gboolean weft_bookmark_equal (const WeftBookmark *a, const WeftBookmark *b);
 
 /* The bookmarks at one moment. A list never changes, and owns all that it points to. */
 typedef struct

@@ -220,11 +220,11 @@ any_type_below (const WeftFieldPath *self,
          && any_type_below (self, depth + 1, weft_type_member (type, member)->type, func, data);
 }
 
-gboolean
-weft_field_path_any_type (const WeftFieldPath *self,
-                          const WeftEventClass *class,
-                          WeftTypeFunc func,
-                          gconstpointer data)
+static gboolean
+any_type (const WeftFieldPath *self,
+          const WeftEventClass *class,
+          WeftTypeFunc func,
+          gconstpointer data)
 {
   if (self->origin == WEFT_ORIGIN_LOG_LEVEL)
     return class->log_level >= 0 && func (weft_log_level_get_type (), data);
@@ -248,7 +248,7 @@ weft_field_path_any_type_in_trace (const WeftFieldPath *self,
       const GPtrArray *classes = weft_trace_source (trace, s)->schema->event_classes;
 
       for (guint i = 0; i < classes->len; i++)
-        if (weft_field_path_any_type (self, g_ptr_array_index (classes, i), func, data))
+        if (any_type (self, g_ptr_array_index (classes, i), func, data))
           return TRUE;
     }
   return FALSE;
@@ -265,7 +265,7 @@ weft_field_path_fits (const WeftFieldPath *self, const WeftEventClass *class)
 {
   g_return_val_if_fail (self != NULL, FALSE);
 
-  return weft_field_path_any_type (self, class, accept_any, NULL);
+  return any_type (self, class, accept_any, NULL);
 }
 
 gboolean

@@ -43,13 +43,9 @@ const WeftValue *weft_field_path_resolve (const WeftFieldPath *self, const WeftF
 /* Whether events of `class`, or any of `trace`, can have it. */
 gboolean weft_field_path_fits (const WeftFieldPath *self, const WeftEventClass *class);
 gboolean weft_field_path_exists (const WeftFieldPath *self, const WeftTrace *trace);
-/* Whether `func` gives TRUE for any of the types that it can have in events of `class`, or of any
- * class of `trace`. Variants and optionals stand for their options. */
+/* Whether `func` gives TRUE for any of the types that it can have in an event of `trace`.
+ * Variants and optionals stand for their options. */
 typedef gboolean (*WeftTypeFunc) (const WeftType *type, gconstpointer data);
-gboolean weft_field_path_any_type (const WeftFieldPath *self,
-                                   const WeftEventClass *class,
-                                   WeftTypeFunc func,
-                                   gconstpointer data);
 gboolean weft_field_path_any_type_in_trace (const WeftFieldPath *self,
                                             const WeftTrace *trace,
                                             WeftTypeFunc func,

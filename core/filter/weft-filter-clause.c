@@ -44,16 +44,6 @@ weft_filter_clause_for_text (const char *name, const char *text, gssize length)
   return g_strdup_printf ("%s == %s", name, quoted);
 }
 
-char *
-weft_filter_clause_for_time (WeftTime time)
-{
-  /* With a unit, this means the same on an axis that counts events. */
-  return time >= 0
-             ? g_strdup_printf ("time == %" G_GINT64_FORMAT "ns", time)
-             : g_strdup_printf ("time == -%" G_GINT64_FORMAT ".%09d", -time / WEFT_NS_PER_SECOND,
-                                (int) (-time % WEFT_NS_PER_SECOND));
-}
-
 /* The label that stands for this value and no other, or NULL. */
 static const char *
 find_exact_label (const WeftValue *value)

@@ -29,7 +29,6 @@ char *weft_filter_quote (const char *text, gssize length);
 /* Clauses that match exactly this value of `name`, a built-in name or a field path. */
 char *weft_filter_clause_for_integer (const char *name, gint64 value);
 char *weft_filter_clause_for_text (const char *name, const char *text, gssize length);
-char *weft_filter_clause_for_time (WeftTime time);
 /* For `value`, which is within `fields`; a container gives clauses for its first values. NULL if
  * there is nothing to compare, as in an empty array. */
 char *weft_filter_clause_for_value (const WeftFields *fields, const WeftValue *value);

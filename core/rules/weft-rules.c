@@ -205,8 +205,8 @@ weft_rules_parse (const char *text, const char *name, GError **error)
   return NULL;
 }
 
-WeftRules *
-weft_rules_read (const char *path, GError **error)
+static WeftRules *
+read_rules (const char *path, GError **error)
 {
   g_autofree char *name = g_filename_display_name (path);
   g_autoptr (GError) cause = NULL;
@@ -318,7 +318,7 @@ weft_rules_load (const WeftTrace *trace, const char *path, WeftRules **rules, GE
     path = g_file_test (*place, G_FILE_TEST_EXISTS) ? *place : NULL;
   if (path == NULL)
     return TRUE;
-  if ((*rules = weft_rules_read (path, error)) != NULL && !weft_rules_check (*rules, trace, error))
+  if ((*rules = read_rules (path, error)) != NULL && !weft_rules_check (*rules, trace, error))
     g_clear_pointer (rules, weft_rules_unref);
   if (*rules != NULL)
     (*rules)->chosen_path = g_strdup (chosen_path);

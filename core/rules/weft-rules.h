@@ -54,9 +54,8 @@ struct _WeftRules
   GStringChunk *strings;
 };
 
-/* These three fail with WEFT_ERROR_USAGE, and a message that starts with the file and line. */
+/* These two fail with WEFT_ERROR_USAGE, and a message that starts with the file and line. */
 WeftRules *weft_rules_parse (const char *text, const char *name, GError **error);
-WeftRules *weft_rules_read (const char *path, GError **error);
 /* Fails if a rule names an event or a field that the trace does not declare. */
 gboolean weft_rules_check (const WeftRules *self, const WeftTrace *trace, GError **error);
 WeftRules *weft_rules_ref (WeftRules *self);

@@ -96,7 +96,7 @@ test_reuse (void)
   g_autofree char *path = NULL;
   ino_t inode;
 
-  g_assert_cmpuint (weft_cache_dir_measure (), ==, 0);
+  g_assert_cmpuint (weft_cache_dir_clear (), ==, 0);
   path = fill_cache (scenario);
   inode = stat_file (path).st_ino;
   g_assert_cmpuint (build_fingerprint (scenario, &cached), ==, expected);

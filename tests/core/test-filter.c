@@ -102,11 +102,8 @@ test_clause_keeps_only_its_value (Fixture *self, gconstpointer data)
 static void
 test_narrowing (Fixture *self, gconstpointer data)
 {
-  g_autofree char *at_time = weft_filter_clause_for_time (1000);
-
   assert_keeps (self, weft_filter_keep_only ("value == 1 or value == 2", "value > 1"), "2 ");
   assert_keeps (self, weft_filter_keep_only (" ", "value > 4"), "5 ");
-  assert_keeps (self, weft_filter_keep_only ("value > 4", at_time), "5 ");
   assert_keeps (self, weft_filter_exclude ("value > 2", "value == 4 || value == 5"), "3 ");
   assert_keeps (self, weft_filter_exclude ("value > 3", "next_tid == 1"), "4 5 ");
   assert_keeps (self, g_strdup ("été"), "2 ");
