@@ -1,4 +1,5 @@
 core_sources += files(
+  'weft-ctf-describe.c',
   'weft-ctf-fields.c',
   'weft-ctf-writer.c',
   'weft-cut-files.c',

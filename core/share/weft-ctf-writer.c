@@ -1,6 +1,4 @@
 /* Each packet of the original becomes one packet, so that losses stay where they were. */
-#include "core/share/weft-ctf-writer.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
@@ -8,44 +6,19 @@
 #include "core/base/weft-limits.h"
 #include "core/base/weft-parallel.h"
 #include "core/base/weft-text.h"
-#include "core/index/weft-index-private.h"
 #include "core/schema/weft-cut-env.h"
-#include "core/share/weft-ctf-fields.h"
+#include "core/share/weft-ctf-writer-private.h"
 #include "core/share/weft-cut-files.h"
 
 #define CTF_MAGIC 0xc1fc1fc1
 #define BUFFER_BYTES (256 * 1024)
 
-/* What is written for the streams of one class, besides the events' own fields. */
-typedef struct
-{
-  gboolean has_cpu;
-  gboolean adds_thread; /* without all switches, nothing else would tell who logged an event */
-  WeftType extras;      /* the tracer's own members of the packet context */
-} Layout;
-
-typedef struct
-{
-  WeftCtfWriting *writing;
-  const WeftSource *source;
-  const WeftDialect *dialect;
-  WeftCtfFields *fields;
-  Layout *layouts; /* by stream class */
-  GPtrArray *streams;
-  GPtrArray *paths;      /* of their files */
-  GPtrArray *runners;    /* for each, the value for WEFT_ENV_RUNNER; or NULL */
-  gint64 origin_seconds; /* of the clock, which cannot go below zero */
-  const char *opening;   /* or NULL */
-  int lacks_states;      /* atomic */
-  int error_number;      /* atomic */
-} Writer;
-
 /* One stream's file. */
 typedef struct
 {
-  Writer *writer;
+  WeftCtfWriter *writer;
   const WeftStream *stream;
-  const Layout *layout;
+  const WeftCtfLayout *layout;
   WeftCursor *cursor;
   WeftInspector *inspector;
   WeftFields *packet_fields;
@@ -62,7 +35,7 @@ typedef struct
 } Output;
 
 static gboolean
-has_failed (Writer *self)
+has_failed (WeftCtfWriter *self)
 {
   return g_atomic_int_get (&self->error_number) != 0
          || weft_progress_is_cancelled (self->writing->progress);
@@ -212,15 +185,6 @@ on_gap (guint packet, WeftTime order, gpointer data)
   ((Output *) data)->has_gap = TRUE;
 }
 
-/* States are then read as from a trace that was recorded without these events. */
-static gboolean
-is_declared (const WeftCtfWriting *writing, const WeftSource *source, const WeftEventClass *class)
-{
-  return writing->filter == NULL
-         || weft_index_get_dialect (writing->index, source)->events[class->index].reading == NULL
-         || weft_filter_wants_class (writing->filter, source, class);
-}
-
 gboolean
 weft_ctf_drops_states (const WeftCtfWriting *writing)
 {
@@ -229,7 +193,7 @@ weft_ctf_drops_states (const WeftCtfWriting *writing)
       const WeftSource *source = weft_trace_source (writing->trace, i);
 
       for (guint j = 0; j < source->schema->event_classes->len; j++)
-        if (!is_declared (writing, source, source->schema->event_classes->pdata[j]))
+        if (!weft_ctf_declares (writing, source, source->schema->event_classes->pdata[j]))
           return TRUE;
     }
   return FALSE;
@@ -238,14 +202,14 @@ weft_ctf_drops_states (const WeftCtfWriting *writing)
 static gboolean
 is_wanted (Output *self, const WeftEvent *event)
 {
-  Writer *writer = self->writer;
+  WeftCtfWriter *writer = self->writer;
 
   if (writer->writing->filter == NULL
       || weft_filter_matches (writer->writing->filter, self->inspector, event))
     return TRUE;
   if (!g_atomic_int_get (&writer->lacks_states)
       && writer->dialect->events[event->class->index].reading != NULL
-      && is_declared (writer->writing, writer->source, event->class))
+      && weft_ctf_declares (writer->writing, writer->source, event->class))
     g_atomic_int_set (&writer->lacks_states, TRUE);
   return FALSE;
 }
@@ -343,7 +307,7 @@ write_packets (Output *self)
 }
 
 static char *
-describe_runner (const Writer *self, const WeftStream *stream)
+describe_runner (const WeftCtfWriter *self, const WeftStream *stream)
 {
   WeftTime time = self->writing->range.begin;
   g_autoptr (WeftSwitchFinder) finder = weft_switch_finder_new (stream, self->dialect);
@@ -357,7 +321,7 @@ describe_runner (const Writer *self, const WeftStream *stream)
 static void
 write_stream (guint index, gpointer data)
 {
-  Writer *self = data;
+  WeftCtfWriter *self = data;
   const WeftStream *stream = g_ptr_array_index (self->streams, index);
   g_autoptr (WeftCursor) cursor = weft_cursor_new (self->writing->diagnostics, BUFFER_BYTES);
   g_autoptr (WeftInspector) inspector = weft_inspector_new (self->writing->index);
@@ -377,180 +341,6 @@ write_stream (guint index, gpointer data)
     self->runners->pdata[index] = describe_runner (self, stream);
 }
 
-/* `value` may be NULL. */
-static void
-put_env (GString *out, const char *key, const char *value)
-{
-  g_autofree char *identifier = weft_ctf_make_identifier (key);
-
-  if (value == NULL)
-    return;
-  g_string_append_printf (out, "%s = ", identifier);
-  if (g_ascii_string_to_signed (value, 10, 0, G_MAXINT64, NULL, NULL)
-      && (value[0] > '0' || g_str_equal (value, "0")))
-    g_string_append (out, value);
-  else
-    weft_ctf_put_quoted (out, value);
-  g_string_append (out, ";\n");
-}
-
-static void
-add_name (gpointer tid, gpointer name, gpointer lines)
-{
-  g_autofree char *line = g_strdelimit (g_strdup (name), "\n", ' ');
-
-  g_string_append_printf (lines, "%d %s\n", GPOINTER_TO_INT (tid), line);
-}
-
-static void
-describe_state (const Writer *self, GString *out)
-{
-  g_autoptr (GString) names = g_string_new (NULL);
-
-  if (self->source->thread_names != NULL)
-    g_hash_table_foreach (self->source->thread_names, add_name, names);
-  put_env (out, WEFT_ENV_NAMES, names->len > 0 ? names->str : NULL);
-  put_env (out, WEFT_ENV_OPENING, self->lacks_states ? NULL : self->opening);
-  for (guint i = 0; i < self->streams->len; i++)
-    {
-      const WeftStream *stream = g_ptr_array_index (self->streams, i);
-      g_autofree char *key = g_strdup_printf (WEFT_ENV_RUNNER "%d", MAX (stream->cpu, 0));
-      g_autofree char *line = g_strconcat ("\n", key, " = ", NULL);
-
-      /* Two channels may both have a CPU's switches. */
-      if (self->runners->pdata[i] != NULL && strstr (out->str, line) == NULL)
-        put_env (out, key, self->runners->pdata[i]);
-    }
-}
-
-static void
-describe_env (const Writer *self, GString *out)
-{
-  const WeftSchema *schema = self->source->schema;
-
-  g_string_append (out, "env {\n");
-  for (guint i = 0; i < schema->env->len; i++)
-    {
-      const WeftEnvEntry *entry = &g_array_index (schema->env, WeftEnvEntry, i);
-
-      if (!g_str_has_prefix (entry->key, WEFT_ENV_STATE))
-        put_env (out, entry->key, entry->value);
-    }
-  if (weft_schema_get_env (schema, WEFT_ENV_CUT_FROM) == NULL)
-    put_env (out, WEFT_ENV_CUT_FROM, schema->format);
-  if (self->lacks_states && weft_schema_get_env (schema, WEFT_ENV_THINNED_BY) == NULL)
-    put_env (out, WEFT_ENV_THINNED_BY, weft_filter_get_text (self->writing->filter));
-  describe_state (self, out);
-  g_string_append (out, "};\n\n");
-}
-
-static void
-describe_scope (const Writer *self, GString *out, const char *name, const WeftType *type)
-{
-  if (weft_type_n_members (type) == 0)
-    return;
-  g_string_append_printf (out, "%s := struct {\n", name);
-  weft_ctf_fields_declare (self->fields, out, type, NULL);
-  g_string_append (out, "};\n");
-}
-
-static void
-describe_stream (const Writer *self, GString *out, const WeftStreamClass *class)
-{
-  static const char *const packet_names[] = { "timestamp_begin", "timestamp_end",
-                                              "packet_size",     "content_size",
-                                              "packet_seq_num",  "events_discarded",
-                                              "cpu_id",          NULL };
-  const Layout *layout = &self->layouts[class->index];
-  gboolean has_time = self->writing->trace->has_time;
-
-  g_string_append_printf (out,
-                          "stream {\nid = %u;\npacket.context := struct {\n%s"
-                          "uint64_t content_size;\nuint64_t packet_size;\n"
-                          "uint64_t packet_seq_num;\nuint64_t events_discarded;\n%s",
-                          class->index,
-                          has_time ? "time_t timestamp_begin;\ntime_t timestamp_end;\n" : "",
-                          layout->has_cpu ? "uint32_t cpu_id;\n" : "");
-  weft_ctf_fields_declare (self->fields, out, &layout->extras, packet_names);
-  g_string_append_printf (out, "};\nevent.header := struct {\nuint32_t id;\n%s};\n",
-                          has_time ? "time_t timestamp;\n" : "");
-  if (layout->adds_thread)
-    {
-      g_string_append (out, "event.context := struct {\n"
-                            "integer { size = 64; align = 8; signed = 1; } _tid;\n"
-                            "string _procname;\n");
-      weft_ctf_fields_declare (self->fields, out, class->event_context,
-                               (const char *const[]){ "tid", "procname", NULL });
-      g_string_append (out, "};\n");
-    }
-  else
-    describe_scope (self, out, "event.context", class->event_context);
-  g_string_append (out, "};\n\n");
-}
-
-/* babeltrace2 2.0.4 aborts on a sequence or a variant in an event's own context. */
-static void
-describe_joined_scopes (const Writer *self, GString *out, const WeftEventClass *class)
-{
-  g_autoptr (GPtrArray) taken = g_ptr_array_new ();
-
-  for (guint i = 0; i < weft_type_n_members (class->payload); i++)
-    if (weft_type_member (class->payload, i)->name != NULL)
-      g_ptr_array_add (taken, (char *) weft_type_member (class->payload, i)->name);
-  g_ptr_array_add (taken, NULL);
-  g_string_append (out, "fields := struct {\n");
-  weft_ctf_fields_declare (self->fields, out, class->context, (const char *const *) taken->pdata);
-  weft_ctf_fields_declare (self->fields, out, class->payload, NULL);
-  g_string_append (out, "};\n");
-}
-
-static void
-describe_event (const Writer *self, GString *out, const WeftEventClass *class)
-{
-  g_string_append (out, "event {\nname = ");
-  weft_ctf_put_quoted (out, class->name);
-  g_string_append_printf (out, ";\nid = %u;\nstream_id = %u;\n", class->index + 1,
-                          class->stream_class->index);
-  if (class->log_level >= 0)
-    g_string_append_printf (out, "loglevel = %d;\n", class->log_level);
-  if (weft_ctf_type_has_references (class->context))
-    describe_joined_scopes (self, out, class);
-  else
-    {
-      describe_scope (self, out, "context", class->context);
-      describe_scope (self, out, "fields", class->payload);
-    }
-  g_string_append (out, "};\n\n");
-}
-
-static GString *
-describe (const Writer *self)
-{
-  const WeftSchema *schema = self->source->schema;
-  GString *out = g_string_new ("/* CTF 1.8 */\n\n"
-                               "typealias integer { size = 32; align = 8; } := uint32_t;\n"
-                               "typealias integer { size = 64; align = 8; } := uint64_t;\n\n"
-                               "trace {\nmajor = 1;\nminor = 8;\nbyte_order = le;\n"
-                               "packet.header := struct {\nuint32_t magic;\nuint32_t stream_id;\n"
-                               "uint32_t stream_instance_id;\n};\n};\n\n");
-
-  describe_env (self, out);
-  if (self->writing->trace->has_time)
-    g_string_append_printf (
-        out,
-        "clock {\nname = axis;\nuuid = \"%s\";\nfreq = 1000000000;\n"
-        "offset_s = %" G_GINT64_FORMAT ";\nabsolute = %s;\n};\n\n"
-        "typealias integer { size = 64; align = 8; map = clock.axis.value; } := time_t;\n\n",
-        self->writing->clock_uuid, self->origin_seconds,
-        self->writing->trace->has_wall_clock ? "true" : "false");
-  for (guint i = 0; i < schema->stream_classes->len; i++)
-    describe_stream (self, out, g_ptr_array_index (schema->stream_classes, i));
-  for (guint i = 0; i < schema->event_classes->len; i++)
-    if (is_declared (self->writing, self->source, g_ptr_array_index (schema->event_classes, i)))
-      describe_event (self, out, g_ptr_array_index (schema->event_classes, i));
-  return out;
-}
-
 static gboolean
 has_switches (const WeftCtfWriting *writing, guint machine)
 {
@@ -567,10 +357,10 @@ has_switches (const WeftCtfWriting *writing, guint machine)
   return FALSE;
 }
 
-static Layout
-make_layout (const Writer *self, const WeftStreamClass *class)
+static WeftCtfLayout
+make_layout (const WeftCtfWriter *self, const WeftStreamClass *class)
 {
-  Layout layout = { .extras = { .kind = WEFT_TYPE_STRUCT } };
+  WeftCtfLayout layout = { .extras = { .kind = WEFT_TYPE_STRUCT } };
 
   layout.adds_thread =
       self->writing->filter != NULL && has_switches (self->writing, self->source->machine);
@@ -593,7 +383,7 @@ make_layout (const Writer *self, const WeftStreamClass *class)
 }
 
 static void
-choose_streams (Writer *self, const char *folder)
+choose_streams (WeftCtfWriter *self, const char *folder)
 {
   const WeftCtfWriting *writing = self->writing;
   g_autoptr (GHashTable) names = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
@@ -624,20 +414,21 @@ weft_ctf_write (WeftCtfWriting *writing,
                 GError **error)
 {
   const GPtrArray *classes = source->schema->stream_classes;
-  g_autofree Layout *layouts = g_new (Layout, classes->len);
+  g_autofree WeftCtfLayout *layouts = g_new (WeftCtfLayout, classes->len);
   g_autoptr (GPtrArray) streams = g_ptr_array_new ();
   g_autoptr (GPtrArray) paths = g_ptr_array_new_with_free_func (g_free);
   g_autoptr (GPtrArray) runners = g_ptr_array_new_with_free_func (g_free);
   g_autoptr (GString) metadata = NULL;
-  Writer self = { writing,
-                  source,
-                  weft_index_get_dialect (writing->index, source),
-                  weft_ctf_fields_new (),
-                  layouts,
-                  streams,
-                  paths,
-                  runners,
-                  writing->range.begin > 0 ? 0 : writing->range.begin / WEFT_NS_PER_SECOND - 1 };
+  WeftCtfWriter self = { writing,
+                         source,
+                         weft_index_get_dialect (writing->index, source),
+                         weft_ctf_fields_new (),
+                         layouts,
+                         streams,
+                         paths,
+                         runners,
+                         writing->range.begin > 0 ? 0
+                                                  : writing->range.begin / WEFT_NS_PER_SECOND - 1 };
 
   for (guint i = 0; i < classes->len; i++)
     layouts[i] = make_layout (&self, g_ptr_array_index (classes, i));
@@ -646,9 +437,9 @@ weft_ctf_write (WeftCtfWriting *writing,
     self.opening = weft_schema_get_env (source->schema, WEFT_ENV_OPENING);
   else if (self.dialect->tracer != NULL || writing->index->options.rules != NULL)
     self.opening = g_ptr_array_index (writing->openings, source->machine);
-  g_string_free (describe (&self), TRUE);
+  g_string_free (weft_ctf_describe (&self), TRUE);
   weft_parallel_for (streams->len, weft_index_get_jobs (writing->index), write_stream, &self);
-  metadata = describe (&self);
+  metadata = weft_ctf_describe (&self);
   writing->lacks_states |= self.lacks_states;
 
   for (guint i = 0; i < classes->len; i++)

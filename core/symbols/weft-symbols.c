@@ -1,54 +1,17 @@
-#include "core/symbols/weft-symbols.h"
-
+/* Turns an address in memory into one in the chosen file, and says why where that fails. */
 #include <glib/gi18n-lib.h>
 
 #include "core/base/weft-error.h"
-#include "core/symbols/weft-symbol-file.h"
+#include "core/symbols/weft-symbols-private.h"
 #include "core/trace/weft-info.h"
 
 #define MAX_OPEN_FILES 32
-#define KERNEL_PATH "[kernel.kallsyms]"
-
-/* A file or a folder to look in. */
-typedef struct
-{
-  char *path;
-  gboolean is_folder;
-  gboolean is_from_user;
-  gboolean has_served;
-  const char *refusal; /* why it has not; or NULL */
-} Place;
-
-/* What names the addresses of one program. */
-typedef struct
-{
-  WeftMapping mapping;  /* only its path, its build id and who saw it count */
-  WeftSymbolFile *file; /* or NULL */
-  Place *place;         /* of the file; or NULL */
-  const char *refusal;  /* of the first file that nearly fitted; or NULL */
-} Choice;
 
 typedef struct
 {
   WeftSymbolFile *file;
   guint64 address;
 } Origin;
-
-struct _WeftSymbols
-{
-  GAsyncQueue *added; /* places that the lock has not seen yet */
-  gboolean is_from_this_host;
-  gboolean is_from_lttng_ust;
-
-  GMutex mutex;
-  WeftTrace *trace; /* until its folders are among the places */
-  GPtrArray *places;
-  GHashTable *files; /* by path */
-  GHashTable *choices;
-  GHashTable *origins; /* for each name that was found, a set of Origin */
-  GQueue open;         /* files that lines were read from, the latest first */
-  GStringChunk *strings;
-};
 
 gboolean
 weft_symbols_check_path (const char *path, GError **error)
@@ -72,7 +35,7 @@ weft_symbols_check_path (const char *path, GError **error)
 static void
 free_place (gpointer data)
 {
-  g_free (((Place *) data)->path);
+  g_free (((WeftSymbolPlace *) data)->path);
   g_free (data);
 }
 
@@ -95,17 +58,18 @@ choices_equal (gconstpointer a, gconstpointer b)
 static void
 free_choice (gpointer data)
 {
-  Choice *choice = data;
+  WeftSymbolChoice *choice = data;
 
   g_clear_pointer (&choice->mapping.build_id, g_bytes_unref);
   g_free (choice->mapping.path);
   g_free (choice);
 }
 
-static Place *
+static WeftSymbolPlace *
 new_place (const char *path, gboolean is_from_user)
 {
-  return g_memdup2 (&(Place){ g_strdup (path), !is_from_user, is_from_user }, sizeof (Place));
+  return g_memdup2 (&(WeftSymbolPlace){ g_strdup (path), !is_from_user, is_from_user },
+                    sizeof (WeftSymbolPlace));
 }
 
 WeftSymbols *
@@ -167,7 +131,7 @@ lock (WeftSymbols *self)
   GMutexLocker *locker = g_mutex_locker_new (&self->mutex);
   g_autoptr (WeftTrace) trace = g_steal_pointer (&self->trace);
   g_auto (GStrv) folders = trace != NULL ? weft_info_list_paths (trace, "symbols") : NULL;
-  Place *place;
+  WeftSymbolPlace *place;
 
   for (guint i = 0; folders != NULL && folders[i] != NULL; i++)
     g_ptr_array_add (self->places, new_place (folders[i], FALSE));
@@ -179,165 +143,6 @@ lock (WeftSymbols *self)
       g_hash_table_remove_all (self->origins);
     }
   return locker;
-}
-
-G_GNUC_PRINTF (2, 3)
-static const char *
-say (WeftSymbols *self, const char *format, ...)
-{
-  g_autofree char *text = NULL;
-  g_autofree char *valid = NULL;
-  va_list arguments;
-
-  va_start (arguments, format);
-  text = g_strdup_vprintf (format, arguments);
-  va_end (arguments);
-  valid = g_utf8_make_valid (text, -1);
-  return g_string_chunk_insert_const (self->strings, valid);
-}
-
-static WeftSymbolFile *
-load (WeftSymbols *self, const char *path, gboolean may_be_listing)
-{
-  WeftSymbolFile *file = g_hash_table_lookup (self->files, path);
-
-  if (file == NULL)
-    {
-      file = weft_symbol_file_new (path, may_be_listing);
-      g_hash_table_insert (self->files, file->path, file);
-    }
-  return file;
-}
-
-static gboolean
-is_kernel (const WeftMapping *mapping)
-{
-  return g_str_has_prefix (mapping->path, KERNEL_PATH);
-}
-
-/* Takes a file that is meant for the program, unless it would give wrong names. */
-static gboolean
-offer (WeftSymbols *self, Choice *choice, Place *place, WeftSymbolFile *file)
-{
-  const WeftMapping *mapping = &choice->mapping;
-  const char *refusal;
-
-  if (!file->has_functions)
-    return FALSE;
-  if (file->is_blanked)
-    refusal = say (self, _ ("%s was passed over, as all its addresses are 0. Copy it as root."),
-                   file->path);
-  else if (file->build_id != NULL && mapping->build_id != NULL
-           && !g_bytes_equal (file->build_id, mapping->build_id))
-    refusal = say (self,
-                   _ ("%s was passed over, as it is another build than the one that was traced. "
-                      "Supply that one."),
-                   file->path);
-  else
-    {
-      choice->file = file;
-      choice->place = place;
-      return TRUE;
-    }
-  if (choice->refusal == NULL)
-    choice->refusal = refusal;
-  if (place != NULL)
-    place->refusal = refusal;
-  return FALSE;
-}
-
-static guint
-count_programs (WeftSymbols *self)
-{
-  guint count = 0;
-
-  for (guint i = 0; i < self->places->len; i++)
-    {
-      const Place *place = g_ptr_array_index (self->places, i);
-
-      count += !place->is_folder && !load (self, place->path, TRUE)->is_kernel;
-    }
-  return count;
-}
-
-static gboolean
-is_meant_for (WeftSymbols *self, const WeftSymbolFile *file, const WeftMapping *mapping)
-{
-  g_autofree char *program = g_path_get_basename (mapping->path);
-  g_autofree char *listing = g_strconcat (program, ".nm", NULL);
-  g_autofree char *name = g_path_get_basename (file->path);
-
-  if (is_kernel (mapping))
-    return file->is_kernel;
-  if (g_str_equal (name, program) || g_str_equal (name, listing)
-      || (file->build_id != NULL && mapping->build_id != NULL
-          && g_bytes_equal (file->build_id, mapping->build_id)))
-    return TRUE;
-  /* The user's only file is for the only program that was traced, whatever its name. */
-  return !file->is_kernel && !mapping->is_seen_by_kernel && count_programs (self) == 1
-         && strstr (program, ".so") == NULL && strstr (name, ".so") == NULL;
-}
-
-static gboolean
-offer_folder (WeftSymbols *self, Choice *choice, Place *place)
-{
-  static const char *const for_kernel[] = { "kallsyms",    "kallsyms.txt",
-                                            "kallsyms.gz", "kallsyms.bz2",
-                                            "kallsyms.xz", "kallsyms.zst",
-                                            "vmlinux",     NULL };
-  g_autofree char *program = g_path_get_basename (choice->mapping.path);
-  g_autofree char *listing = g_strconcat (program, ".nm", NULL);
-  const char *const for_program[] = { listing, program, choice->mapping.path, NULL };
-  const char *const *names = is_kernel (&choice->mapping) ? for_kernel : for_program;
-
-  for (guint i = 0; names[i] != NULL; i++)
-    {
-      g_autofree char *path = g_build_filename (place->path, names[i], NULL);
-
-      if (offer (self, choice, place, load (self, path, names[i] != choice->mapping.path)))
-        return TRUE;
-    }
-  return FALSE;
-}
-
-static void
-make_choice (WeftSymbols *self, Choice *choice)
-{
-  const WeftMapping *mapping = &choice->mapping;
-
-  for (guint i = 0; i < self->places->len; i++)
-    {
-      Place *place = g_ptr_array_index (self->places, i);
-      WeftSymbolFile *file = place->is_folder ? NULL : load (self, place->path, TRUE);
-
-      if (file != NULL && is_meant_for (self, file, mapping) && offer (self, choice, place, file))
-        return;
-    }
-  for (guint i = 0; i < self->places->len; i++)
-    if (((Place *) self->places->pdata[i])->is_folder
-        && offer_folder (self, choice, self->places->pdata[i]))
-      return;
-  /* Another machine has other libraries under the same paths. */
-  if (g_path_is_absolute (mapping->path)
-      && (mapping->build_id != NULL || !mapping->is_seen_by_kernel || self->is_from_this_host))
-    offer (self, choice, NULL, load (self, mapping->path, FALSE));
-}
-
-static const Choice *
-choose (WeftSymbols *self, const WeftMapping *mapping)
-{
-  Choice *choice = g_hash_table_lookup (self->choices, mapping);
-
-  if (choice == NULL)
-    {
-      choice = g_new (Choice, 1);
-      *choice = (Choice){ *mapping };
-      choice->mapping.path = g_strdup (mapping->path);
-      choice->mapping.build_id = mapping->build_id != NULL ? g_bytes_ref (mapping->build_id) : NULL;
-      g_hash_table_add (self->choices, choice);
-      make_choice (self, choice);
-    }
-  return choice;
 }
 
 static gboolean
@@ -357,34 +162,34 @@ place_in_kernel (const WeftSymbolFile *file, const WeftMapping *kernel, guint64 
 }
 
 /* Turns `address` into the one that it has in the chosen file, if there is one. */
-static const Choice *
+static const WeftSymbolChoice *
 locate (WeftSymbols *self, const WeftMapping *mapping, const char *program, guint64 *address)
 {
-  static const WeftMapping kernel = { KERNEL_PATH };
+  static const WeftMapping kernel = { WEFT_KERNEL_PATH };
   WeftMapping fixed = mapping != NULL ? *mapping : (WeftMapping){ (char *) program };
-  const Choice *choice;
+  const WeftSymbolChoice *choice;
 
   if (!is_placed (mapping))
     {
       /* Only its listing tells where a kernel of 32 bits begins. */
       if (*address > G_MAXINT64
           || (*address > G_MAXINT32 && *address <= G_MAXUINT32
-              && (choice = choose (self, &kernel))->file != NULL
+              && (choice = weft_symbols_choose (self, &kernel))->file != NULL
               && weft_symbol_file_find_function (choice->file, *address) != NULL))
-        return choose (self, &kernel);
+        return weft_symbols_choose (self, &kernel);
       if (fixed.path == NULL || fixed.path[0] == '\0')
         fixed.path = "a.out";
-      choice = choose (self, &fixed);
+      choice = weft_symbols_choose (self, &fixed);
       /* Such a program is never where it was linked, so that a match would be by chance. */
       if (choice->file != NULL && choice->file->is_pic)
         *address = G_MAXINT64;
       return choice;
     }
 
-  choice = choose (self, mapping);
+  choice = weft_symbols_choose (self, mapping);
   if (choice->file == NULL)
     return choice;
-  if (is_kernel (mapping))
+  if (weft_mapping_is_kernel (mapping))
     *address = place_in_kernel (choice->file, mapping, *address);
   else if (mapping->is_seen_by_kernel)
     *address = weft_symbol_file_place_offset (choice->file,
@@ -410,11 +215,15 @@ remember (WeftSymbols *self, WeftSymbolFile *file, const WeftSymbol *symbol)
   g_array_append_val (origins, origin);
 }
 
-static const char *explain (WeftSymbols *self, const Choice *choice, const WeftMapping *mapping);
+static const char *
+explain (WeftSymbols *self, const WeftSymbolChoice *choice, const WeftMapping *mapping);
 
 /* Keeps what weft_symbols_list_passed_over() needs. */
 static void
-give_credit (WeftSymbols *self, const Choice *choice, const WeftMapping *mapping, gboolean served)
+give_credit (WeftSymbols *self,
+             const WeftSymbolChoice *choice,
+             const WeftMapping *mapping,
+             gboolean served)
 {
   if (choice->place != NULL && served)
     choice->place->has_served = TRUE;
@@ -431,7 +240,7 @@ weft_symbols_find (WeftSymbols *self,
   g_return_val_if_fail (self != NULL, NULL);
 
   g_autoptr (GMutexLocker) locker = lock (self);
-  const Choice *choice = locate (self, mapping, program, &address);
+  const WeftSymbolChoice *choice = locate (self, mapping, program, &address);
   const WeftSymbol *symbol =
       choice->file != NULL ? weft_symbol_file_find_function (choice->file, address) : NULL;
 
@@ -451,7 +260,7 @@ weft_symbols_dup_variable (WeftSymbols *self,
   g_return_val_if_fail (self != NULL, NULL);
 
   g_autoptr (GMutexLocker) locker = lock (self);
-  const Choice *choice = locate (self, mapping, program, &address);
+  const WeftSymbolChoice *choice = locate (self, mapping, program, &address);
   const WeftSymbol *symbol =
       choice->file != NULL ? weft_symbol_file_find_variable (choice->file, address) : NULL;
 
@@ -482,7 +291,7 @@ weft_symbols_find_line (WeftSymbols *self,
   g_return_val_if_fail (self != NULL, NULL);
 
   g_autoptr (GMutexLocker) locker = lock (self);
-  const Choice *choice = locate (self, mapping, program, &address);
+  const WeftSymbolChoice *choice = locate (self, mapping, program, &address);
   g_autofree char *line = choice->file != NULL ? read_line (self, choice->file, address) : NULL;
 
   return line != NULL ? g_string_chunk_insert_const (self->strings, line) : NULL;
@@ -512,43 +321,46 @@ weft_symbols_dup_source (WeftSymbols *self, const char *function)
 }
 
 static const char *
-explain (WeftSymbols *self, const Choice *choice, const WeftMapping *mapping)
+explain (WeftSymbols *self, const WeftSymbolChoice *choice, const WeftMapping *mapping)
 {
   g_autofree char *program = g_path_get_basename (choice->mapping.path);
 
   if (choice->file == NULL && choice->refusal != NULL)
     return choice->refusal;
-  if (is_kernel (&choice->mapping))
+  if (weft_mapping_is_kernel (&choice->mapping))
     return choice->file == NULL
                ? _ ("To name the kernel’s functions, supply as symbols a copy of /proc/kallsyms, "
                     "made by root before the traced machine restarts.")
-               : say (self,
-                      _ ("%s lacks some of the kernel’s addresses. It must be from the same boot, "
-                         "with the same modules."),
-                      choice->file->path);
+               : weft_symbols_say (
+                   self,
+                   _ ("%s lacks some of the kernel’s addresses. It must be from the same boot, "
+                      "with the same modules."),
+                   choice->file->path);
   /* Such as [vdso], or code that a JIT made. */
   if (is_placed (mapping) && (mapping->path[0] == '[' || g_str_has_prefix (mapping->path, "//")))
     return NULL;
   if (is_placed (mapping))
     return choice->file == NULL
-               ? say (self, _ ("To name the functions of %s, supply it as symbols."), program)
-               : say (self,
-                      _ ("%s lacks some of the functions. Supply the same build, not stripped."),
-                      choice->file->path);
+               ? weft_symbols_say (self, _ ("To name the functions of %s, supply it as symbols."),
+                                   program)
+               : weft_symbols_say (
+                   self, _ ("%s lacks some of the functions. Supply the same build, not stripped."),
+                   choice->file->path);
   if (choice->mapping.is_seen_by_kernel)
     return _ ("The trace does not say where some programs were loaded, so that only those linked "
               "with -no-pie can be named from their symbols.");
   if (!self->is_from_lttng_ust)
     return choice->file == NULL
                ? _ ("To name the functions, supply the program as symbols.")
-               : say (self,
-                      _ ("%s lacks some of the functions. Supply the same build, not stripped."),
-                      choice->file->path);
+               : weft_symbols_say (
+                   self, _ ("%s lacks some of the functions. Supply the same build, not stripped."),
+                   choice->file->path);
   if (choice->file != NULL)
-    return say (self,
-                _ ("%s does not have some addresses, and the trace does not say where the program "
-                   "was loaded. Record with: lttng enable-event -u 'lttng_ust_statedump:*'"),
-                choice->file->path);
+    return weft_symbols_say (
+        self,
+        _ ("%s does not have some addresses, and the trace does not say where the program "
+           "was loaded. Record with: lttng enable-event -u 'lttng_ust_statedump:*'"),
+        choice->file->path);
   return _ ("To name the functions, supply the program as symbols. Unless it is linked with "
             "-no-pie, also record with: lttng enable-event -u 'lttng_ust_statedump:*'");
 }
@@ -576,16 +388,17 @@ weft_symbols_list_passed_over (WeftSymbols *self)
 
   for (guint i = 0; i < self->places->len; i++)
     {
-      const Place *place = g_ptr_array_index (self->places, i);
+      const WeftSymbolPlace *place = g_ptr_array_index (self->places, i);
 
       if (place->is_from_user && !place->has_served)
         g_strv_builder_add (
             list, place->refusal != NULL
                       ? place->refusal
-                      : say (self,
-                             _ ("%s was passed over, as it is for none of these addresses. A file "
-                                "is matched by its build id, or by the program’s name."),
-                             place->path));
+                      : weft_symbols_say (
+                          self,
+                          _ ("%s was passed over, as it is for none of these addresses. A file "
+                             "is matched by its build id, or by the program’s name."),
+                          place->path));
     }
   return g_strv_builder_end (list);
 }
