@@ -9,5 +9,6 @@ core_sources += files(
   'weft-scope.c',
   'weft-sums.c',
   'weft-tally.c',
+  'weft-threads.c',
   'weft-tiles.c',
 )

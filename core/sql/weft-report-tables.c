@@ -22,13 +22,10 @@ typedef struct
 static WeftQuestion *
 new_question (const WeftSqlTable *table, const char *kind)
 {
-  WeftQuestion *question = weft_question_new (table->tables->question->index, table->topic, kind);
-  const WeftScope *scope = &table->tables->question->scope;
+  const WeftQuestion *whole = table->tables->question;
 
-  question->scope = *scope;
-  question->scope.lanes = scope->lanes != NULL ? g_array_copy (scope->lanes) : NULL;
-  question->scope.filter = scope->filter != NULL ? weft_filter_ref (scope->filter) : NULL;
-  return question;
+  return weft_question_copy (
+      &(WeftQuestion){ whole->index, table->topic, (char *) kind, whole->scope, G_MAXUINT64 });
 }
 
 static const char *

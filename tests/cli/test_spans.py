@@ -319,6 +319,15 @@ class Holders(SpanCase):
         self.assertIn("the lock 0x80, released by t2, which was running", self.sentence(1, 100))
         self.assertIn("the lock 0x80, until an interrupt", self.sentence(1, 1100))
 
+    def test_a_thread_that_is_an_address_reads_alike_in_every_table(self):
+        record(self.trace, [*switch(1, 9, 171), *pend(10), *switch(12, 171, 2),
+                            event(500, "thread_ready", thread_id=171, name="t171"),
+                            *switch(600, 2, 171), semaphore(602, "take_exit", ret=0)], env="")
+        for command in (("spans", "--kind", "lock"), ("wakeups",), ("why", "--at", "0.000000550")):
+            text = self.run_cli(*command, "--tid", 171, self.trace)
+            self.assertIn(" 0xab ", text)
+            self.assertNotIn("0x0", text)
+
 
 class Ros(SpanCase):
     """Each node is a process with one thread, and all use the same addresses."""

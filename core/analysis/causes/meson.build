@@ -4,5 +4,6 @@ core_sources += files(
   'weft-wakeups.c',
   'weft-why-cpu.c',
   'weft-why-text.c',
+  'weft-why-wakers.c',
   'weft-why.c',
 )

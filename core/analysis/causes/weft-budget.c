@@ -7,6 +7,7 @@
 #include "core/analysis/causes/weft-why-text.h"
 #include "core/analysis/tracks/weft-clues.h"
 #include "core/base/weft-text.h"
+#include "core/query/weft-threads.h"
 #include "core/state/weft-linux.h"
 
 #define MAX_CULPRITS 3 /* for each cause */
@@ -129,15 +130,13 @@ find_disk_user (const Budget *self, const WeftWhyStep *step)
   while (weft_clues_next (requests, &request))
     if (request.disk == step->disk && request.time > since)
       {
-        WeftThreadId id = weft_index_find_thread (self->index, machine, request.tid, request.since);
+        const WeftThread *thread = weft_catalog_find_thread (
+            self->catalog, self->index,
+            &(WeftLaneKey){ WEFT_LANE_THREAD, machine, request.tid, request.since });
 
-        if (id < self->catalog->threads->len)
-          {
-            const WeftThread *thread = weft_catalog_thread (self->catalog, id);
-
-            weigh (times, thread, request.time - MAX (since, request.since),
-                   &most[weft_thread_is_kernel_worker (thread)]);
-          }
+        if (thread != NULL)
+          weigh (times, thread, request.time - MAX (since, request.since),
+                 &most[weft_thread_is_kernel_worker (thread)]);
         since = request.time;
       }
 

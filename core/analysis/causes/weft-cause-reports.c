@@ -9,6 +9,7 @@
 #include "core/base/weft-error.h"
 #include "core/base/weft-text.h"
 #include "core/base/weft-time-text.h"
+#include "core/query/weft-threads.h"
 
 #define WAKEUPS_AT_ONCE 200000
 
@@ -214,18 +215,16 @@ weft_topic_budget (const WeftQuestion *question, WeftProgress *progress, GError 
   g_autoptr (WeftCatalog) catalog = prepare (question, report, progress, error);
   g_autoptr (GArray) shares = NULL;
   const WeftThread *thread;
-  WeftThreadId id;
   WeftLaneKey lane;
   WeftRange range;
 
   if (catalog == NULL || !find_thread (question, report, &lane, error))
     return NULL;
   range = weft_range_intersect (question->scope.range, catalog->range);
-  id = weft_index_find_thread (question->index, lane.machine, lane.id, lane.birth);
-  if (id >= catalog->threads->len || range.begin >= range.end)
+  thread = weft_catalog_find_thread (catalog, question->index, &lane);
+  if (thread == NULL || range.begin >= range.end)
     return g_steal_pointer (&report);
 
-  thread = weft_catalog_thread (catalog, id);
   shares = weft_budget_find (question->index, catalog, thread, range, progress);
   for (guint i = 0; i < shares->len; i++)
     add_share (report, &g_array_index (shares, WeftShare, i), thread);
@@ -269,6 +268,7 @@ add_wakeup (WeftReport *listing, const WeftWakeup *wakeup)
   WeftReportCell *cell = row->cells;
 
   row->lane = wakeup->woken;
+  row->hex_id = wakeup->hex_id;
   cell++->number = wakeup->time;
   cell++->number = wakeup->by_thread ? wakeup->waker.id : WEFT_NO_NUMBER;
   cell++->text = weft_report_keep (listing, wakeup->waker_name);

@@ -26,6 +26,7 @@ describe (const WeftCatalog *catalog, const WeftThread *thread, const WeftInterv
     wakeup.waker = weft_lane_key_for_thread (waker);
   wakeup.waker_name = weft_waker_get_name (catalog, woken);
   wakeup.cpu = -1;
+  wakeup.hex_id = thread->hex_id;
   return wakeup;
 }
 

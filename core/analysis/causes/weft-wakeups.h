@@ -15,6 +15,7 @@ typedef struct
   WeftLaneKey waker;
   const char *waker_name; /* a thread's or an interrupt's; or NULL */
   int cpu;                /* on which the woken thread ran; or -1 */
+  gboolean hex_id;        /* see WeftThread */
 } WeftWakeup;
 
 /* The first `limit` WeftWakeups to and from `thread` within `range`, in time order. NULL only when

@@ -30,14 +30,13 @@ split (WeftWalk *walk,
        void (*next) (WeftWalk *, WeftWhyStep))
 {
   gint64 total = 0;
+  gboolean matters;
 
   for (guint i = 0; i < parts->len; i++)
     total += g_array_index (parts, Part, i).range.end - g_array_index (parts, Part, i).range.begin;
-  for (guint i = 0;
-       i < parts->len
-       && (walk->is_fine
-           || (total >= MIN_STEP_NS && total > (step.end - step.begin) / (total >= MS ? 10 : 2)));
-       i++)
+  matters = walk->is_fine
+            || (total >= MIN_STEP_NS && total > (step.end - step.begin) / (total >= MS ? 10 : 2));
+  for (guint i = 0; matters && i < parts->len; i++)
     {
       const Part *part = &g_array_index (parts, Part, i);
       WeftWhyStep taken = step;

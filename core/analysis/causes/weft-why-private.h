@@ -1,5 +1,5 @@
-/* What the two halves of a walk share: the one that follows wakers, and the one that looks at CPUs.
- */
+/* What the parts of a walk share: the one that follows the chain, the one that finds wakers, and
+ * the one that looks at CPUs. */
 #pragma once
 
 #include "core/analysis/causes/weft-why.h"
@@ -30,3 +30,15 @@ void weft_walk_emit (WeftWalk *walk, WeftWhyStep step);
 /* These split a step by what its CPU did. `wait` is the whole wait that the step is a part of. */
 void weft_walk_running (WeftWalk *walk, WeftWhyStep step);
 void weft_walk_runnable (WeftWalk *walk, WeftWhyStep step, WeftRange wait, gboolean is_cpu_sure);
+
+/* Says what ends a blocked step, and returns the thread that does, if any. `woken` may be NULL. */
+const WeftThread *
+weft_walk_find_waker (const WeftWalk *walk, WeftWhyStep *step, const WeftInterval *woken);
+/* A waker may have had nothing to do with the wait until it was woken itself: a kernel worker
+ * before it got the work, or the next in line for the same lock. Finds that sleep, and its end. */
+gboolean weft_walk_find_handover (const WeftWalk *walk,
+                                  const WeftThread *waiter,
+                                  const WeftInterval *wait,
+                                  const WeftThread *waker,
+                                  WeftRange range,
+                                  WeftInterval found[2]);

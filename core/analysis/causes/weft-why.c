@@ -5,10 +5,8 @@
 #include "core/analysis/causes/weft-why-private.h"
 #include "core/base/weft-error.h"
 #include "core/query/weft-runs.h"
+#include "core/query/weft-threads.h"
 #include "core/state/weft-linux.h"
-
-/* From a request's completion to the wake-up that it brings. */
-#define MAX_COMPLETION_NS 2000000
 
 typedef struct
 {
@@ -61,51 +59,6 @@ emit_unknown (WeftWalk *walk, const WeftThread *thread, WeftRange range)
                                        WEFT_NO_PRIORITY });
 }
 
-/* The disk that has just completed a request; or 0. */
-static guint32
-find_disk (const WeftWalk *walk, guint machine, WeftTime time, gint64 within_ns)
-{
-  g_autoptr (WeftLaneReader) reader =
-      weft_clues_open (walk->clues, WEFT_CLUE_DISK, machine, 0, (WeftRange){ time, time });
-  WeftClue clue;
-
-  return weft_clues_next (reader, &clue) && clue.time <= time && time - clue.time <= within_ns
-             ? clue.disk
-             : 0;
-}
-
-/* Says what ends a blocked step, and returns the thread that does, if any. `woken` may be NULL. */
-static const WeftThread *
-find_waker (const WeftWalk *walk, WeftWhyStep *step, const WeftInterval *woken)
-{
-  static const WeftCause causes[] = { WEFT_CAUSE_UNKNOWN, WEFT_CAUSE_TIMER, WEFT_CAUSE_DISK,
-                                      WEFT_CAUSE_NETWORK };
-  const WeftThread *waker = woken != NULL ? weft_waker_get_thread (walk->catalog, woken) : NULL;
-  guint machine = step->thread->machine;
-
-  if (woken != NULL && woken->waker_kind >= WEFT_WAKER_IRQ)
-    {
-      step->ends_in_interrupt = TRUE;
-      step->device = woken->waker_name;
-      step->cause = causes[woken->waker_work];
-    }
-  /* Where interrupts are not recorded, the thread beneath one seems to be the waker. */
-  if (step->cause == WEFT_CAUSE_UNKNOWN && (waker == NULL || walk->catalog->lacks_interrupts))
-    {
-      if (weft_syscall_sleeps (step->syscall))
-        step->cause = WEFT_CAUSE_TIMER;
-      else if (woken != NULL && step->state == WEFT_STATE_UNINTERRUPTIBLE
-               && find_disk (walk, machine, woken->begin, MAX_COMPLETION_NS / 10) != 0)
-        step->cause = WEFT_CAUSE_DISK;
-    }
-  if (woken != NULL && step->cause == WEFT_CAUSE_DISK)
-    {
-      step->disk = find_disk (walk, machine, woken->begin, MAX_COMPLETION_NS);
-      step->device = weft_clues_get_disk_name (walk->clues, machine, step->disk) ?: step->device;
-    }
-  return step->cause == WEFT_CAUSE_UNKNOWN ? waker : NULL;
-}
-
 static gboolean
 can_follow (const WeftWalk *walk, const WeftThread *waker)
 {
@@ -113,60 +66,6 @@ can_follow (const WeftWalk *walk, const WeftThread *waker)
     if (walk->chain[i] == waker)
       return FALSE;
   return waker != NULL && walk->depth < WEFT_MAX_CHAIN;
-}
-
-/* The address that a thread's call of futex() waits on; or 0. */
-static guint64
-find_futex (const WeftWalk *walk, const WeftThread *thread, const WeftInterval *run)
-{
-  WeftLaneKey lane = weft_lane_key_for_thread (thread);
-  g_autoptr (WeftRowPage) entry = NULL;
-  g_autoptr (WeftRowPage) exit = NULL;
-  const WeftValue *address = NULL;
-
-  weft_syscall_fetch_events (walk->index, &lane, run->end - 1, &entry, &exit);
-  if (entry != NULL)
-    {
-      const WeftValue *payload = g_array_index (entry->rows, WeftRow, 0).fields->payload;
-      const WeftValue *args = weft_value_find_member (payload, "args");
-
-      address =
-          args != NULL ? weft_value_get_child (args, 0) : weft_value_find_member (payload, "uaddr");
-    }
-  return address != NULL && address->type->kind == WEFT_TYPE_INTEGER ? address->u : 0;
-}
-
-/* A waker may have had nothing to do with the wait until it was woken itself: a kernel worker
- * before it got the work, or the next in line for the same lock. Finds that sleep, and its end. */
-static gboolean
-find_handover (const WeftWalk *walk,
-               const WeftThread *waiter,
-               const WeftInterval *wait,
-               const WeftThread *waker,
-               WeftRange range,
-               WeftInterval found[2])
-{
-  WeftLaneKey lane = weft_lane_key_for_thread (waker);
-  gboolean is_worker = weft_thread_is_kernel_worker (waker), has_found = FALSE;
-  g_auto (WeftRuns) runs = { 0 };
-  WeftInterval run;
-  guint64 futex;
-
-  if (!is_worker && !weft_syscall_waits_for_lock (wait->detail))
-    return FALSE;
-  runs = weft_runs_open (walk->index, &lane, (WeftRange){ range.begin, wait->end });
-  while (weft_runs_next (&runs, &run) && run.end <= wait->end)
-    if (run.state == WEFT_STATE_BLOCKED && weft_runs_peek_woken (&runs) != NULL
-        && (is_worker || weft_syscall_waits_for_lock (run.detail)))
-      {
-        found[0] = run;
-        found[1] = runs.next;
-        has_found = TRUE;
-      }
-  return has_found && found[0].begin > range.begin
-         && (is_worker
-             || ((futex = find_futex (walk, waker, found)) != 0
-                 && futex == find_futex (walk, waiter, wait)));
 }
 
 /* Tiles a part of `run` with what ends it. `lock` may be NULL. */
@@ -179,7 +78,7 @@ tile_waker (WeftWalk *walk,
             WeftRange range)
 {
   WeftWhyStep step = make_step (thread, run, range);
-  const WeftThread *waker = find_waker (walk, &step, woken);
+  const WeftThread *waker = weft_walk_find_waker (walk, &step, woken);
   WeftInterval handover[2];
 
   if (range.begin >= range.end)
@@ -193,7 +92,7 @@ tile_waker (WeftWalk *walk,
       weft_walk_emit (walk, step);
       return;
     }
-  if (find_handover (walk, thread, run, waker, range, handover))
+  if (weft_walk_find_handover (walk, thread, run, waker, range, handover))
     {
       WeftTime until = MIN (handover[0].end, range.end);
 
@@ -209,12 +108,9 @@ tile_waker (WeftWalk *walk,
 static const WeftThread *
 get_holder (const WeftWalk *walk, const WeftHolder *holder)
 {
-  WeftThreadId id = holder->kind != WEFT_HOLDER_INTERRUPT
-                        ? weft_index_find_thread (walk->index, holder->thread.machine,
-                                                  holder->thread.id, holder->thread.birth)
-                        : WEFT_NO_THREAD;
-
-  return id < walk->catalog->threads->len ? weft_catalog_thread (walk->catalog, id) : NULL;
+  return holder->kind != WEFT_HOLDER_INTERRUPT
+             ? weft_catalog_find_thread (walk->catalog, walk->index, &holder->thread)
+             : NULL;
 }
 
 /* A thread is ready once its lock is free, even where no wake-up says so. */
@@ -488,7 +384,7 @@ describe_wait (WeftWalk *walk, const WeftThread *thread, WeftInterval interval, 
     find_queue (&run, &runs);
   why->wait = make_step (thread, &run, (WeftRange){ begin, run.end });
   if (weft_state_is_blocked (run.state))
-    why->waker = find_waker (walk, &why->wait, weft_runs_peek_woken (&runs));
+    why->waker = weft_walk_find_waker (walk, &why->wait, weft_runs_peek_woken (&runs));
 }
 
 static void
@@ -523,7 +419,7 @@ weft_why_explain (WeftIndex *index,
 
   g_autoptr (GHashTable) shares =
       g_hash_table_new_full (hash_step, weft_why_steps_are_alike, g_free, NULL);
-  WeftThreadId id = weft_index_find_thread (index, lane->machine, lane->id, lane->birth);
+  const WeftThread *thread = weft_catalog_find_thread (catalog, index, lane);
   Summary summary = { func, data, why, .shares = shares };
   WeftWalk walk = { index, catalog, weft_clues_get (index), progress, join_step, &summary };
   WeftInterval interval;
@@ -537,7 +433,7 @@ weft_why_explain (WeftIndex *index,
                                     &wait);
 
   *why = (WeftWhy){ 0 };
-  if (id >= catalog->threads->len || (!has_state && !is_only_lock))
+  if (thread == NULL || (!has_state && !is_only_lock))
     {
       g_autofree char *tid = g_strdup_printf ("%" G_GINT64_FORMAT, lane->id);
 
@@ -549,11 +445,10 @@ weft_why_explain (WeftIndex *index,
   if (is_only_lock)
     {
       interval = make_blocked_run (&walk, &wait);
-      why->wait = make_step (weft_catalog_thread (catalog, id), &interval,
-                             (WeftRange){ interval.begin, interval.end });
+      why->wait = make_step (thread, &interval, (WeftRange){ interval.begin, interval.end });
     }
   else
-    describe_wait (&walk, weft_catalog_thread (catalog, id), interval, why);
+    describe_wait (&walk, thread, interval, why);
   if (weft_state_is_blocked (why->wait.state)
       && weft_locks_find_wait (index, lane, why->wait.begin, &wait))
     describe_lock (&walk, &wait, why);

@@ -5,6 +5,7 @@
 #include "core/analysis/findings/weft-finding.h"
 #include "core/analysis/latency/weft-instances.h"
 #include "core/base/weft-time-text.h"
+#include "core/query/weft-threads.h"
 #include "core/state/weft-linux.h"
 
 #define MIN_INSTANCES 10
@@ -106,12 +107,6 @@ add_instances (const WeftInstance *instances, guint n_instances, gpointer data)
     }
 }
 
-static int
-compare_durations (gconstpointer a, gconstpointer b)
-{
-  return (*(const gint64 *) a > *(const gint64 *) b) - (*(const gint64 *) a < *(const gint64 *) b);
-}
-
 static gint64
 get_median (Group *self)
 {
@@ -119,7 +114,7 @@ get_median (Group *self)
 
   if (self->few != NULL)
     {
-      g_array_sort (self->few, compare_durations);
+      g_array_sort (self->few, weft_durations_compare);
       return g_array_index (self->few, gint64, (self->count - 1) / 2);
     }
   for (guint64 below = self->bins[0]; below < (self->count + 1) / 2; below += self->bins[++bin])
@@ -250,14 +245,12 @@ search_kind (WeftSearch *self, WeftLatencyKind kind, WeftSpans *spans, GError **
     {
       WeftFinding finding = { spans != NULL ? WEFT_FINDING_SLOW_SPAN : WEFT_FINDING_LONG_INTERRUPT,
                               .name = name };
-      WeftLaneKey lane = ((Group *) group)->worst.thread;
-      WeftThreadId id = weft_index_find_thread (index, lane.machine, lane.id, lane.birth);
 
       if (((Group *) group)->count < MIN_INSTANCES)
         continue;
       self->n_spans += spans != NULL;
-      if (id < self->catalog->threads->len)
-        finding.thread = weft_catalog_thread (self->catalog, id);
+      finding.thread =
+          weft_catalog_find_thread (self->catalog, index, &((Group *) group)->worst.thread);
       if (stands_out (group, spans != NULL ? MIN_SPAN_NS : MIN_INTERRUPT_NS, &finding))
         g_array_append_val (found, finding);
     }

@@ -141,12 +141,6 @@ end_wait (Reading *self)
   self->wait.state = WEFT_STATE_UNKNOWN;
 }
 
-static int
-compare_samples (gconstpointer a, gconstpointer b)
-{
-  return (*(const gint64 *) a > *(const gint64 *) b) - (*(const gint64 *) a < *(const gint64 *) b);
-}
-
 /* Drops the waits that are not unusual for the thread. */
 static void
 judge_waits (Reading *self)
@@ -154,7 +148,7 @@ judge_waits (Reading *self)
   guint kept = 0;
 
   if (self->starved.n_worst > 0)
-    qsort (self->samples, self->n_samples, sizeof *self->samples, compare_samples);
+    qsort (self->samples, self->n_samples, sizeof *self->samples, weft_durations_compare);
   for (guint i = 0; i < self->starved.n_worst; i++)
     {
       WeftFinding finding = self->starved.worst[i].finding;

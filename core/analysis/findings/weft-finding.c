@@ -95,3 +95,9 @@ weft_finding_compare (gconstpointer a, gconstpointer b)
     return ORDER (x->range.begin, y->range.begin);
   return x->thread != y->thread ? ORDER (x->thread, y->thread) : ORDER (x->cpu, y->cpu);
 }
+
+int
+weft_durations_compare (gconstpointer a, gconstpointer b)
+{
+  return ORDER (*(const gint64 *) a, *(const gint64 *) b);
+}

@@ -68,3 +68,5 @@ void weft_search_add (WeftSearch *self, WeftFinding *finding, const char *format
     G_GNUC_PRINTF (3, 4);
 /* The more serious first. */
 int weft_finding_compare (gconstpointer a, gconstpointer b);
+/* Of two gint64, the shorter first. */
+int weft_durations_compare (gconstpointer a, gconstpointer b);

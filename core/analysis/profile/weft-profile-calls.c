@@ -72,19 +72,6 @@ add_calls (Walk *walk, guint depth, WeftRange outer)
   return sum;
 }
 
-static int
-compare_tracks (gconstpointer a, gconstpointer b)
-{
-  const WeftTrack *x = a, *y = b;
-  gint64 first[] = { x->thread.machine, x->thread.id, x->thread.birth, x->depth };
-  gint64 second[] = { y->thread.machine, y->thread.id, y->thread.birth, y->depth };
-
-  for (guint i = 0; i < G_N_ELEMENTS (first); i++)
-    if (first[i] != second[i])
-      return first[i] < second[i] ? -1 : 1;
-  return 0;
-}
-
 static void
 clear_level (gpointer data)
 {
@@ -107,7 +94,7 @@ weft_profile_add_calls (const WeftProfiling *self, GError **error)
   weft_spans_add_notes (spans, self->report);
 
   list = weft_tracks_list (tracks);
-  g_array_sort (list, compare_tracks);
+  g_array_sort (list, weft_track_compare);
   g_array_set_clear_func (levels, clear_level);
   for (guint i = 0; i < list->len; i++)
     {

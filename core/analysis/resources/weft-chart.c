@@ -7,8 +7,6 @@
 #include "core/base/weft-counted.h"
 #include "core/base/weft-real.h"
 
-#define SECOND_NS 1e9
-
 WeftChart *
 weft_chart_new (WeftIndex *index, WeftStore *store, WeftChartStyle style, WeftQuantity quantity)
 {
@@ -187,7 +185,8 @@ add_rates (const WeftChart *self,
       WeftRange part = weft_range_intersect (known, (WeftRange){ edges[i], edges[i + 1] });
       double after = read_total (reader, edges[i + 1], is_level);
 
-      add_mean (&bins[i], (after - before) * SECOND_NS, (double) (part.end - part.begin));
+      add_mean (&bins[i], (after - before) * (double) WEFT_NS_PER_SECOND,
+                (double) (part.end - part.begin));
       before = after;
     }
 }

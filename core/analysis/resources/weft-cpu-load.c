@@ -4,6 +4,7 @@
 
 #include "core/base/weft-bisect.h"
 #include "core/index/weft-lanes.h"
+#include "core/query/weft-threads.h"
 
 #define STEPS_BETWEEN_MILESTONES 2048
 
@@ -44,17 +45,6 @@ compare_processes (gconstpointer first, gconstpointer second)
              ?: strcmp (a->name, b->name);
 }
 
-static const char *
-get_process_name (WeftIndex *index, const WeftCatalog *catalog, const WeftThread *thread)
-{
-  WeftThreadId id =
-      thread->pid >= 0 && thread->pid != thread->tid
-          ? weft_index_find_thread (index, thread->machine, thread->pid, thread->seen.begin)
-          : WEFT_NO_THREAD;
-
-  return (id < catalog->threads->len ? weft_catalog_thread (catalog, id) : thread)->name;
-}
-
 static void
 share_out (WeftCpuLoad *self, const WeftCatalog *catalog, guint machine)
 {
@@ -65,7 +55,8 @@ share_out (WeftCpuLoad *self, const WeftCatalog *catalog, guint machine)
   for (guint i = 0; i < catalog->threads->len; i++)
     {
       const WeftThread *thread = weft_catalog_thread (catalog, i);
-      Process process = { get_process_name (self->index, catalog, thread), 0, WEFT_LOAD_OTHERS };
+      Process process = { weft_catalog_find_leader (catalog, self->index, thread)->name, 0,
+                          WEFT_LOAD_OTHERS };
 
       if (thread->machine != machine || thread->times.running_ns == 0 || *process.name == '\0')
         continue;

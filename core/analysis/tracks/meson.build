@@ -14,6 +14,7 @@ core_sources += files(
   'weft-span-notes.c',
   'weft-span-pairs.c',
   'weft-span-probes.c',
+  'weft-spans-producer.c',
   'weft-spans.c',
   'weft-track-reports.c',
   'weft-tracks.c',

@@ -1,10 +1,10 @@
 #include "core/analysis/tracks/weft-track-reports.h"
-#include "core/analysis/tracks/weft-clues.h"
 
 #include <glib/gi18n-lib.h>
 
 #include "core/analysis/resources/weft-chart-report.h"
 #include "core/analysis/resources/weft-resources.h"
+#include "core/analysis/tracks/weft-clues.h"
 #include "core/analysis/tracks/weft-counter.h"
 #include "core/analysis/tracks/weft-marker-counters.h"
 #include "core/analysis/tracks/weft-rule-lanes.h"
@@ -30,7 +30,6 @@ weft_tracks_add_all (WeftIndex *index)
 static GArray *
 list_kinds (WeftIndex *index, gboolean with_instants)
 {
-
   g_autoptr (GPtrArray) list = weft_spans_list (index, NULL);
   GArray *kinds = g_array_new (FALSE, FALSE, sizeof (WeftKind));
 
@@ -88,26 +87,17 @@ weft_question_build_spans (const WeftQuestion *question,
              : NULL;
 }
 
-static int
-compare_tracks (gconstpointer a, gconstpointer b)
+/* The track whose bars are being listed. */
+typedef struct
 {
-  const WeftTrack *x = a, *y = b;
+  const WeftQuestion *question;
+  WeftReport *report;
+  WeftTracks *tracks;
+  const WeftTrack *track;
+  gboolean hex_id;
+} Listing;
 
-  if (x->thread.machine != y->thread.machine)
-    return x->thread.machine < y->thread.machine ? -1 : 1;
-  if (x->thread.id == y->thread.id && x->thread.birth != y->thread.birth)
-    return x->thread.birth < y->thread.birth ? -1 : 1;
-  return x->thread.id != y->thread.id
-             ? (x->thread.id > y->thread.id) - (x->thread.id < y->thread.id)
-         : x->depth != y->depth ? (int) x->depth - (int) y->depth
-                                : strcmp (x->title, y->title);
-}
-
-typedef void (*AddBarFunc) (const WeftQuestion *question,
-                            WeftReport *report,
-                            WeftTracks *tracks,
-                            const WeftTrack *track,
-                            const WeftBar *bar);
+typedef void (*AddBarFunc) (const Listing *self, const WeftBar *bar);
 
 /* A hexadecimal index may be asked for in decimal, which is how release 1 wrote it. */
 static gboolean
@@ -134,31 +124,36 @@ list_bars (const WeftQuestion *question,
 {
   g_autoptr (GArray) list = weft_tracks_list (tracks);
 
-  g_array_sort (list, compare_tracks);
+  g_array_sort (list, weft_track_compare);
   for (guint i = 0; i < list->len; i++)
     {
       const WeftTrack *track = &g_array_index (list, WeftTrack, i);
       g_autoptr (WeftBarReader) reader = NULL;
+      Listing listing = { question, report, tracks, track };
+      WeftThread thread;
       WeftBar bar;
 
       if (!weft_scope_has_thread (&question->scope, &track->thread)
           || (question->name != NULL && !path_matches (question->name, track->title)))
         continue;
+      listing.hex_id =
+          weft_index_get_thread_by_key (question->index, &track->thread, &thread) && thread.hex_id;
       reader = weft_bar_reader_new (tracks, track, question->scope.range);
       while (weft_question_wants_row (question, report, progress)
              && weft_bar_reader_next (reader, &bar))
-        add_bar (question, report, tracks, track, &bar);
+        add_bar (&listing, &bar);
     }
   return report;
 }
 
 static WeftReportCell *
-add_row (WeftReport *report, const WeftTrack *track, const WeftBar *bar)
+add_row (const Listing *self, const WeftBar *bar)
 {
-  WeftReportRow *row = weft_report_add_row (report, NULL);
+  WeftReportRow *row = weft_report_add_row (self->report, NULL);
 
-  row->has_lane = track->thread.id >= 0;
-  row->lane = track->thread;
+  row->has_lane = self->track->thread.id >= 0;
+  row->hex_id = self->hex_id;
+  row->lane = self->track->thread;
   row->range = (WeftRange){ bar->begin, bar->end };
   return row->cells;
 }
@@ -171,24 +166,21 @@ has_senders (const WeftQuestion *question)
 }
 
 static void
-add_span (const WeftQuestion *question,
-          WeftReport *report,
-          WeftTracks *tracks,
-          const WeftTrack *track,
-          const WeftBar *bar)
+add_span (const Listing *self, const WeftBar *bar)
 {
   WeftReportCell *cell;
   WeftLaneKey sender;
 
-  if (!weft_scope_has_cpu (&question->scope, track->thread.machine, (int) bar->number - 1))
+  if (!weft_scope_has_cpu (&self->question->scope, self->track->thread.machine,
+                           (int) bar->number - 1))
     return;
-  cell = add_row (report, track, bar);
+  cell = add_row (self, bar);
   cell++->number = bar->begin;
   cell++->number = bar->is_whole ? bar->end : WEFT_NO_NUMBER;
-  cell++->number = weft_number_unless_negative (track->thread.id);
-  cell++->number = track->depth;
-  cell++->text = weft_report_keep (report, bar->name);
-  if (weft_tracks_get_sender (tracks, bar, &sender))
+  cell++->number = weft_number_unless_negative (self->track->thread.id);
+  cell++->number = self->track->depth;
+  cell++->text = weft_report_keep (self->report, bar->name);
+  if (weft_tracks_get_sender (self->tracks, bar, &sender))
     cell->number = sender.id;
 }
 
@@ -230,22 +222,18 @@ weft_topic_spans (const WeftQuestion *question, WeftProgress *progress, GError *
 }
 
 static void
-add_value (const WeftQuestion *question,
-           WeftReport *report,
-           WeftTracks *tracks,
-           const WeftTrack *track,
-           const WeftBar *bar)
+add_value (const Listing *self, const WeftBar *bar)
 {
-  WeftReportCell *cell = add_row (report, track, bar);
+  WeftReportCell *cell = add_row (self, bar);
 
   cell++->number = bar->begin;
   cell++->number = bar->end;
-  cell++->text = weft_report_keep (report, track->title);
+  cell++->text = weft_report_keep (self->report, self->track->title);
   if (bar->is_real)
     *cell = (WeftReportCell){ .real = weft_real_unpack (bar->number), .form = WEFT_CELL_REAL };
   else
     *cell = (WeftReportCell){ .number = bar->number,
-                              .text = weft_report_keep (report, bar->name),
+                              .text = weft_report_keep (self->report, bar->name),
                               .form = bar->is_hex ? WEFT_CELL_HEX : WEFT_CELL_BY_UNIT };
 }
 

@@ -321,3 +321,16 @@ weft_tracks_sum (WeftTracks *self, const WeftTrack *track, WeftRange range)
   weft_lane_reader_sum (reader, range.end, after);
   return after[STEP_BAR] - before[STEP_BAR];
 }
+
+int
+weft_track_compare (gconstpointer a, gconstpointer b)
+{
+  const WeftTrack *x = a, *y = b;
+  gint64 first[] = { x->thread.machine, x->thread.id, x->thread.birth, x->depth };
+  gint64 second[] = { y->thread.machine, y->thread.id, y->thread.birth, y->depth };
+
+  for (guint i = 0; i < G_N_ELEMENTS (first); i++)
+    if (first[i] != second[i])
+      return first[i] < second[i] ? -1 : 1;
+  return strcmp (x->title, y->title);
+}

@@ -15,6 +15,9 @@ typedef struct
   guint32 lane;      /* private */
 } WeftTrack;
 
+/* By host, thread, depth and title. */
+int weft_track_compare (gconstpointer a, gconstpointer b);
+
 typedef struct
 {
   WeftTime begin;
