@@ -39,12 +39,12 @@ ask_for_charset (const char *bytes, gsize length)
 }
 
 GString *
-weft_text_decode (const void *bytes, gsize length)
+weft_text_convert (const void *bytes, gsize length, const char *charset)
 {
   GString *text = g_string_sized_new (3 * length + 3);
   UErrorCode status = U_ZERO_ERROR;
-  int n_bytes = ucnv_convert ("UTF-8", ask_for_charset (bytes, length), text->str,
-                              (int) (3 * length + 3), bytes, (int) length, &status);
+  int n_bytes = ucnv_convert ("UTF-8", charset, text->str, (int) (3 * length + 3), bytes,
+                              (int) length, &status);
   const char *end = text->str + n_bytes;
   char *out = text->str;
 
@@ -54,6 +54,12 @@ weft_text_decode (const void *bytes, gsize length)
     else if (in[1] != '\n')
       *out++ = '\n';
   return g_string_set_size (text, out - text->str);
+}
+
+GString *
+weft_text_decode (const void *bytes, gsize length)
+{
+  return weft_text_convert (bytes, length, ask_for_charset (bytes, length));
 }
 
 static GString *

@@ -6,6 +6,8 @@
 /* Gives valid UTF-8 without a byte order mark, in which lines end with a line feed. Takes UTF-8,
  * UTF-16, UTF-32 and Windows-1252. Zero bytes stay. */
 GString *weft_text_decode (const void *bytes, gsize length);
+/* The same, and far quicker, where the encoding is known. */
+GString *weft_text_convert (const void *bytes, gsize length, const char *charset);
 
 /* The decoded content of a regular file of at most WEFT_MAX_METADATA_BYTES. A missing one gives
  * WEFT_ERROR_NOT_FOUND. `name` is for the message. */

@@ -110,10 +110,11 @@ join_packets (WeftCtfMetadata *self, const guint8 *bytes, gsize length)
   return TRUE;
 }
 
+/* Takes `text`. */
 static void
-set_text (WeftCtfMetadata *self, const void *bytes, gsize length)
+set_text (WeftCtfMetadata *self, GString *text)
 {
-  GString *text = weft_text_decode (bytes, length);
+  gsize length;
 
   for (length = text->len; length > 0; length--)
     if (text->str[length - 1] != '\0' && text->str[length - 1] != DOS_END_OF_FILE
@@ -140,10 +141,11 @@ weft_ctf_metadata_set_bytes (WeftCtfMetadata *self, const guint8 *bytes, gsize l
   else if (length >= 4 && read_word (bytes, G_BIG_ENDIAN) == PACKET_MAGIC)
     self->packet_byte_order = G_BIG_ENDIAN;
 
+  /* Only plain text can have been through an editor. */
   if (self->packet_byte_order == 0)
-    set_text (self, bytes, length);
+    set_text (self, weft_text_decode (bytes, length));
   else if (join_packets (self, bytes, length))
-    set_text (self, self->text->str, self->text->len);
+    set_text (self, weft_text_convert (self->text->str, self->text->len, "UTF-8"));
   else
     return FALSE;
   return self->text->len > 0 || weft_ctf_fail_unfinished (self, 0, _ ("the file is empty"));
