@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "core/base/weft-counted.h"
+#include "core/base/weft-limits.h"
 
 /* Past this, neighbouring cases of one kind and file are merged, so that memory stays bounded. */
 #define MAX_CASES 4096
@@ -363,4 +364,53 @@ weft_diagnostic_to_string (const WeftDiagnostic *diagnostic)
       g_string_append_printf (text, _ ("between %s and %s"), begin, end);
     }
   return g_string_free (text, FALSE);
+}
+
+void
+weft_diagnostics_pack (WeftDiagnostics *self, GByteArray *out)
+{
+  g_autoptr (GArray) list = weft_diagnostics_list (self);
+
+  weft_pack_number (out, list->len);
+  for (guint i = 0; i < list->len; i++)
+    {
+      const WeftDiagnostic *diagnostic = &g_array_index (list, WeftDiagnostic, i);
+
+      weft_pack_number (out, diagnostic->kind);
+      weft_pack_string (out, diagnostic->file);
+      weft_pack_after (out, diagnostic->offset, -1);
+      weft_pack_number (out, diagnostic->range.begin != WEFT_TIME_NONE);
+      if (diagnostic->range.begin != WEFT_TIME_NONE)
+        {
+          weft_pack_after (out, diagnostic->range.begin, 0);
+          weft_pack_after (out, diagnostic->range.end, diagnostic->range.begin);
+        }
+      weft_pack_number (out, diagnostic->amount);
+      weft_pack_after (out, diagnostic->cpu, -1);
+      weft_pack_number (out, diagnostic->count);
+      weft_pack_string (out, diagnostic->cause);
+    }
+}
+
+void
+weft_diagnostics_unpack (WeftDiagnostics *self, WeftUnpacker *in)
+{
+  for (guint left = weft_unpack_count (in); left > 0 && !in->failed; left--)
+    {
+      WeftDiagnostic diagnostic = { .range = WEFT_RANGE_NONE };
+
+      diagnostic.kind = weft_unpack_below (in, WEFT_N_DIAGNOSTIC_KINDS);
+      diagnostic.file = weft_unpack_string (in);
+      diagnostic.offset = weft_unpack_after (in, -1);
+      if (weft_unpack_number (in))
+        {
+          diagnostic.range.begin = weft_unpack_time (in, 0);
+          diagnostic.range.end = weft_unpack_time (in, diagnostic.range.begin);
+        }
+      diagnostic.amount = weft_unpack_number (in);
+      diagnostic.cpu = (int) weft_unpack_below (in, WEFT_MAX_CPUS + 1) - 1;
+      diagnostic.count = weft_unpack_number (in);
+      diagnostic.cause = weft_unpack_string (in);
+      weft_diagnostics_append (self, &diagnostic);
+    }
 }

@@ -1,6 +1,7 @@
 /* What was lost, damaged or doubtful in a trace. Any thread may call these functions. */
 #pragma once
 
+#include "core/base/weft-pack.h"
 #include "core/base/weft-time.h"
 
 /* The comments give the unit of `amount`. */
@@ -66,6 +67,9 @@ void weft_diagnostics_add (WeftDiagnostics *self,
                            ...) G_GNUC_PRINTF (5, 6);
 void weft_diagnostics_append (WeftDiagnostics *self, const WeftDiagnostic *diagnostic);
 void weft_diagnostics_append_all (WeftDiagnostics *self, WeftDiagnostics *other);
+/* For the cache. They are kept as they were worded, so that its key must have the language. */
+void weft_diagnostics_pack (WeftDiagnostics *self, GByteArray *out);
+void weft_diagnostics_unpack (WeftDiagnostics *self, WeftUnpacker *in);
 
 /* New arrays of WeftDiagnostic, by file, kind and offset; their strings live as long as `self`.
  * The list has each case, up to some thousands for a kind and file. The summary has one entry for

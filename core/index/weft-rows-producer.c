@@ -1,7 +1,5 @@
 #include "core/index/weft-rows-producer.h"
 
-#include "core/base/weft-limits.h"
-
 /* Needs the store's lock. Grows them to `n_classes` at least. */
 static GArray *
 get_counts (WeftRowsProducer *self, guint source, guint n_classes)
@@ -54,55 +52,6 @@ fold (WeftProducer *producer, const WeftRecord *const *records, guint n_records)
 }
 
 static void
-pack_diagnostics (WeftDiagnostics *diagnostics, GByteArray *out)
-{
-  g_autoptr (GArray) list = weft_diagnostics_list (diagnostics);
-
-  weft_pack_number (out, list->len);
-  for (guint i = 0; i < list->len; i++)
-    {
-      const WeftDiagnostic *diagnostic = &g_array_index (list, WeftDiagnostic, i);
-
-      weft_pack_number (out, diagnostic->kind);
-      weft_pack_string (out, diagnostic->file);
-      weft_pack_after (out, diagnostic->offset, -1);
-      weft_pack_number (out, diagnostic->range.begin != WEFT_TIME_NONE);
-      if (diagnostic->range.begin != WEFT_TIME_NONE)
-        {
-          weft_pack_after (out, diagnostic->range.begin, 0);
-          weft_pack_after (out, diagnostic->range.end, diagnostic->range.begin);
-        }
-      weft_pack_number (out, diagnostic->amount);
-      weft_pack_after (out, diagnostic->cpu, -1);
-      weft_pack_number (out, diagnostic->count);
-      weft_pack_string (out, diagnostic->cause);
-    }
-}
-
-static void
-unpack_diagnostics (WeftDiagnostics *diagnostics, WeftUnpacker *in)
-{
-  for (guint left = weft_unpack_count (in); left > 0 && !in->failed; left--)
-    {
-      WeftDiagnostic diagnostic = { .range = WEFT_RANGE_NONE };
-
-      diagnostic.kind = weft_unpack_below (in, WEFT_N_DIAGNOSTIC_KINDS);
-      diagnostic.file = weft_unpack_string (in);
-      diagnostic.offset = weft_unpack_after (in, -1);
-      if (weft_unpack_number (in))
-        {
-          diagnostic.range.begin = weft_unpack_time (in, 0);
-          diagnostic.range.end = weft_unpack_time (in, diagnostic.range.begin);
-        }
-      diagnostic.amount = weft_unpack_number (in);
-      diagnostic.cpu = (int) weft_unpack_below (in, WEFT_MAX_CPUS + 1) - 1;
-      diagnostic.count = weft_unpack_number (in);
-      diagnostic.cause = weft_unpack_string (in);
-      weft_diagnostics_append (diagnostics, &diagnostic);
-    }
-}
-
-static void
 pack (WeftProducer *producer, GByteArray *out)
 {
   WeftRowsProducer *self = (WeftRowsProducer *) producer;
@@ -117,7 +66,7 @@ pack (WeftProducer *producer, GByteArray *out)
       for (guint j = 0; j < counts->len; j++)
         weft_pack_number (out, g_array_index (counts, guint64, j));
     }
-  pack_diagnostics (producer->diagnostics, out);
+  weft_diagnostics_pack (producer->diagnostics, out);
 }
 
 static void
@@ -133,7 +82,7 @@ unpack (WeftProducer *producer, WeftUnpacker *in, const WeftTrace *trace)
       for (guint j = 0; j < counts->len; j++)
         g_array_index (counts, guint64, j) = weft_unpack_number (in);
     }
-  unpack_diagnostics (producer->diagnostics, in);
+  weft_diagnostics_unpack (producer->diagnostics, in);
 }
 
 static void

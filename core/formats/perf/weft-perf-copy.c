@@ -11,7 +11,7 @@
 #include "core/decode/weft-bits.h"
 
 /* Raise it whenever the same file would give another copy. */
-#define COPY_VERSION 2
+#define COPY_VERSION 3
 /* A smaller copy is quickly made again. */
 #define MIN_KEPT_BYTES (4 * WEFT_MIB)
 
@@ -63,47 +63,6 @@ find_path (GPtrArray *files)
 }
 
 static void
-pack_diagnostics (WeftDiagnostics *diagnostics, GByteArray *out)
-{
-  g_autoptr (GArray) list = weft_diagnostics_list (diagnostics);
-
-  weft_pack_number (out, list->len);
-  for (guint i = 0; i < list->len; i++)
-    {
-      const WeftDiagnostic *diagnostic = &g_array_index (list, WeftDiagnostic, i);
-
-      weft_pack_number (out, diagnostic->kind);
-      weft_pack_string (out, diagnostic->file);
-      weft_pack_number (out, diagnostic->offset);
-      weft_pack_number (out, diagnostic->range.begin);
-      weft_pack_number (out, diagnostic->range.end);
-      weft_pack_number (out, diagnostic->amount);
-      weft_pack_number (out, diagnostic->cpu + 1);
-      weft_pack_number (out, diagnostic->count);
-      weft_pack_string (out, diagnostic->cause);
-    }
-}
-
-static void
-unpack_diagnostics (WeftDiagnostics *diagnostics, WeftUnpacker *in)
-{
-  for (guint left = weft_unpack_count (in); left > 0; left--)
-    {
-      WeftDiagnostic diagnostic = { .kind = weft_unpack_below (in, WEFT_N_DIAGNOSTIC_KINDS) };
-
-      diagnostic.file = weft_unpack_string (in);
-      diagnostic.offset = (gint64) weft_unpack_number (in);
-      diagnostic.range.begin = (WeftTime) weft_unpack_number (in);
-      diagnostic.range.end = (WeftTime) weft_unpack_number (in);
-      diagnostic.amount = weft_unpack_number (in);
-      diagnostic.cpu = (int) weft_unpack_below (in, WEFT_MAX_PERF_CPUS + 1) - 1;
-      diagnostic.count = weft_unpack_number (in);
-      diagnostic.cause = weft_unpack_string (in);
-      weft_diagnostics_append (diagnostics, &diagnostic);
-    }
-}
-
-static void
 pack_blocks (const GArray *blocks, GByteArray *out)
 {
   weft_pack_number (out, blocks->len);
@@ -148,7 +107,7 @@ save (const WeftPerfImport *content, guint64 size, const char *path)
   weft_pack_number (out, content->streams->len);
   for (guint i = 0; i < content->streams->len; i++)
     pack_blocks (g_ptr_array_index (content->streams, i), out);
-  pack_diagnostics (content->diagnostics, out);
+  weft_diagnostics_pack (content->diagnostics, out);
   return weft_cache_file_keep (content->fd, size, out, path);
 }
 
@@ -169,7 +128,7 @@ load (const char *path)
   content->streams = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
   for (guint left = weft_unpack_count (&in); left > 0; left--)
     g_ptr_array_add (content->streams, unpack_blocks (&in));
-  unpack_diagnostics (content->diagnostics, &in);
+  weft_diagnostics_unpack (content->diagnostics, &in);
   self->path = g_strdup (path);
   return in.failed ? NULL : g_steal_pointer (&self);
 }
