@@ -180,35 +180,27 @@ weft_text_width (const char *text)
   return width;
 }
 
+/* Its eight digits, the first in the lowest byte. Each step halves all groups of digits at once;
+ * the products are quotients by 100 and by 10. */
 static inline guint64
-two_digits (guint32 value)
+split_digits (guint32 value)
 {
-  static const char pairs[] = "00010203040506070809101112131415161718192021222324"
-                              "25262728293031323334353637383940414243444546474849"
-                              "50515253545556575859606162636465666768697071727374"
-                              "75767778798081828384858687888990919293949596979899";
-  guint16 digits;
+  guint64 groups = value / 10000 | (guint64) (value % 10000) << 32;
+  guint64 high = groups * 10486 >> 20 & G_GUINT64_CONSTANT (0x0000007f0000007f);
 
-  memcpy (&digits, pairs + 2 * (gsize) value, sizeof digits);
-  return GUINT16_FROM_LE (digits);
-}
-
-/* As characters, the first in the lowest byte. */
-static inline guint64
-four_digits (guint32 value)
-{
-  return two_digits (value / 100) | two_digits (value % 100) << 16;
+  groups = high | (groups - high * 100) << 16;
+  high = groups * 103 >> 10 & G_GUINT64_CONSTANT (0x000f000f000f000f);
+  return high | (groups - high * 10) << 8;
 }
 
 /* Writes eight bytes at `to`, and returns the end of the digits among them. */
 static inline char *
 put_digits (char *to, guint32 value, gboolean keep_zeros)
 {
-  guint64 digits = four_digits (value / 10000) | four_digits (value % 10000) << 32;
-  guint64 nonzero = (digits ^ EACH_BYTE ('0')) | G_GUINT64_CONSTANT (1) << 56;
-  guint n_zeros = keep_zeros ? 0 : __builtin_ctzll (nonzero) / 8;
+  guint64 digits = split_digits (value);
+  guint n_zeros = keep_zeros ? 0 : __builtin_ctzll (digits | G_GUINT64_CONSTANT (1) << 56) / 8;
 
-  digits = GUINT64_TO_LE (digits >> 8 * n_zeros);
+  digits = GUINT64_TO_LE ((digits | EACH_BYTE ('0')) >> 8 * n_zeros);
   memcpy (to, &digits, sizeof digits);
   return to + 8 - n_zeros;
 }

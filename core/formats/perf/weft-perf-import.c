@@ -5,7 +5,7 @@
 #include "core/base/weft-error.h"
 #include "core/base/weft-limits.h"
 
-#define SORT_BYTES (8 * WEFT_MIB)
+#define SORT_BYTES (2 * WEFT_MIB)
 
 typedef struct
 {
