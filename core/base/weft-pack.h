@@ -2,26 +2,46 @@
 #pragma once
 
 #include <glib.h>
+#include <string.h>
 
-#define WEFT_MAX_VARINT_BYTES 10
+/* These two may touch this many bytes, however short the number is. */
+#define WEFT_MAX_VARINT_BYTES 9
 
+/* A number takes seven bits a byte, as in LEB128. But its first bits tell its length, so that it is
+ * one load or store, and not a loop whose end the processor must guess. */
 static inline guint8 *
 weft_varint_put (guint8 *out, guint64 value)
 {
-  for (; value >= 0x80; value >>= 7)
-    *out++ = value | 0x80;
-  *out++ = value;
-  return out;
+  guint length = (70 - __builtin_clzll (value | 1)) / 7;
+
+  if (G_UNLIKELY (length > 8))
+    {
+      *out++ = 0;
+      length = 8;
+    }
+  else
+    value = (value << 1 | 1) << (length - 1);
+  value = GUINT64_TO_LE (value);
+  memcpy (out, &value, sizeof value);
+  return out + length;
 }
 
-/* Reads at most WEFT_MAX_VARINT_BYTES, whatever they hold. */
 static inline const guint8 *
 weft_varint_get (const guint8 *in, guint64 *value)
 {
-  *value = *in & 0x7f;
-  for (guint shift = 7; (*in++ & 0x80) && shift < 64; shift += 7)
-    *value |= (guint64) (*in & 0x7f) << shift;
-  return in;
+  guint64 word;
+  guint length;
+
+  if (G_UNLIKELY (*in == 0))
+    {
+      memcpy (&word, in + 1, sizeof word);
+      *value = GUINT64_FROM_LE (word);
+      return in + WEFT_MAX_VARINT_BYTES;
+    }
+  memcpy (&word, in, sizeof word);
+  length = __builtin_ctz (*in) + 1;
+  *value = GUINT64_FROM_LE (word) << (64 - 8 * length) >> (64 - 7 * length);
+  return in + length;
 }
 
 /* Catches damage; it is no defence against forgery. */

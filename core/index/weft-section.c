@@ -10,7 +10,7 @@
 #include "core/index/weft-trace-digest.h"
 
 /* Raise it when the store or this file's layout changes, or a format gives other events. */
-#define CACHE_VERSION 2
+#define CACHE_VERSION 3
 /* Up to this size every block is checked on loading; beyond, when it is read. */
 #define MAX_VERIFIED_BYTES (32 * WEFT_MIB)
 

@@ -1,76 +1,83 @@
+/* Parses a lane one whole block at a time. */
+#include "core/base/weft-bisect.h"
 #include "core/store/weft-store-private.h"
 
 /* Room for parsing to overrun a block, should its content be nonsense. */
 #define SLACK_BYTES ((WEFT_STORE_STATES + 4) * WEFT_MAX_VARINT_BYTES)
-/* The place of the block that was still in memory. */
-#define IN_TAIL 0
+#define MAX_STEPS (WEFT_BLOCK_BYTES / 3 + 1)
+/* A busy lane has several blocks within this, and a call for each costs more than the copying. */
+#define READ_AHEAD_BYTES 32768
 
 struct _WeftLaneReader
 {
   WeftStore *store;
   WeftRange range;
-  WeftStoreBlock *blocks;
-  guint n_blocks;
-  WeftTime blocks_end;
+  WeftStoreBlock *blocks; /* shared with the lane; or NULL */
+  guint n_stored;         /* of those; a block of that number is the tail */
+  guint first;            /* the blocks that overlap the range */
+  guint end;
+  WeftTime lane_end;
+  WeftTime tail_begin;
   guint8 *tail;
   guint tail_length;
 
-  guint block; /* the one in `bytes`; `n_blocks` if none is */
-  const guint8 *next;
-  const guint8 *end;
-  WeftTime block_end;
-  WeftStep step;                  /* the next to be returned */
-  gint64 sums[WEFT_STORE_STATES]; /* up to that step */
-  guint8 bytes[WEFT_BLOCK_BYTES + SLACK_BYTES];
+  /* A part of the store's file. */
+  guint8 *bytes;
+  gsize capacity;
+  guint64 offset;
+  gsize length;
+
+  guint block; /* the one in `steps` */
+  guint n_steps;
+  guint next;
+  guint n_walked; /* blocks that were read to their end */
+  gint64 first_sums[WEFT_STORE_STATES];
+  gint64 sums[WEFT_STORE_STATES];
+  guint n_summed; /* the steps that those include; G_MAXUINT if they are another block's */
+  WeftStep steps[MAX_STEPS];
 };
 
-/* The last block that begins at or before `time`, or else the first. */
-static guint
-find_block (const WeftStoreBlock *blocks, guint n_blocks, WeftTime time)
+static WeftTime
+get_begin (const WeftLaneReader *self, guint block)
 {
-  guint low = 0, high = n_blocks;
+  if (block < self->n_stored)
+    return self->blocks[block].begin;
+  return block == self->n_stored && self->tail_length > 0 ? self->tail_begin : self->lane_end;
+}
 
-  while (high - low > 1)
-    {
-      guint middle = low + (high - low) / 2;
-
-      if (blocks[middle].begin <= time)
-        low = middle;
-      else
-        high = middle;
-    }
-  return low;
+/* The last of the reader's blocks that begins at or before `time`, or else the first. */
+static guint
+find_block (const WeftLaneReader *self, WeftTime time)
+{
+  return self->first
+         + WEFT_BISECT (self->end - self->first - 1, i,
+                        get_begin (self, self->first + 1 + i) <= time);
 }
 
 static void
-copy_lane (WeftLaneReader *self, const WeftStoreLane *lane)
+share_lane (WeftLaneReader *self, const WeftStoreLane *lane)
 {
-  const WeftStoreBlock *all =
-      lane->blocks != NULL ? (const WeftStoreBlock *) lane->blocks->data : NULL;
-  guint n_all = all != NULL ? lane->blocks->len : 0;
-  guint first = find_block (all, n_all, self->range.begin);
-  guint end = MIN (find_block (all, n_all, MAX (self->range.begin, self->range.end)) + 1, n_all);
+  self->blocks = lane->blocks != NULL ? g_atomic_rc_box_acquire (lane->blocks) : NULL;
+  self->n_stored = lane->n_blocks;
+  self->lane_end = MAX (self->store->end, lane->latest);
+  self->tail_begin = lane->tail_begin;
+  self->tail_length = lane->tail_length;
+  if ((self->end = lane->n_blocks + (lane->tail_length > 0)) == 0)
+    return;
 
-  self->n_blocks = end - first;
-  self->blocks = g_new (WeftStoreBlock, self->n_blocks + 1);
-  if (all != NULL)
-    memcpy (self->blocks, all + first, self->n_blocks * sizeof (WeftStoreBlock));
-
-  self->blocks_end = end < n_all ? all[end].begin : MAX (self->store->end, lane->latest);
-  if (end == n_all && lane->tail_length > 0)
-    {
-      self->blocks[self->n_blocks++] = (WeftStoreBlock){ lane->tail_begin, IN_TAIL };
-      self->tail = g_memdup2 (lane->tail, lane->tail_length);
-      self->tail_length = lane->tail_length;
-    }
+  self->first = find_block (self, self->range.begin);
+  self->end = find_block (self, self->range.end) + 1;
+  if (self->end > self->n_stored)
+    self->tail =
+        memcpy (g_malloc0 (lane->tail_length + SLACK_BYTES), lane->tail, lane->tail_length);
 }
 
 WeftLaneReader *
 weft_lane_reader_new (WeftStore *store, guint32 lane, WeftRange range)
 {
-  WeftLaneReader *self = g_new0 (WeftLaneReader, 1);
-
   g_return_val_if_fail (store != NULL, NULL);
+
+  WeftLaneReader *self = memset (g_new (WeftLaneReader, 1), 0, offsetof (WeftLaneReader, steps));
 
   self->store = store;
   self->range = range;
@@ -78,10 +85,9 @@ weft_lane_reader_new (WeftStore *store, guint32 lane, WeftRange range)
   weft_store_lock (store);
   if (store->unwritten->len > 0)
     weft_store_write_out (store);
-  copy_lane (self, &g_array_index (store->lanes, WeftStoreLane, lane));
+  share_lane (self, weft_store_lane (store, lane));
   weft_store_unlock (store);
 
-  self->block = self->n_blocks;
   weft_lane_reader_seek (self, range.begin);
   return self;
 }
@@ -89,116 +95,179 @@ weft_lane_reader_new (WeftStore *store, guint32 lane, WeftRange range)
 void
 weft_lane_reader_free (WeftLaneReader *self)
 {
-  g_free (self->blocks);
+  g_clear_pointer (&self->blocks, g_atomic_rc_box_release);
   g_free (self->tail);
+  g_free (self->bytes);
   g_free (self);
 }
 
-/* Parses the step at `next`, which begins at `begin`, and peeks at the following one for its end.
- */
-static inline void
-parse_step (WeftLaneReader *self, WeftTime begin)
+/* How far a block's end lies beyond `offset`; more than any read if it starts before that. */
+static guint64
+measure_reach (const WeftStoreBlock *block, guint64 offset)
 {
-  const guint8 *in = self->next;
-  guint8 tag = *in;
-  guint64 number = 0;
+  return weft_store_block_get_offset (block) >= offset
+             ? weft_store_block_get_offset (block) - offset + weft_store_block_get_length (block)
+             : G_MAXUINT64;
+}
 
-  in += 1 + weft_step_widths[tag >> WEFT_TAG_WIDTH_SHIFT & 3];
-  if (tag & WEFT_TAG_DETAIL)
-    in = weft_varint_get (in, &number);
-  if (tag & WEFT_TAG_EXTRA)
-    in = weft_varint_get (in, &self->step.extra);
-  self->step.begin = begin;
-  self->step.state = MIN (tag & WEFT_TAG_STATE, WEFT_STORE_STATES - 1);
-  self->step.detail = number;
-  self->step.end = self->block_end;
-  self->next = in;
+/* Those up to the block `last` come along if they are near. NULL if reading fails. */
+static const guint8 *
+read_block (WeftLaneReader *self, guint index, guint last)
+{
+  const WeftStoreBlock *block = &self->blocks[index];
+  guint64 offset = weft_store_block_get_offset (block);
 
-  if (in < self->end)
+  if (measure_reach (block, self->offset) <= self->length)
+    return self->bytes + (offset - self->offset);
+
+  self->offset = offset;
+  self->length = weft_store_block_get_length (block);
+  while (++index <= last && measure_reach (&self->blocks[index], offset) <= READ_AHEAD_BYTES)
+    self->length = MAX (self->length, measure_reach (&self->blocks[index], offset));
+  if (self->length > self->capacity)
     {
-      memcpy (&number, in + 1, sizeof number);
-      number = GUINT64_FROM_LE (number)
-               & G_MAXUINT64 >> (64 - 8 * weft_step_widths[*in >> WEFT_TAG_WIDTH_SHIFT & 3]);
-      self->step.end = begin + (gint64) MIN (number, (guint64) (self->block_end - begin));
+      self->capacity = self->length > WEFT_BLOCK_BYTES ? READ_AHEAD_BYTES : WEFT_BLOCK_BYTES;
+      g_free (self->bytes);
+      self->bytes = g_malloc0 (self->capacity + SLACK_BYTES);
     }
+  if (weft_store_read (self->store, offset, self->bytes, self->length))
+    return self->bytes;
+  self->length = 0;
+  return NULL;
 }
 
 static void
-load_block (WeftLaneReader *self, guint index)
+parse_block (WeftLaneReader *self, const guint8 *in, guint length, WeftTime time, WeftTime end)
 {
-  const WeftStoreBlock *block = &self->blocks[index];
-  const guint8 *in = self->bytes + WEFT_BLOCK_CHECKSUM_BYTES;
-  guint length = self->tail_length;
-  guint64 mask;
+  static const guint64 masks[] = { G_MAXUINT16, 0xffffff, G_MAXUINT32, G_MAXUINT64 };
+  const guint8 *limit = in + length;
+  WeftStep *step = self->steps;
+  guint64 states, extra, number;
 
-  self->block = index;
-  self->block_end =
-      MAX (block->begin, index + 1 < self->n_blocks ? block[1].begin : self->blocks_end);
-  if (block->place == IN_TAIL && self->tail != NULL)
-    memcpy (self->bytes, self->tail, length);
-  else if (!weft_store_read_block (self->store, block, self->bytes, &length))
-    {
-      self->next = self->end = self->bytes;
-      self->step = (WeftStep){ block->begin, self->block_end };
-      return;
-    }
-
-  in = weft_varint_get (in, &mask);
+  in = weft_varint_get (in + WEFT_BLOCK_CHECKSUM_BYTES, &states);
   for (guint state = 0; state < WEFT_STORE_STATES; state++)
     {
-      guint64 sum = 0;
-
-      if (mask >> state & 1)
-        in = weft_varint_get (in, &sum);
-      self->sums[state] = (gint64) sum;
+      number = 0;
+      if (states >> state & 1)
+        in = weft_varint_get (in, &number);
+      self->first_sums[state] = (gint64) number;
     }
-  self->next = weft_varint_get (in, &self->step.extra);
-  self->end = self->bytes + length;
-  parse_step (self, block->begin);
+  in = weft_varint_get (in, &extra);
+
+  for (WeftStep *previous = step; step == self->steps || in < limit; previous = step++)
+    {
+      guint tag = *in, width = tag >> WEFT_TAG_WIDTH_SHIFT & 3;
+
+      memcpy (&number, in + 1, sizeof number);
+      time += (gint64) MIN (GUINT64_FROM_LE (number) & masks[width], (guint64) (end - time));
+      in += 1 + weft_step_widths[width];
+      number = 0;
+      if (tag & WEFT_TAG_DETAIL)
+        in = weft_varint_get (in, &number);
+      if (tag & WEFT_TAG_EXTRA)
+        in = weft_varint_get (in, &extra);
+      previous->end = time;
+      *step =
+          (WeftStep){ time, end, MIN (tag & WEFT_TAG_STATE, WEFT_STORE_STATES - 1), number, extra };
+    }
+  self->n_steps = step - self->steps;
 }
 
-static inline void
-advance_in_block (WeftLaneReader *self)
+static void
+load_block (WeftLaneReader *self, guint index, gboolean reads_ahead)
 {
-  self->sums[self->step.state] += self->step.end - self->step.begin;
-  parse_step (self, self->step.end);
+  WeftTime begin = get_begin (self, index), end = MAX (begin, get_begin (self, index + 1));
+  const guint8 *bytes =
+      index == self->n_stored
+          ? self->tail
+          : read_block (self, index, reads_ahead ? MIN (self->end, self->n_stored) - 1 : index);
+
+  self->block = index;
+  self->next = 0;
+  self->n_summed = G_MAXUINT;
+  if (index == self->n_stored)
+    parse_block (self, bytes, self->tail_length, begin, end);
+  else if (weft_store_check_block (self->store, &self->blocks[index], bytes))
+    parse_block (self, bytes, weft_store_block_get_length (&self->blocks[index]), begin, end);
+  else
+    {
+      self->steps[0] = (WeftStep){ begin, end };
+      self->n_steps = 1;
+    }
 }
 
 void
 weft_lane_reader_seek (WeftLaneReader *self, WeftTime time)
 {
-  if (self->n_blocks == 0)
+  if (self->end == 0)
     return;
 
-  if (self->block == self->n_blocks || time < self->step.begin
-      || (time >= self->block_end && self->block + 1 < self->n_blocks))
-    load_block (self, find_block (self->blocks, self->n_blocks, time));
-  while (self->step.end <= time && self->next < self->end)
-    advance_in_block (self);
+  if (self->n_steps == 0 || (time < self->steps[0].begin && self->block > self->first)
+      || (time >= self->steps[self->n_steps - 1].end && self->block + 1 < self->end))
+    {
+      load_block (self, find_block (self, time), FALSE);
+      self->n_walked = 0;
+    }
+  if (self->next > 0 && time < self->steps[--self->next].begin)
+    self->next = 0;
+  while (self->steps[self->next].end <= time && self->next + 1 < self->n_steps)
+    self->next++;
+}
+
+static inline gboolean
+has_next (WeftLaneReader *self)
+{
+  if (G_UNLIKELY (self->next == self->n_steps))
+    {
+      if (self->block + 1 >= self->end)
+        return FALSE;
+      /* Many readers want just a few steps. */
+      load_block (self, self->block + 1, self->n_walked++ > 0);
+    }
+  return self->steps[self->next].begin <= self->range.end;
 }
 
 gboolean
 weft_lane_reader_next (WeftLaneReader *self, WeftStep *step)
 {
-  if (self->block == self->n_blocks || self->step.begin > self->range.end)
+  if (!has_next (self))
     return FALSE;
-
-  *step = self->step;
-  if (G_LIKELY (self->next < self->end))
-    advance_in_block (self);
-  else if (self->block + 1 < self->n_blocks)
-    load_block (self, self->block + 1);
-  else
-    self->block = self->n_blocks;
+  *step = self->steps[self->next++];
   return TRUE;
+}
+
+guint
+weft_lane_reader_take (WeftLaneReader *self, const WeftStep **steps)
+{
+  guint end;
+
+  if (!has_next (self))
+    return 0;
+  for (end = self->n_steps; self->steps[end - 1].begin > self->range.end;)
+    end--;
+  *steps = self->steps + self->next;
+  self->next = end;
+  return self->steps + end - *steps;
 }
 
 void
 weft_lane_reader_sum (WeftLaneReader *self, WeftTime time, gint64 sums[WEFT_STORE_STATES])
 {
+  const WeftStep *step;
+
   g_return_if_fail (self != NULL);
 
   weft_lane_reader_seek (self, time);
+  if (self->n_summed > self->next)
+    {
+      memcpy (self->sums, self->first_sums, sizeof self->sums);
+      self->n_summed = 0;
+    }
+  for (step = self->steps + self->n_summed; step < self->steps + self->next; step++)
+    self->sums[step->state] += step->end - step->begin;
+  self->n_summed = self->next;
+
   memcpy (sums, self->sums, sizeof self->sums);
-  sums[self->step.state] += CLAMP (time, self->step.begin, self->step.end) - self->step.begin;
+  if (self->n_steps > 0)
+    sums[step->state] += CLAMP (time, step->begin, step->end) - step->begin;
 }

@@ -40,7 +40,10 @@ typedef struct
   guint64 extra;
   gint64 sums[WEFT_STORE_STATES]; /* up to the latest step */
   WeftTime tail_begin;
-  GArray *blocks; /* or NULL */
+  /* An atomic box of a power of two, or NULL. It is replaced when it is full, so that readers can
+   * share it. */
+  WeftStoreBlock *blocks;
+  guint n_blocks;
 } WeftStoreLane;
 
 struct _WeftStore
@@ -56,40 +59,87 @@ struct _WeftStore
   int damaged;     /* atomic */
 };
 
+static inline guint64
+weft_store_block_get_offset (const WeftStoreBlock *self)
+{
+  return self->place >> WEFT_BLOCK_LENGTH_BITS;
+}
+
+static inline guint
+weft_store_block_get_length (const WeftStoreBlock *self)
+{
+  return self->place & ((1 << WEFT_BLOCK_LENGTH_BITS) - 1);
+}
+
 /* These two are for a thread that holds the lock. */
 void weft_store_write_out (WeftStore *self);
 /* Makes room for a step at `time` in the lane's tail. */
 void weft_store_make_room (WeftStore *self, WeftStoreLane *lane, WeftTime time);
 
-/* FALSE, and marks the store as damaged, unless the block is as it was written. */
-gboolean
-weft_store_read_block (WeftStore *self, const WeftStoreBlock *block, guint8 *bytes, guint *length);
+gboolean weft_store_read (WeftStore *self, guint64 offset, guint8 *bytes, gsize length);
+/* FALSE, and marks the store as damaged, unless `bytes` are the block as it was written. They are
+ * NULL if they could not be read. */
+gboolean weft_store_check_block (WeftStore *self, const WeftStoreBlock *block, const guint8 *bytes);
+
+/* Appends several steps to one lane, with what they change in registers. Nothing else may use the
+ * store until it is closed. */
+typedef struct
+{
+  WeftStore *store;
+  WeftStoreLane *lane;
+  guint8 *out;
+  int room; /* after which one more step fits; negative if none does */
+  guint8 state;
+  WeftTime latest;
+} WeftStepWriter;
+
+static inline WeftStepWriter
+weft_step_writer_open (WeftStore *store, WeftStoreLane *lane)
+{
+  return (WeftStepWriter){ store,
+                           lane,
+                           lane->tail != NULL ? lane->tail + lane->tail_length : NULL,
+                           lane->tail_capacity - lane->tail_length - WEFT_MAX_STEP_BYTES,
+                           lane->state,
+                           lane->latest };
+}
 
 static inline void
-weft_store_append_inline (WeftStore *self,
-                          guint32 index,
-                          WeftTime time,
-                          guint8 state,
-                          guint32 detail,
-                          guint64 extra)
+weft_step_writer_close (const WeftStepWriter *self)
 {
-  WeftStoreLane *lane = &g_array_index (self->lanes, WeftStoreLane, index);
+  self->lane->tail_length = self->lane->tail_capacity - WEFT_MAX_STEP_BYTES - self->room;
+  self->lane->state = self->state;
+  self->lane->latest = self->latest;
+}
+
+G_ALWAYS_INLINE static inline void
+weft_step_writer_put (WeftStepWriter *self,
+                      WeftTime time,
+                      guint8 state,
+                      guint32 detail,
+                      guint64 extra)
+{
+  WeftStoreLane *lane = self->lane;
   guint8 *tag, *out;
   guint64 elapsed;
   guint width;
 
-  time = MAX (time, lane->latest);
-  if (G_UNLIKELY (lane->tail_length + WEFT_MAX_STEP_BYTES > lane->tail_capacity))
-    weft_store_make_room (self, lane, time);
+  time = MAX (time, self->latest);
+  if (G_UNLIKELY (self->room < 0))
+    {
+      weft_step_writer_close (self);
+      weft_store_make_room (self->store, lane, time);
+      *self = weft_step_writer_open (self->store, lane);
+    }
 
-  elapsed = time - lane->latest;
-  lane->sums[lane->state] += (gint64) elapsed;
-  lane->latest = time;
-  lane->state = state;
+  elapsed = time - self->latest;
+  lane->sums[self->state] += (gint64) elapsed;
+  self->latest = time;
+  self->state = state;
 
-  width = (elapsed >> 16 != 0) + (elapsed >> 24 != 0) + (elapsed >> 32 != 0);
+  width = (elapsed > G_MAXUINT16) + (elapsed > 0xffffff) + (elapsed > G_MAXUINT32);
   elapsed = GUINT64_TO_LE (elapsed);
-  tag = lane->tail + lane->tail_length;
+  tag = self->out;
   memcpy (tag + 1, &elapsed, sizeof elapsed);
   out = tag + 1 + weft_step_widths[width];
   state |= width << WEFT_TAG_WIDTH_SHIFT;
@@ -104,6 +154,27 @@ weft_store_append_inline (WeftStore *self,
       out = weft_varint_put (out, extra);
       lane->extra = extra;
     }
-  lane->tail_length = out - lane->tail;
   *tag = state;
+  self->room -= (int) (out - tag);
+  self->out = out;
+}
+
+static inline WeftStoreLane *
+weft_store_lane (const WeftStore *self, guint32 index)
+{
+  return &g_array_index (self->lanes, WeftStoreLane, index);
+}
+
+G_ALWAYS_INLINE static inline void
+weft_store_append_inline (WeftStore *self,
+                          guint32 lane,
+                          WeftTime time,
+                          guint8 state,
+                          guint32 detail,
+                          guint64 extra)
+{
+  WeftStepWriter writer = weft_step_writer_open (self, weft_store_lane (self, lane));
+
+  weft_step_writer_put (&writer, time, state, detail, extra);
+  weft_step_writer_close (&writer);
 }

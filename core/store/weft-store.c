@@ -19,19 +19,13 @@
 #define WRITE_BYTES (WEFT_MIB / 4)
 #define MAX_UNWRITTEN_BYTES (128 * WEFT_MIB)
 
-static WeftStoreLane *
-lane_at (const WeftStore *self, guint32 index)
-{
-  return &g_array_index (self->lanes, WeftStoreLane, index);
-}
-
 static void
 lane_clear (gpointer data)
 {
   WeftStoreLane *lane = data;
 
   g_free (lane->tail);
-  g_clear_pointer (&lane->blocks, g_array_unref);
+  g_clear_pointer (&lane->blocks, g_atomic_rc_box_release);
 }
 
 WeftStore *
@@ -123,9 +117,16 @@ checksum_block (const guint8 *bytes, guint length)
 static void
 add_block (WeftStoreLane *lane, WeftStoreBlock block)
 {
-  if (lane->blocks == NULL)
-    lane->blocks = g_array_new (FALSE, FALSE, sizeof (WeftStoreBlock));
-  g_array_append_val (lane->blocks, block);
+  if ((lane->n_blocks & (lane->n_blocks - 1)) == 0)
+    {
+      WeftStoreBlock *grown = g_atomic_rc_box_alloc (MAX (2 * lane->n_blocks, 1) * sizeof block);
+
+      for (guint i = 0; i < lane->n_blocks; i++)
+        grown[i] = lane->blocks[i];
+      g_clear_pointer (&lane->blocks, g_atomic_rc_box_release);
+      lane->blocks = grown;
+    }
+  lane->blocks[lane->n_blocks++] = block;
 }
 
 static void
@@ -152,7 +153,7 @@ release_tails (WeftStore *self)
 {
   for (guint i = 0; i < self->lanes->len; i++)
     {
-      WeftStoreLane *lane = lane_at (self, i);
+      WeftStoreLane *lane = weft_store_lane (self, i);
 
       seal_tail (self, lane);
       g_clear_pointer (&lane->tail, g_free);
@@ -255,38 +256,39 @@ weft_store_get_totals (WeftStore *self, guint32 index, gint64 sums[WEFT_STORE_ST
 {
   g_return_if_fail (self != NULL);
 
-  const WeftStoreLane *lane = lane_at (self, index);
+  const WeftStoreLane *lane = weft_store_lane (self, index);
 
   memcpy (sums, lane->sums, sizeof lane->sums);
   if (lane->latest != WEFT_TIME_NONE && lane->latest < self->end)
     sums[lane->state] += self->end - lane->latest;
 }
 
-static gboolean
-read_bytes (WeftStore *self, guint64 offset, guint8 *bytes, guint length)
+gboolean
+weft_store_read (WeftStore *self, guint64 offset, guint8 *bytes, gsize length)
 {
   if (G_UNLIKELY (g_atomic_int_get (&self->write_errno) != 0))
     {
       g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&self->mutex);
+      gsize n_written = MIN (length, self->written_bytes - MIN (offset, self->written_bytes));
 
-      if (offset >= self->written_bytes)
-        return memcpy (bytes, self->unwritten->data + (offset - self->written_bytes), length)
-               != NULL;
+      if (n_written < length)
+        memcpy (bytes + n_written,
+                self->unwritten->data + (offset + n_written - self->written_bytes),
+                length - n_written);
+      length = n_written;
     }
-  return weft_read_at (self->fd, offset, bytes, length) == length;
+  return length == 0 || weft_read_at (self->fd, offset, bytes, length) == length;
 }
 
 gboolean
-weft_store_read_block (WeftStore *self, const WeftStoreBlock *block, guint8 *bytes, guint *length)
+weft_store_check_block (WeftStore *self, const WeftStoreBlock *block, const guint8 *bytes)
 {
   guint32 checksum;
 
-  *length = block->place & ((1 << WEFT_BLOCK_LENGTH_BITS) - 1);
-  if (*length > WEFT_BLOCK_CHECKSUM_BYTES && *length <= WEFT_BLOCK_BYTES
-      && read_bytes (self, block->place >> WEFT_BLOCK_LENGTH_BITS, bytes, *length))
+  if (bytes != NULL)
     {
       memcpy (&checksum, bytes, sizeof checksum);
-      if (checksum == checksum_block (bytes, *length))
+      if (checksum == checksum_block (bytes, weft_store_block_get_length (block)))
         return TRUE;
     }
   g_atomic_int_set (&self->damaged, TRUE);
@@ -305,17 +307,17 @@ static gboolean
 verify_blocks (WeftStore *self)
 {
   guint8 bytes[WEFT_BLOCK_BYTES];
-  guint length;
 
   for (guint i = 0; i < self->lanes->len; i++)
-    {
-      const GArray *blocks = lane_at (self, i)->blocks;
+    for (guint j = 0; j < weft_store_lane (self, i)->n_blocks; j++)
+      {
+        const WeftStoreBlock *block = &weft_store_lane (self, i)->blocks[j];
 
-      for (guint j = 0; blocks != NULL && j < blocks->len; j++)
-        if (!weft_store_read_block (self, &g_array_index (blocks, WeftStoreBlock, j), bytes,
-                                    &length))
+        if (!weft_store_read (self, weft_store_block_get_offset (block), bytes,
+                              weft_store_block_get_length (block))
+            || !weft_store_check_block (self, block, bytes))
           return FALSE;
-    }
+      }
   return TRUE;
 }
 
@@ -325,13 +327,13 @@ pack_lane (const WeftStoreLane *lane, GByteArray *out)
   WeftStoreBlock previous = { 0 };
   guint8 sums[MAX_HEADER_BYTES];
 
-  weft_pack_number (out, lane->blocks != NULL ? lane->blocks->len : 0);
-  if (lane->blocks == NULL)
+  weft_pack_number (out, lane->n_blocks);
+  if (lane->n_blocks == 0)
     return;
 
-  for (guint i = 0; i < lane->blocks->len; i++)
+  for (guint i = 0; i < lane->n_blocks; i++)
     {
-      const WeftStoreBlock *block = &g_array_index (lane->blocks, WeftStoreBlock, i);
+      const WeftStoreBlock *block = &lane->blocks[i];
 
       weft_pack_after (out, block->begin, previous.begin);
       weft_pack_number (out, block->place - previous.place);
@@ -352,7 +354,7 @@ weft_store_pack (WeftStore *self, GByteArray *out, guint64 *n_bytes)
   weft_pack_after (out, self->end, 0);
   weft_pack_number (out, self->lanes->len);
   for (guint i = 0; i < self->lanes->len; i++)
-    pack_lane (lane_at (self, i), out);
+    pack_lane (weft_store_lane (self, i), out);
   *n_bytes = self->written_bytes;
   if (self->fd < 0)
     self->fd = weft_cache_dir_open_scratch (NULL);
@@ -369,11 +371,12 @@ unpack_lane (WeftStoreLane *lane, WeftUnpacker *in)
   if (n_blocks == 0)
     return;
 
-  lane->blocks = g_array_sized_new (FALSE, FALSE, sizeof (WeftStoreBlock), n_blocks);
   for (guint i = 0; i < n_blocks; i++)
     {
       block.begin = weft_unpack_time (in, block.begin);
       block.place += weft_unpack_number (in);
+      in->failed |= weft_store_block_get_length (&block) <= WEFT_BLOCK_CHECKSUM_BYTES
+                    || weft_store_block_get_length (&block) > WEFT_BLOCK_BYTES;
       add_block (lane, block);
     }
   lane->latest = weft_unpack_time (in, block.begin);
@@ -397,7 +400,7 @@ weft_store_unpack (WeftStore *self, WeftUnpacker *in, int fd, gboolean verify)
     {
       guint32 lane = weft_store_add_lane (self);
 
-      unpack_lane (lane_at (self, lane), in);
+      unpack_lane (weft_store_lane (self, lane), in);
     }
   if (!in->failed && (!verify || verify_blocks (self)))
     return TRUE;

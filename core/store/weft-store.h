@@ -64,6 +64,8 @@ void weft_lane_reader_free (WeftLaneReader *self);
 void weft_lane_reader_seek (WeftLaneReader *self, WeftTime time);
 /* Steps are not cut to the range. FALSE once they begin after it. */
 gboolean weft_lane_reader_next (WeftLaneReader *self, WeftStep *step);
+/* The same in bulk: gives at least one step, which stay valid until the next call; 0 at the end. */
+guint weft_lane_reader_take (WeftLaneReader *self, const WeftStep **steps);
 /* The nanoseconds in each state from the lane's first step up to `time`. Seeks there. */
 void weft_lane_reader_sum (WeftLaneReader *self, WeftTime time, gint64 sums[WEFT_STORE_STATES]);
 
