@@ -16,6 +16,10 @@ typedef struct
   const WeftEventClass *class; /* or NULL */
   guint64 align_mask;
   guint64 bits; /* of context and payload if they are a single run; else WEFT_BITS_MAX */
+  /* Of the whole event, if it is such a run of whole bytes behind a packed header; else
+   * G_MAXUINT32. */
+  guint32 packed_bytes;
+  guint32 index; /* the class's */
 } WeftIdPlan;
 
 /* An unsigned integer that one 64-bit load covers. */
@@ -32,6 +36,7 @@ typedef struct
   gboolean applies;
   gboolean id_first;
   gboolean big_endian;
+  gboolean is_packed; /* the id and then the time, in the whole bytes of a little-endian word */
   guint64 align_masks[2];
   guint64 bits[2];
   WeftHeaderField id;

@@ -76,6 +76,9 @@ plan_short_header (const WeftStreamClass *class)
   plan.bits[0] = first->bits;
   plan.bits[1] = second->bits;
   plan.id_register = (plan.id_first ? first : second)->reg;
+  plan.is_packed = plan.id_first && !plan.big_endian && plan.align_masks[0] < 8
+                   && (first->bits & plan.align_masks[1]) == 0 && plan.align_masks[1] < 8
+                   && (first->bits + second->bits) % 8 == 0 && first->bits + second->bits <= 64;
   return plan;
 }
 
@@ -109,15 +112,21 @@ plan_event (WeftDecoder *self,
 }
 
 static WeftIdPlan
-plan_id (const WeftEventPlan *event)
+plan_id (const WeftEventPlan *event, const WeftShortHeader *header)
 {
   const WeftOp *first = event->program;
+  WeftIdPlan plan = { event->class, 0, 0, G_MAXUINT32, event->class->index };
 
-  if (first->code == WEFT_OP_END)
-    return (WeftIdPlan){ event->class, 0, 0 };
   if (first->code == WEFT_OP_RUN && first[1].code == WEFT_OP_END)
-    return (WeftIdPlan){ event->class, first->align - 1, first->bits };
-  return (WeftIdPlan){ event->class, 0, WEFT_BITS_MAX };
+    {
+      plan.align_mask = first->align - 1;
+      plan.bits = first->bits;
+    }
+  else if (first->code != WEFT_OP_END)
+    plan.bits = WEFT_BITS_MAX;
+  if (header->is_packed && plan.align_mask < 8 && plan.bits % 8 == 0 && plan.bits < G_MAXUINT32)
+    plan.packed_bytes = (header->bits[0] + header->bits[1] + plan.bits) / 8;
+  return plan;
 }
 
 static void
@@ -135,13 +144,13 @@ plan_ids (WeftDecoder *self, const WeftStreamClass *class, WeftStreamPlan *plan)
     }
   plan->by_id = g_new (WeftIdPlan, plan->n_ids);
   for (guint64 id = 0; id < plan->n_ids; id++)
-    plan->by_id[id] = (WeftIdPlan){ NULL, 0, WEFT_BITS_MAX };
+    plan->by_id[id] = (WeftIdPlan){ NULL, 0, WEFT_BITS_MAX, G_MAXUINT32 };
   for (guint i = 0; i < class->event_classes->len; i++)
     {
       const WeftEventClass *event = g_ptr_array_index (class->event_classes, i);
 
       if (event->id < plan->n_ids)
-        plan->by_id[event->id] = plan_id (&self->events[event->index]);
+        plan->by_id[event->id] = plan_id (&self->events[event->index], &plan->short_header);
     }
 }
 

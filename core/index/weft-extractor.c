@@ -1,5 +1,6 @@
 /* Reads each event through its tracer's table, and emits the fact that it states. System calls
- * and interrupts of one CPU travel together in runs, which spares the merge most of its work. */
+ * and interrupts travel in a run behind their CPU's previous fact, which spares the merge most of
+ * its work, and most of them are only skimmed. */
 #include "core/index/weft-extractor.h"
 
 #include "core/index/weft-pass.h"
@@ -10,12 +11,19 @@
 /* How far a switch is held against the next one. */
 #define MAX_FORESIGHT_NS WEFT_NS_PER_SECOND
 #define FORESIGHT_BYTES 16384
+/* How far a run may be ahead of the other CPUs' facts. */
+#define MAX_RUN_NS 1000000
+#define MAX_SKIMMED 128
+#define SKIM_NOTHING G_MAXUINT32
 
 typedef struct
 {
   WeftIndex *index;
   const WeftTrace *trace;
   gboolean *owns_cpu; /* for each stream: no other has facts about its CPU */
+  /* For each event type, the fact that stands for all of its events, or SKIM_NOTHING; 0 if they
+   * must be read, or none has been. */
+  WeftBriefFact *skims;
   WeftNameCache names;
   WeftRuleReader *rules; /* or NULL */
 
@@ -32,8 +40,17 @@ typedef struct
   gboolean has_states; /* by the tracer's table, or by rules */
   gboolean makes_runs;
   gsize run_record; /* the offset of the latest run's WeftRecord */
-  gsize run_end;
+  gsize run_end;    /* it can grow while the batch ends here */
+  WeftTime run_time;
 } WeftExtractor;
+
+typedef struct
+{
+  const WeftBriefFact *facts; /* by class index */
+  guint64 *counts;
+  WeftTime run_time;
+  WeftRunItem *next;
+} Skim;
 
 static gboolean *
 find_cpu_owners (WeftIndex *index, const WeftTrace *trace)
@@ -41,6 +58,10 @@ find_cpu_owners (WeftIndex *index, const WeftTrace *trace)
   g_autoptr (GHashTable) first = g_hash_table_new (NULL, NULL);
   gboolean *owns_cpu = g_new0 (gboolean, trace->streams->len);
 
+  /* Rules may speak of any CPU. */
+  for (guint i = 0; i < trace->sources->len; i++)
+    if (index->states->scheduled_by_rules[i])
+      return owns_cpu;
   for (guint i = 0; i < trace->streams->len; i++)
     {
       const WeftStream *stream = weft_trace_stream (trace, i);
@@ -70,7 +91,7 @@ weft_extractor_new (WeftProducer *producer, const WeftTrace *trace)
   self->index = index;
   self->trace = trace;
   self->owns_cpu = find_cpu_owners (index, trace);
-
+  self->skims = g_new0 (WeftBriefFact, trace->n_event_types + 1);
   self->rules = index->options.rules != NULL ? weft_rule_reader_new (index->options.rules) : NULL;
   return self;
 }
@@ -83,51 +104,71 @@ weft_extractor_free (WeftWorker *worker)
   g_clear_pointer (&self->rules, weft_rule_reader_free);
   weft_name_cache_clear (&self->names);
   g_free (self->owns_cpu);
+  g_free (self->skims);
   g_free (self);
 }
 
 static inline gpointer
-emit (const WeftExtractor *self, WeftTime time, WeftFactKind kind, WeftName name)
+emit (WeftExtractor *self, WeftTime time, WeftFactKind kind, WeftName name)
 {
-  WeftFactHead *head = weft_scan_job_emit_at (
-      self->job, time, weft_fact_kind_is_brief (kind) ? sizeof (WeftFactHead) : sizeof (WeftFact));
+  gsize offset = self->job->batch->length;
+  WeftFactHead *head = weft_scan_job_emit_at (self->job, time, weft_fact_kind_get_size (kind));
 
   *head = (WeftFactHead){ kind, self->head.flags, self->head.cpu, name };
+  self->run_record = offset;
+  self->run_end = self->makes_runs ? self->job->batch->length : G_MAXSIZE;
+  self->run_time = time;
   return head;
 }
 
-G_GNUC_NO_INLINE static void
-start_run (WeftExtractor *self, WeftTime time)
+static inline void
+extend_run (WeftExtractor *self, gsize n_items)
 {
-  WeftBatch *batch = self->job->batch;
-
-  self->run_record = batch->length;
-  *(WeftFactHead *) weft_scan_job_emit_at (self->job, time, sizeof (WeftFactRun)) =
-      (WeftFactHead){ WEFT_FACT_RUN, self->head.flags, self->head.cpu, 0 };
-  self->run_end = batch->length;
+  weft_scan_job_extend (self->job, self->run_record, n_items * sizeof (WeftRunItem));
+  self->run_end = self->job->batch->length;
 }
 
 G_ALWAYS_INLINE static inline void
 emit_brief (WeftExtractor *self, WeftTime time, WeftBriefFact fact)
 {
-  WeftBatch *batch = self->job->batch;
-  WeftRecord *record;
-  WeftFactRun *run;
+  WeftFactHead head = weft_brief_fact_unpack (fact, self->head);
 
-  if (!self->makes_runs)
+  if (self->job->batch->length != self->run_end || time - self->run_time > MAX_RUN_NS)
+    emit (self, time, head.kind, head.name);
+  else
     {
-      *(WeftFactHead *) weft_scan_job_emit_at (self->job, time, sizeof (WeftFactHead)) =
-          weft_brief_fact_unpack (fact, self->head);
-      return;
+      *(WeftRunItem *) weft_scan_job_reserve (self->job, sizeof (WeftRunItem)) =
+          (WeftRunItem){ time - self->run_time, fact };
+      extend_run (self, 1);
     }
+}
 
-  if (batch->length != self->run_end
-      || time - ((WeftRecord *) (batch->bytes + self->run_record))->order > G_MAXUINT32)
-    start_run (self, time);
-  record = weft_scan_job_extend (self->job, self->run_record, sizeof (WeftFactRunItem));
-  run = (WeftFactRun *) (record + 1);
-  run->items[run->head.name++] = (WeftFactRunItem){ time - record->order, fact };
-  self->run_end = batch->length;
+G_ALWAYS_INLINE static inline gboolean
+take_skimmed (guint class, WeftTime time, gpointer data)
+{
+  Skim *self = data;
+  WeftBriefFact fact = self->facts[class];
+
+  if (fact == 0)
+    return FALSE;
+  if (self->counts != NULL)
+    self->counts[class]++;
+  *self->next = (WeftRunItem){ time - self->run_time, fact };
+  self->next += fact != SKIM_NOTHING;
+  return TRUE;
+}
+
+G_ALWAYS_INLINE static inline void
+skim_run (WeftExtractor *self, WeftStretch *stretch, const WeftBriefFact *facts)
+{
+  WeftRunItem *first = weft_scan_job_reserve (self->job, MAX_SKIMMED * sizeof *first);
+  Skim skim = { facts, stretch->counts, self->run_time, first };
+
+  weft_stretch_add_skimmed (
+      stretch, weft_cursor_skim (
+                   self->job->cursor, MIN (self->job->range.end, self->run_time + MAX_RUN_NS),
+                   MIN (weft_stretch_count_skimmable (stretch), MAX_SKIMMED), take_skimmed, &skim));
+  extend_run (self, skim.next - first);
 }
 
 static const WeftStreamDialect *
@@ -173,6 +214,7 @@ emit_edge (WeftExtractor *self, WeftTime time, WeftFactKind kind)
 
   if (kind == WEFT_FACT_END || self->dialect->mixes_cpus)
     head->cpu = WEFT_FACT_NO_CPU;
+  self->run_end = G_MAXSIZE;
 }
 
 static void
@@ -312,7 +354,7 @@ read_origin (WeftExtractor *self, const WeftEvent *event, const WeftOrigin *orig
 
       set_cpu (self, cpu);
       self->makes_runs = FALSE;
-
+      self->run_end = G_MAXSIZE;
       if (cpu != self->latest_cpu)
         emit (self, event->order, WEFT_FACT_PRESENCE, 0);
       self->latest_cpu = cpu;
@@ -326,7 +368,7 @@ read_origin (WeftExtractor *self, const WeftEvent *event, const WeftOrigin *orig
 static void
 check_switch (WeftExtractor *self, const WeftEvent *event, const WeftReading *reading)
 {
-  WeftFactKind kind = reading != NULL ? reading->meaning->kind : WEFT_FACT_RUN;
+  WeftFactKind kind = reading != NULL ? reading->meaning->kind : WEFT_FACT_NONE;
 
   if (kind == WEFT_FACT_SWITCH && event->order - self->switch_time <= MAX_FORESIGHT_NS)
     {
@@ -400,17 +442,19 @@ emit_fact (WeftExtractor *self, const WeftEvent *event)
                       weft_brief_fact_pack (kind, name), __ATOMIC_RELAXED);
 }
 
-G_GNUC_NO_INLINE static void
+/* FALSE if no rule applies. */
+G_GNUC_NO_INLINE static gboolean
 emit_readings (WeftExtractor *self, const WeftEvent *event)
 {
   const GByteArray *readings = weft_rule_reader_read (self->rules, event);
   WeftRecord *record;
 
   if (readings == NULL)
-    return;
+    return FALSE;
   record = (WeftRecord *) weft_scan_job_emit (self->job, readings->len) - 1;
   record->kind = WEFT_RECORD_READINGS;
   memcpy (record + 1, readings->data, readings->len);
+  return TRUE;
 }
 
 void
@@ -423,6 +467,7 @@ weft_extractor_map (WeftWorker *worker, const WeftStretch *stretch)
   WeftExtractor *self = worker->data;
   WeftScanJob *job = worker->job;
   const WeftStream *stream = job->batch->stream;
+  WeftBriefFact *skims = self->skims + stream->source->first_event_type;
 
   self->job = job;
   self->dialect = weft_index_get_dialect (self->index, stream->source);
@@ -433,7 +478,7 @@ weft_extractor_map (WeftWorker *worker, const WeftStretch *stretch)
   in_packet = stream_dialect (self)->has_thread;
   self->context_record = self->switch_record = 0;
   self->latest_cpu = -1;
-  self->makes_runs = self->owns_cpu[stream->index] && self->rules == NULL;
+  self->makes_runs = self->owns_cpu[stream->index];
   self->run_end = G_MAXSIZE;
   set_cpu (self, stream->cpu);
   weft_cursor_set_gap_func (job->cursor, emit_gap, worker);
@@ -442,7 +487,8 @@ weft_extractor_map (WeftWorker *worker, const WeftStretch *stretch)
 
   for (classes = self->dialect->events; (event = weft_stretch_next (&rest)) != NULL;)
     {
-      const WeftClassDialect *class = &classes[event->class->index];
+      guint index = event->class->index;
+      const WeftClassDialect *class = &classes[index];
       WeftBriefFact constant = __atomic_load_n (&class->constant_fact, __ATOMIC_RELAXED);
 
       if (class->origin != NULL)
@@ -453,8 +499,14 @@ weft_extractor_map (WeftWorker *worker, const WeftStretch *stretch)
         emit_brief (self, event->order, constant);
       else if (class->reading != NULL)
         emit_fact (self, event);
-      if (G_UNLIKELY (self->rules != NULL))
-        emit_readings (self, event);
+      if (G_UNLIKELY (self->rules != NULL && emit_readings (self, event)) || class->origin != NULL
+          || in_packet)
+        continue;
+
+      if (rest.taps[index] == NULL)
+        skims[index] = class->reading != NULL ? constant : SKIM_NOTHING;
+      if (job->batch->length == self->run_end)
+        skim_run (self, &rest, skims);
     }
   if (self->switch_record != 0)
     check_last_switch (self);

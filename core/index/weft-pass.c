@@ -18,6 +18,7 @@ struct _WeftPass
   GPtrArray *active; /* the producers that take part, by their tag */
   GArray *taps;
   const WeftTap **taps_by_type;
+  const WeftRecord *(*sorted)[WEFT_RECORDS_PER_CALL]; /* by tag */
   WeftProgress *progress;
   GError *error;
 };
@@ -41,6 +42,7 @@ drop_scan (WeftPass *self)
   g_clear_pointer (&self->scan, weft_scan_run_free);
   g_clear_pointer (&self->trace, weft_trace_unref);
   g_clear_pointer (&self->taps_by_type, g_free);
+  g_clear_pointer (&self->sorted, g_free);
   for (guint i = 0; i < self->taps->len; i++)
     g_free (g_array_index (self->taps, WeftTap, i).probe);
   g_array_set_size (self->taps, 0);
@@ -230,29 +232,20 @@ static gboolean
 fold (const WeftRecord *const *records, guint n_records, gpointer data)
 {
   WeftPass *self = data;
-  g_autofree const WeftRecord **own = g_new (const WeftRecord *, 2 * (gsize) n_records);
-  const WeftRecord **rest = own + n_records;
+  guint counts[WEFT_N_RECORD_TAGS];
 
-  while (n_records > 0)
-    {
-      guint tag = records[0]->tag, n_own = 0, n_rest = 0;
-      WeftProducer *producer;
+  memset (counts, 0, self->active->len * sizeof *counts);
+  for (guint i = 0; i < n_records; i++)
+    self->sorted[records[i]->tag][counts[records[i]->tag]++] = records[i];
+  for (guint tag = 0; tag < self->active->len; tag++)
+    if (counts[tag] > 0)
+      {
+        WeftProducer *producer = get_active (self, tag);
 
-      for (guint i = 1; i < n_records; i++)
-        tag = MIN (tag, records[i]->tag);
-      for (guint i = 0; i < n_records; i++)
-        if (records[i]->tag == tag)
-          own[n_own++] = records[i];
-        else
-          rest[n_rest++] = records[i];
-      records = rest;
-      n_records = n_rest;
-
-      producer = get_active (self, tag);
-      weft_store_lock (producer->store);
-      producer->class->fold (producer, own, n_own);
-      weft_store_unlock (producer->store);
-    }
+        weft_store_lock (producer->store);
+        producer->class->fold (producer, self->sorted[tag], counts[tag]);
+        weft_store_unlock (producer->store);
+      }
   return TRUE;
 }
 
@@ -321,6 +314,7 @@ start_scan (WeftPass *self, WeftTrace *trace)
     return;
 
   self->trace = weft_trace_ref (trace);
+  self->sorted = g_malloc_n (self->active->len, sizeof *self->sorted);
   make_taps (self);
   self->scan = weft_scan_run_new (&scan);
 }

@@ -128,7 +128,8 @@ fold (WeftProducer *producer, const WeftRecord *const *records, guint n_records)
       if (G_UNLIKELY (record->kind == WEFT_RECORD_READINGS))
         weft_rule_facts_apply (self->engine, weft_record_data (record), self->model, machine, time);
       else if (G_LIKELY (self->engine == NULL) || !is_left_to_rules (self, record))
-        weft_scheduler_apply (self->model, machine, time, weft_record_data (record));
+        weft_scheduler_apply (self->model, machine, time, weft_record_data (record),
+                              record->size - sizeof *record);
     }
 }
 
@@ -164,7 +165,7 @@ WeftStatesProducer *
 weft_states_producer_add (WeftIndex *index)
 {
   static const WeftProducerClass class = { .name = "states",
-                                           .version = 4,
+                                           .version = 5,
                                            .worker_new = weft_extractor_new,
                                            .worker_free = weft_extractor_free,
                                            .map_stretch = weft_extractor_map,

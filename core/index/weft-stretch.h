@@ -50,3 +50,22 @@ weft_stretch_next (WeftStretch *self)
     }
   return event;
 }
+
+/* How many events may be skimmed now, if no producer has a tap on them. Each must be counted. */
+static inline guint
+weft_stretch_count_skimmable (const WeftStretch *self)
+{
+  return MIN (self->job->events_left,
+              self->counts != NULL ? -self->chunker.n_rows % WEFT_CHUNK_ROWS : G_MAXUINT);
+}
+
+static inline void
+weft_stretch_add_skimmed (WeftStretch *self, guint n_events)
+{
+  self->job->events_left -= n_events;
+  if (self->counts != NULL)
+    {
+      self->chunker.n_rows += n_events;
+      self->chunker.last = self->job->cursor->event.order;
+    }
+}

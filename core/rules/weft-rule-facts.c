@@ -49,7 +49,7 @@ apply (const Event *event, WeftFactKind kind, int cpu, WeftFactThread thread)
                     thread,
                     .state = kind == WEFT_FACT_DESCRIBE ? WEFT_STATE_UNKNOWN : WEFT_STATE_OFF_CPU };
 
-  weft_scheduler_apply (event->model, event->machine, event->time, &fact.head);
+  weft_scheduler_apply (event->model, event->machine, event->time, &fact.head, sizeof fact);
 }
 
 static void

@@ -54,33 +54,35 @@ weft_scan_job_next_inline (WeftScanJob *job)
   return G_LIKELY (event != NULL && event->order <= job->range.end) ? event : NULL;
 }
 
+/* Where the job's last record ends, with room for `size` more bytes. */
+static inline gpointer
+weft_scan_job_reserve (WeftScanJob *job, gsize size)
+{
+  WeftBatch *batch = job->batch;
+
+  if (G_UNLIKELY (batch->length + size > batch->capacity))
+    weft_scan_job_grow (job, batch->length + size);
+  return batch->bytes + batch->length;
+}
+
 /* `order` must not precede the job's previous record, nor follow its next event. */
 static inline gpointer
 weft_scan_job_emit_at (WeftScanJob *job, WeftTime order, gsize size)
 {
   WeftBatch *batch = job->batch;
   gsize total = sizeof (WeftRecord) + (size + 7) / 8 * 8;
-  WeftRecord *record;
+  WeftRecord *record = weft_scan_job_reserve (job, total);
 
-  if (G_UNLIKELY (batch->length + total > batch->capacity))
-    weft_scan_job_grow (job, batch->length + total);
-  record = (WeftRecord *) (batch->bytes + batch->length);
   *record = (WeftRecord){ order, batch->key.stream, 0, job->tag, total };
   batch->length += total;
   return record + 1;
 }
 
-/* Adds `size` bytes, a multiple of 8, to the job's last record, which starts at `offset`. */
-static inline WeftRecord *
+/* Adds `size` reserved bytes, a multiple of 8, to the job's last record, which starts at `offset`.
+ */
+static inline void
 weft_scan_job_extend (WeftScanJob *job, gsize offset, gsize size)
 {
-  WeftBatch *batch = job->batch;
-  WeftRecord *record;
-
-  if (G_UNLIKELY (batch->length + size > batch->capacity))
-    weft_scan_job_grow (job, batch->length + size);
-  batch->length += size;
-  record = (WeftRecord *) (batch->bytes + offset);
-  record->size += size;
-  return record;
+  job->batch->length += size;
+  ((WeftRecord *) (job->batch->bytes + offset))->size += size;
 }

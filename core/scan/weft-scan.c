@@ -15,7 +15,6 @@
 #define MAX_WINDOW_BYTES 65536
 #define INPUT_BYTES_PER_BATCH (WEFT_MIB / 4)
 #define MAX_EVENTS_PER_BATCH 262144
-#define RECORDS_PER_CALL 512
 #define PREFETCH_BYTES 512
 /* A round of consuming ends after this many calls, so that progress is seen. */
 #define CALLS_PER_ROUND 128
@@ -243,7 +242,7 @@ merge_records (WeftMerge *merge,
   guint n_records = 0;
   WeftBatch *batch;
 
-  while (n_records < RECORDS_PER_CALL && (batch = weft_merge_top (merge)) != NULL
+  while (n_records < WEFT_RECORDS_PER_CALL && (batch = weft_merge_top (merge)) != NULL
          && weft_event_id_compare (&batch->key, watermark) < 0)
     {
       records[n_records] = next_record (batch);
@@ -268,7 +267,7 @@ consume_records (WeftScanRun *run,
                  GPtrArray *emptied,
                  WeftEventId *reached)
 {
-  const WeftRecord *records[RECORDS_PER_CALL];
+  const WeftRecord *records[WEFT_RECORDS_PER_CALL];
   const WeftEventId *top;
 
   for (guint call = 0; call < CALLS_PER_ROUND; call++)

@@ -14,10 +14,12 @@ typedef struct
   guint32 stream : 20;
   guint32 kind : 4; /* for the emitter's own use; 0 unless it sets one */
   guint32 tag : 8;  /* the job's, which tells the producers of one scan apart */
-  guint32 size;     /* private */
+  guint32 size;     /* of both, rounded up to a multiple of 8 */
 } WeftRecord;
 
 #define WEFT_N_RECORD_TAGS 256
+/* The most that are consumed at once. */
+#define WEFT_RECORDS_PER_CALL 512
 
 /* Aligned on 8 bytes. */
 static inline gconstpointer

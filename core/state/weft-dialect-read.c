@@ -31,38 +31,76 @@ enum
 static const char *const softirq_names[] = { "HI",       "TIMER",   "NET_TX", "NET_RX",  "BLOCK",
                                              "IRQ_POLL", "TASKLET", "SCHED",  "HRTIMER", "RCU" };
 
-static WeftName
+/* The forms of keys in the cache of names, beside those of texts. */
+enum
+{
+  FORM_COMM = 100,
+  FORM_NUMBER
+};
+
+G_GNUC_NO_INLINE static WeftName
+intern_text (const WeftDialect *self,
+             const WeftEvent *event,
+             const WeftField *field,
+             WeftNameCache *cache)
+{
+  gsize length;
+  const char *text = weft_event_read_text (event, field, &length);
+
+  return cache != NULL ? weft_name_cache_intern (cache, self->names, text, length)
+                       : weft_names_intern (self->names, text, length);
+}
+
+static inline WeftName
 intern_field (const WeftDialect *self,
               const WeftEvent *event,
               const WeftField *field,
               WeftNameCache *cache)
 {
-  gsize length;
-  const char *text = weft_event_read_text (event, field, &length);
+  guint64 words[2];
+  WeftName *name;
 
-  return text != NULL ? weft_name_cache_intern (cache, self->names, text, length) : 0;
+  if (!field->is_comm)
+    return field->type != NULL ? intern_text (self, event, field, cache) : 0;
+  weft_event_read_comm (event, field, words);
+  if (G_UNLIKELY (*(name = weft_name_cache_find (cache, words[0], words[1], 0, FORM_COMM)) == 0))
+    *name = intern_text (self, event, field, NULL);
+  return *name;
 }
 
-static WeftName
-intern_number (const WeftDialect *self, WeftFactKind kind, gint64 number, WeftNameCache *cache)
+static char *
+describe_number (const WeftDialect *self, WeftFactKind kind, gint64 number)
 {
   gboolean is_softirq = kind == WEFT_FACT_SOFTIRQ_ENTRY || kind == WEFT_FACT_NAME_SOFTIRQ;
   gboolean is_irq = kind == WEFT_FACT_IRQ_ENTRY || kind == WEFT_FACT_NAME_IRQ;
   const char *name = NULL;
-  char text[40];
 
   if (is_softirq && (guint64) number < G_N_ELEMENTS (softirq_names))
     name = softirq_names[number];
   else if (kind == WEFT_FACT_SYSCALL_ENTRY)
     name = weft_syscall_name (self->machine, number);
   if (name != NULL)
-    return weft_name_cache_intern (cache, self->names, name, strlen (name));
-  return weft_name_cache_intern (cache, self->names, text,
-                                 g_snprintf (text, sizeof text, "%s %" G_GINT64_FORMAT,
-                                             is_softirq ? "softirq"
-                                             : is_irq   ? "irq"
-                                                        : "syscall",
-                                             number));
+    return g_strdup (name);
+  return g_strdup_printf ("%s %" G_GINT64_FORMAT,
+                          is_softirq ? "softirq"
+                          : is_irq   ? "irq"
+                                     : "syscall",
+                          number);
+}
+
+static WeftName
+intern_number (const WeftDialect *self, WeftFactKind kind, gint64 number, WeftNameCache *cache)
+{
+  WeftName *name =
+      weft_name_cache_find (cache, number, kind, GPOINTER_TO_SIZE (self->machine), FORM_NUMBER);
+
+  if (*name == 0)
+    {
+      g_autofree char *text = describe_number (self, kind, number);
+
+      *name = weft_names_intern (self->names, text, strlen (text));
+    }
+  return *name;
 }
 
 WeftName
@@ -87,40 +125,36 @@ weft_dialect_read_name (const WeftDialect *self,
                         weft_event_read_integer (event, &reading->fields[WEFT_SLOT_NUMBER]), cache);
 }
 
-static gint64
+static inline gint64
 read_or (const WeftEvent *event, const WeftField *field, gint64 fallback)
 {
   return field->type != NULL ? weft_event_read_integer (event, field) : fallback;
 }
 
 /* `fields` starts at a thread's four slots. */
-static WeftFactThread
+G_ALWAYS_INLINE static inline void
 read_thread (const WeftDialect *self,
              const WeftEvent *event,
              const WeftField *fields,
              gint64 default_tid,
-             WeftNameCache *cache)
+             WeftNameCache *cache,
+             WeftFactThread *thread)
 {
-  WeftFactThread thread = { default_tid, WEFT_NO_TID, 0, WEFT_NO_PRIORITY };
-
-  if (fields[WEFT_SLOT_TID].type != NULL)
-    {
-      thread.tid = weft_event_read_integer (event, &fields[WEFT_SLOT_TID]);
-      if (thread.tid == WEFT_CURRENT_TID)
-        thread.tid = WEFT_NO_TID;
-    }
-  if (fields[WEFT_SLOT_PID].type != NULL)
-    thread.pid = weft_event_read_integer (event, &fields[WEFT_SLOT_PID]);
-  if (fields[WEFT_SLOT_COMM].type != NULL)
-    thread.name = intern_field (self, event, &fields[WEFT_SLOT_COMM], cache);
+  thread->tid = default_tid;
+  if (fields[WEFT_SLOT_TID].type != NULL
+      && (thread->tid = weft_event_read_integer (event, &fields[WEFT_SLOT_TID]))
+             == WEFT_CURRENT_TID)
+    thread->tid = WEFT_NO_TID;
+  thread->pid = read_or (event, &fields[WEFT_SLOT_PID], WEFT_NO_TID);
+  thread->name = intern_field (self, event, &fields[WEFT_SLOT_COMM], cache);
+  thread->priority = WEFT_NO_PRIORITY;
   if (fields[WEFT_SLOT_PRIORITY].type != NULL)
     {
       gint64 priority = weft_event_read_integer (event, &fields[WEFT_SLOT_PRIORITY]);
 
       priority = CLAMP (priority, G_MININT32, G_MAXINT32) + self->tracer->priority_offset;
-      thread.priority = (gint16) CLAMP (priority, G_MININT16 + 1, G_MAXINT16);
+      thread->priority = (gint16) CLAMP (priority, G_MININT16 + 1, G_MAXINT16);
     }
-  return thread;
 }
 
 /* Kernels differ in the high bit that marks a preemption, but none uses the low eight for it. */
@@ -214,8 +248,8 @@ weft_dialect_read_fact (const WeftDialect *self,
   const WeftField *fields = reading->fields;
   gint64 number;
 
-  fact->thread = read_thread (self, event, fields, WEFT_CURRENT_TID, cache);
-  fact->other = read_thread (self, event, fields + WEFT_SLOT_OTHER_TID, WEFT_NO_TID, cache);
+  read_thread (self, event, fields, WEFT_CURRENT_TID, cache, &fact->thread);
+  read_thread (self, event, fields + WEFT_SLOT_OTHER_TID, WEFT_NO_TID, cache, &fact->other);
   fact->state = WEFT_STATE_OFF_CPU;
   fact->dead_if_exiting = FALSE;
 

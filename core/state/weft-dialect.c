@@ -151,7 +151,7 @@ resolve_origin (const WeftDialect *self, const WeftEventClass *class)
             ? "cpu_id|cpu"
             : "perf_cpu");
   if (weft_type_has_role (class->stream_class->packet_context, WEFT_ROLE_CPU))
-    origin.cpu.type = NULL;
+    origin.cpu = (WeftField){ 0 };
   return origin.tid.type != NULL || origin.cpu.type != NULL || origin.flags.type != NULL
              ? g_memdup2 (&origin, sizeof origin)
              : NULL;
@@ -195,7 +195,7 @@ drop_unpaired_entries (WeftDialect *self)
   for (guint i = 0; i < n_classes; i++)
     {
       const WeftReading *reading = self->events[i].reading;
-      WeftFactKind kind = reading != NULL ? reading->meaning->kind : WEFT_FACT_RUN;
+      WeftFactKind kind = reading != NULL ? reading->meaning->kind : WEFT_FACT_NONE;
       g_autofree char *own = NULL;
       g_autofree char *common = NULL;
 

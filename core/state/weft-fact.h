@@ -52,7 +52,7 @@ typedef enum
   WEFT_FACT_NAME_SYSCALL,
   WEFT_FACT_NAME_IRQ,
   WEFT_FACT_NAME_SOFTIRQ,
-  WEFT_FACT_RUN, /* a WeftFactRun */
+  WEFT_FACT_NONE,
 } WeftFactKind;
 
 #define WEFT_NO_TID (-1)
@@ -125,24 +125,24 @@ weft_brief_fact_unpack (WeftBriefFact fact, WeftFactHead common)
   return (WeftFactHead){ (fact & 0xff) - 1, common.flags, common.cpu, fact >> 8 };
 }
 
+/* The system calls and interrupts that follow a fact on its CPU make up its run. They concern no
+ * other CPU, so that they need not be merged with the others' facts one by one. */
 typedef struct
 {
-  guint32 elapsed_ns; /* since the run's time */
+  guint32 elapsed_ns; /* since that fact */
   WeftBriefFact fact;
-} WeftFactRunItem;
-
-/* System calls and interrupts that follow one another on a CPU. They concern no other CPU, so that
- * they need not be merged with the others' facts one by one. The head's `name` counts them. */
-typedef struct
-{
-  WeftFactHead head;
-  WeftFactRunItem items[];
-} WeftFactRun;
+} WeftRunItem;
 
 static inline gboolean
 weft_fact_kind_is_brief (WeftFactKind kind)
 {
   return kind <= WEFT_FACT_GAP_END;
+}
+
+static inline gsize
+weft_fact_kind_get_size (WeftFactKind kind)
+{
+  return weft_fact_kind_is_brief (kind) ? sizeof (WeftFactHead) : sizeof (WeftFact);
 }
 
 static inline gboolean

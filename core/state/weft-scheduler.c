@@ -24,29 +24,61 @@ change_logged_syscall (const WeftMoment *now, WeftModelThread *thread, WeftName 
                      weft_step_pack_extra (now->cpu->info.number, thread->priority));
 }
 
-static inline void
-change_syscall (const WeftMoment *now, WeftName syscall)
+static inline gboolean
+is_syscall (const WeftRunItem *item)
+{
+  return weft_brief_fact_unpack (item->fact, (WeftFactHead){ 0 }).kind <= WEFT_FACT_SYSCALL_EXIT;
+}
+
+/* Two events in three are system calls. Returns the first item that is none. */
+static const WeftRunItem *
+change_syscalls (const WeftMoment *now, const WeftRunItem *item, const WeftRunItem *end)
 {
   WeftModelThread *thread = now->cpu->current;
+  WeftStore *store = now->model->store;
+  WeftStepWriter writer = weft_step_writer_open (store, weft_store_lane (store, thread->info.lane));
+  WeftTime begin = now->time, since = WEFT_TIME_NONE;
+  WeftName syscall = thread->syscall;
+  guint64 extra = thread->extra;
 
-  if (G_UNLIKELY (thread == NULL))
+  for (; item < end && is_syscall (item); item++)
     {
-      change_logged_syscall (now, now->cpu->logger, syscall);
-      return;
+      WeftName name = weft_brief_fact_unpack (item->fact, (WeftFactHead){ 0 }).name;
+
+      if (G_UNLIKELY ((name == 0) == (syscall == 0)))
+        {
+          if (name == 0)
+            continue;
+          /* The call before this one has no exit, and may have ended at once. */
+          weft_step_writer_put (&writer, since != WEFT_TIME_NONE ? since : thread->since,
+                                WEFT_STATE_RUNNING, WEFT_STEP_CONTINUES,
+                                extra | WEFT_STEP_FOUND_RUNNING);
+        }
+      syscall = name;
+      since = begin + item->elapsed_ns;
+      weft_step_writer_put (&writer, since, name != 0 ? WEFT_STATE_SYSCALL : WEFT_STATE_RUNNING,
+                            name << 1, extra);
     }
-  if (G_UNLIKELY ((syscall == 0) == (thread->syscall == 0)))
+
+  weft_step_writer_close (&writer);
+  if (since != WEFT_TIME_NONE)
     {
-      if (syscall == 0)
-        return;
-      /* The call before this one has no exit, and may have ended at once. */
-      weft_store_append (now->model->store, thread->info.lane, thread->since, WEFT_STATE_RUNNING,
-                         WEFT_STEP_CONTINUES, thread->extra | WEFT_STEP_FOUND_RUNNING);
+      thread->syscall = syscall;
+      thread->state = writer.state;
+      thread->since = thread->info.seen.end = since;
     }
-  thread->syscall = syscall;
-  thread->state = syscall != 0 ? WEFT_STATE_SYSCALL : WEFT_STATE_RUNNING;
-  thread->since = thread->info.seen.end = now->time;
-  weft_store_append_inline (now->model->store, thread->info.lane, now->time, thread->state,
-                            syscall << 1, thread->extra);
+  return item;
+}
+
+static void
+change_syscall (const WeftMoment *now, const WeftFactHead *head)
+{
+  WeftRunItem item = { 0, weft_brief_fact_pack (head->kind, head->name) };
+
+  if (now->cpu->current != NULL)
+    change_syscalls (now, &item, &item + 1);
+  else
+    change_logged_syscall (now, now->cpu->logger, head->name);
 }
 
 /* Without switches nothing would end a wait. On a CPU without any, the thread may be running. */
@@ -80,13 +112,18 @@ queue_thread (const WeftMoment *now, const WeftFact *fact)
     weft_waits_wake (now, fact);
 }
 
-G_GNUC_NO_INLINE static void
+static void
 apply (WeftMoment *now, const WeftFactHead *head)
 {
   const WeftFact *fact = (const WeftFact *) head;
 
   switch (head->kind)
     {
+    case WEFT_FACT_SYSCALL_ENTRY:
+    case WEFT_FACT_SYSCALL_EXIT:
+      if (now->cpu != NULL)
+        change_syscall (now, head);
+      break;
     case WEFT_FACT_IRQ_ENTRY ... WEFT_FACT_RECEIVE:
       if (now->cpu != NULL)
         weft_interrupts_apply (now, head);
@@ -131,35 +168,8 @@ apply (WeftMoment *now, const WeftFactHead *head)
     }
 }
 
-static inline void
-apply_one (WeftMoment *now, const WeftFactHead *head)
-{
-  /* Two events in three are system calls. */
-  if (head->kind <= WEFT_FACT_SYSCALL_EXIT && now->cpu != NULL)
-    change_syscall (now, head->name);
-  else
-    apply (now, head);
-}
-
-static void
-apply_run (WeftMoment *now, const WeftFactRun *run)
-{
-  WeftTime begin = now->time;
-
-  for (guint i = 0; i < run->head.name; i++)
-    {
-      WeftFactHead head = weft_brief_fact_unpack (run->items[i].fact, run->head);
-
-      now->time = begin + run->items[i].elapsed_ns;
-      apply_one (now, &head);
-    }
-}
-
-void
-weft_scheduler_apply (WeftModel *model,
-                      WeftModelMachine *machine,
-                      WeftTime time,
-                      const WeftFactHead *head)
+static inline WeftMoment
+find_moment (WeftModel *model, WeftModelMachine *machine, WeftTime time, const WeftFactHead *head)
 {
   WeftMoment now = { model, machine, NULL, time, head->flags };
 
@@ -167,9 +177,33 @@ weft_scheduler_apply (WeftModel *model,
       && !((head->flags & WEFT_FACT_NO_CPUS) && machine->has_unnumbered_cpus))
     now.cpu =
         weft_moment_find_cpu (&now, head->cpu) ?: weft_model_get_cpu (model, machine, head->cpu);
+  return now;
+}
 
-  if (head->kind == WEFT_FACT_RUN)
-    apply_run (&now, (const WeftFactRun *) head);
-  else
-    apply_one (&now, head);
+void
+weft_scheduler_apply (WeftModel *model,
+                      WeftModelMachine *machine,
+                      WeftTime time,
+                      const WeftFactHead *head,
+                      gsize size)
+{
+  const WeftRunItem *item =
+      (gconstpointer) ((const guint8 *) head + weft_fact_kind_get_size (head->kind));
+  const WeftRunItem *end = (gconstpointer) ((const guint8 *) head + size);
+  WeftMoment now = find_moment (model, machine, time, head);
+
+  apply (&now, head);
+  if (G_UNLIKELY (head->flags & WEFT_FACT_NO_CPUS))
+    now = find_moment (model, machine, time, head);
+  while (item < end)
+    if (is_syscall (item) && now.cpu != NULL && now.cpu->current != NULL)
+      item = change_syscalls (&now, item, end);
+    else
+      {
+        WeftFactHead brief = weft_brief_fact_unpack (item->fact, *head);
+
+        now.time = time + item++->elapsed_ns;
+        apply (&now, &brief);
+        now.time = time;
+      }
 }

@@ -172,38 +172,32 @@ weft_name_cache_clear (WeftNameCache *self)
   self->n_entries = 0;
 }
 
-/* Forgets all entries. */
-static void
-grow_cache (WeftNameCache *self)
+WeftName *
+weft_name_cache_add (WeftNameCache *self, guint hash, const WeftNameKey *key)
 {
-  self->n_entries = MAX (self->n_entries * 4, MIN_CACHE_ENTRIES);
-  g_free (self->entries);
-  self->entries = g_new0 (WeftNameCacheEntry, self->n_entries);
+  /* Growing forgets all entries. */
+  if (++self->n_misses > self->n_entries / 2 && self->n_entries < MAX_CACHE_ENTRIES)
+    {
+      self->n_entries = MAX (self->n_entries * 4, MIN_CACHE_ENTRIES);
+      self->n_misses = 0;
+      g_free (self->entries);
+      self->entries = g_new0 (WeftNameKey, self->n_entries);
+    }
+  self->entries[hash & (self->n_entries - 1)] = *key;
+  return &self->entries[hash & (self->n_entries - 1)].name;
 }
 
 WeftName
 weft_name_cache_intern (WeftNameCache *self, WeftNames *names, const char *text, gsize length)
 {
-  guint64 words[3] = { 0 }, hash;
-  WeftNameCacheEntry *entry;
-  WeftName name;
+  guint64 words[3] = { 0 };
+  WeftName *name;
 
   if (length == 0 || length > sizeof words)
     return weft_names_intern (names, text, length);
-  if (G_UNLIKELY (self->entries == NULL))
-    grow_cache (self);
 
   load_words (words, text, length);
-  hash = words[0] + words[1] * 31 + words[2] * 127;
-  hash = (hash ^ hash >> 32) * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15) >> 40;
-  entry = &self->entries[hash & (self->n_entries - 1)];
-  if (entry->length == length && entry->words[0] == words[0] && entry->words[1] == words[1]
-      && entry->words[2] == words[2])
-    return entry->name;
-
-  name = weft_names_intern (names, text, length);
-  *entry = (WeftNameCacheEntry){ { words[0], words[1], words[2] }, length, name };
-  if (name > self->n_entries / 4 && self->n_entries < MAX_CACHE_ENTRIES)
-    grow_cache (self);
-  return name;
+  if (*(name = weft_name_cache_find (self, words[0], words[1], words[2], length)) == 0)
+    *name = weft_names_intern (names, text, length);
+  return *name;
 }

@@ -25,21 +25,41 @@ void weft_names_pack (WeftNames *self, GByteArray *out);
 /* Into names that are still empty. */
 void weft_names_unpack (WeftNames *self, WeftUnpacker *in);
 
+/* What stands for a name in a cache. Texts have their length as their `form`, which is at most the
+ * size of the words. */
 typedef struct
 {
   guint64 words[3];
-  guint length;
-  WeftName name;
-} WeftNameCacheEntry;
+  guint form;
+  WeftName name; /* private */
+} WeftNameKey;
 
 /* Spares one thread the lock for the names that it meets most. Starts out zeroed, and grows with
  * the number of names. */
 typedef struct
 {
-  WeftNameCacheEntry *entries;
+  WeftNameKey *entries;
   guint n_entries; /* a power of two, or 0 */
+  guint n_misses;
 } WeftNameCache;
 
 void weft_name_cache_clear (WeftNameCache *self);
 WeftName
 weft_name_cache_intern (WeftNameCache *self, WeftNames *names, const char *text, gsize length);
+
+/* Private: the long way for what follows. */
+WeftName *weft_name_cache_add (WeftNameCache *self, guint hash, const WeftNameKey *key);
+
+/* Where the name for a key is kept, until the next call. A new place holds 0. */
+static inline WeftName *
+weft_name_cache_find (WeftNameCache *self, guint64 first, guint64 second, guint64 third, guint form)
+{
+  guint64 sum = first + second * 31 + third * 127;
+  guint hash = (sum ^ sum >> 32) * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15) >> 40;
+  WeftNameKey *entry = self->n_entries > 0 ? &self->entries[hash & (self->n_entries - 1)] : NULL;
+
+  if (G_LIKELY (entry != NULL && entry->form == form && entry->words[0] == first
+                && entry->words[1] == second && entry->words[2] == third))
+    return &entry->name;
+  return weft_name_cache_add (self, hash, &(WeftNameKey){ { first, second, third }, form });
+}

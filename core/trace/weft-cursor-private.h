@@ -115,3 +115,49 @@ weft_cursor_next_inline (WeftCursor *self)
   event->end_bit = run_start + plan->bits;
   return event;
 }
+
+/* Passes up to `n_events` of those events, for as long as `takes` accepts their class and none is
+ * later than `until`; returns how many. With nothing to fill in, each takes a third of the time.
+ * It must follow an event that the cursor gave, of which only the place and time then hold. */
+G_ALWAYS_INLINE static inline guint
+weft_cursor_skim (WeftCursor *self,
+                  WeftTime until,
+                  guint n_events,
+                  gboolean (*takes) (guint class_index, WeftTime time, gpointer data),
+                  gpointer data)
+{
+  const WeftShortHeader *header = &self->header;
+  WeftEvent *event = &self->event;
+  const guint8 *next = event->data + event->end_bit / 8, *end = event->data + self->limit / 8;
+  guint64 clock = self->clock, last_clock;
+  guint left = n_events;
+
+  until = MIN (until, self->latest);
+  if (!header->is_packed || event->end_bit % 8 != 0 || event->time != event->order
+      || until < event->time || clock > self->max_plain_clock)
+    return 0;
+
+  for (last_clock = clock + MIN ((guint64) (until - event->time), self->max_step); left > 0; left--)
+    {
+      guint64 word, stamp, step;
+      const WeftIdPlan *plan;
+
+      memcpy (&word, next, sizeof word);
+      word = GUINT64_FROM_LE (word);
+      if ((word & header->id.mask) > header->max_id)
+        break;
+      plan = &self->by_id[word & header->id.mask];
+      stamp = word >> header->id.bits & header->stamp.mask;
+      step = (stamp - clock) & header->stamp.mask;
+      if (plan->packed_bytes > end - next || stamp == 0 || step > last_clock - clock
+          || !takes (plan->index, self->clock_origin + (gint64) (clock + step), data))
+        break;
+      clock += step;
+      next += plan->packed_bytes;
+    }
+
+  self->clock = clock;
+  event->time = event->order = self->clock_origin + (gint64) clock;
+  event->end_bit = (guint64) (next - event->data) * 8;
+  return n_events - left;
+}

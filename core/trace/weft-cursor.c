@@ -90,6 +90,7 @@ set_stream (WeftCursor *self, const WeftStream *stream)
   if ((clock == NULL || clock->frequency == WEFT_NS_PER_SECOND) && stream->map.drift == 0
       && self->clock_origin > WEFT_TIME_MIN)
     self->max_plain_clock = WEFT_TIME_MAX - self->clock_origin;
+  self->header.is_packed &= self->header.applies && self->max_plain_clock > 0;
 }
 
 /* Makes the event's data and the limit match the buffer. */

@@ -59,7 +59,12 @@ locate (const WeftDecoder *self,
   field->mark = location->mark != WEFT_SPARE_MARK && is_plain (field->type) ? location->mark : -1;
   field->offset_bits = location->offset_bits;
   if (field->mark >= 0 && is_whole_bytes (field->type))
-    field->plain_bytes = field->type->bits / 8;
+    {
+      field->mask = weft_bits_mask (field->type->bits);
+      field->sign = field->type->is_signed ? field->mask / 2 + 1 : 0;
+    }
+  field->is_comm = field->mark >= 0 && field->type->kind == WEFT_TYPE_TEXT
+                   && field->type->source == NULL && field->type->length == 16;
   return TRUE;
 }
 

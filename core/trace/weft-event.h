@@ -72,13 +72,17 @@ typedef enum
 typedef struct
 {
   const WeftType *type; /* NULL if the class has no such member */
+  gboolean is_comm;     /* a direct text of 16 bytes, as Linux names its threads */
 
   /* Private. */
   const char *name;
   WeftFieldScope scope;
   int mark;
   guint64 offset_bits;
-  guint8 plain_bytes; /* of a direct little-endian integer of whole, aligned bytes; else 0 */
+  /* Of a direct little-endian integer of whole, aligned bytes: the bits of a word that are its own,
+   * and the one that is its sign, if any. Else 0. */
+  guint64 mask;
+  guint64 sign;
 } WeftField;
 
 WeftField weft_decoder_find_field (const WeftDecoder *self,
@@ -102,15 +106,20 @@ gint64 weft_event_read_any_integer (const WeftEvent *event, const WeftField *fie
 static inline gint64
 weft_event_read_integer (const WeftEvent *event, const WeftField *field)
 {
-  guint spare = 64 - 8 * field->plain_bytes;
   guint64 word;
 
-  if (G_UNLIKELY (field->type == NULL || field->plain_bytes == 0))
+  if (G_UNLIKELY (field->mask == 0))
     return weft_event_read_any_integer (event, field);
   memcpy (&word, event->data + (event->marks[field->mark] + field->offset_bits) / 8, sizeof word);
-  word = GUINT64_FROM_LE (word) << spare;
-  return field->type->is_signed ? (gint64) word >> spare : (gint64) (word >> spare);
+  return (gint64) (((GUINT64_FROM_LE (word) & field->mask) ^ field->sign) - field->sign);
 }
 
 /* The bytes of a UTF-8 string or text, without terminator; anything else gives NULL. */
 const char *weft_event_read_text (const WeftEvent *event, const WeftField *field, gsize *length);
+
+/* The 16 bytes of a field that `is_comm`. Any bytes may follow its terminator. */
+static inline void
+weft_event_read_comm (const WeftEvent *event, const WeftField *field, guint64 words[2])
+{
+  memcpy (words, event->data + (event->marks[field->mark] + field->offset_bits) / 8, 16);
+}

@@ -76,10 +76,48 @@ test_ways_agree (void)
   g_assert_null (weft_cursor_next_general (general));
 }
 
+static gboolean
+take_same (guint class, WeftTime time, gpointer general)
+{
+  const WeftEvent *event;
+
+  if (g_test_rand_int_range (0, 20) == 0)
+    return FALSE;
+  event = weft_cursor_next_general (general);
+  g_assert_cmpuint (class, ==, event->class->index);
+  g_assert_cmpint (time, ==, event->time);
+  return TRUE;
+}
+
+static void
+test_skimming_agrees (void)
+{
+  g_autoptr (WeftScenario) scenario = new_scenario ();
+  g_autoptr (WeftTrace) trace = weft_scenario_open (scenario);
+  g_autoptr (WeftCursor) quick = weft_cursor_new (NULL, 1000);
+  g_autoptr (WeftCursor) general = weft_cursor_new (NULL, 65536);
+  const WeftEvent *event;
+  guint n_read = 0, n_skimmed = 0;
+
+  weft_cursor_seek (quick, weft_trace_stream (trace, 0), (WeftPosition){ 0 }, G_MAXUINT);
+  weft_cursor_seek (general, weft_trace_stream (trace, 0), (WeftPosition){ 0 }, G_MAXUINT);
+  for (; (event = weft_cursor_next (quick)) != NULL; n_read++)
+    {
+      WeftTime until = event->time + g_test_rand_int_range (0, 1000000);
+
+      assert_same (event, weft_cursor_next_general (general));
+      n_skimmed += weft_cursor_skim (quick, until, 16, take_same, general);
+      g_assert_cmpint (weft_cursor_tell (quick).order, <=, until);
+    }
+  g_assert_cmpuint (n_read + n_skimmed, ==, weft_scenario_get_events (scenario)->len);
+  g_assert_cmpuint (n_skimmed, >, n_read);
+}
+
 int
 main (int argc, char **argv)
 {
   g_test_init (&argc, &argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
   g_test_add_func ("/cursor/ways-agree", test_ways_agree);
+  g_test_add_func ("/cursor/skimming-agrees", test_skimming_agrees);
   return g_test_run ();
 }

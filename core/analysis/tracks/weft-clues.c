@@ -7,7 +7,7 @@
 #include "core/base/weft-text.h"
 #include "core/state/weft-tracers.h"
 
-/* Timers that were cancelled, and requests whose end is not recorded, pile up to this. */
+/* Timers, and requests whose end is not recorded, pile up to this. */
 #define MAX_PENDING 200000
 /* Where the end of an expiry is not recorded, a later wake-up is not its work. */
 #define MAX_EXPIRY_NS 2000000
@@ -103,7 +103,8 @@ struct _WeftClues
   GHashTable *lanes; /* plus one, by pack_key() */
   GHashTable *disks; /* their names, likewise */
   GHashTable *pending;
-  guint kinds; /* a bit for each that has a lane */
+  Pending *recent[256]; /* some of those, by their hash */
+  guint kinds;          /* a bit for each that has a lane */
 };
 
 static guint64
@@ -239,15 +240,32 @@ append (WeftClues *self, guint64 key, WeftTime time, WeftTime since, guint64 ext
                      MIN ((guint64) time - since, G_MAXUINT32), extra);
 }
 
+static guint
+hash_pending (gconstpointer data)
+{
+  const Pending *pending = data;
+
+  return (pending->key ^ pending->space * 31) * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15) >> 32;
+}
+
+static gboolean
+pending_equal (gconstpointer a, gconstpointer b)
+{
+  const Pending *x = a, *y = b;
+
+  return x->key == y->key && x->space == y->space;
+}
+
 static Pending *
 find_pending (WeftClues *self, const Record *record, guint32 space, guint64 key, gboolean creates)
 {
   Pending wanted = { key, (guint64) record->machine << 32 | space, .tid = -1 };
-  Pending *found = g_hash_table_lookup (self->pending, &wanted);
+  Pending **found = &self->recent[hash_pending (&wanted) % G_N_ELEMENTS (self->recent)];
 
-  if (found == NULL && creates)
-    g_hash_table_add (self->pending, found = g_memdup2 (&wanted, sizeof wanted));
-  return found;
+  if ((*found == NULL || !pending_equal (*found, &wanted))
+      && (*found = g_hash_table_lookup (self->pending, &wanted)) == NULL && creates)
+    g_hash_table_add (self->pending, *found = g_memdup2 (&wanted, sizeof wanted));
+  return *found;
 }
 
 /* The kernel reads the clock once for all the timers of an interrupt. Both that reading and the
@@ -255,7 +273,7 @@ find_pending (WeftClues *self, const Record *record, guint32 space, guint64 key,
 static void
 expire_timer (WeftClues *self, WeftTime time, const Record *record)
 {
-  const Pending *timer = find_pending (self, record, SPACE_TIMERS, record->key, FALSE);
+  Pending *timer = find_pending (self, record, SPACE_TIMERS, record->key, FALSE);
   Pending *cpu = find_pending (self, record, SPACE_CPUS, record->cpu, TRUE);
 
   if (cpu->now != record->value)
@@ -266,7 +284,7 @@ expire_timer (WeftClues *self, WeftTime time, const Record *record)
     return;
   cpu->since = timer->since;
   cpu->due = weft_time_clamp ((__int128) cpu->now_at - cpu->now + timer->due);
-  g_hash_table_remove (self->pending, timer);
+  timer->tid = -1;
 }
 
 static void
@@ -309,7 +327,10 @@ fold_record (WeftClues *self, Role role, WeftTime time, const Record *record)
               pending != NULL ? pending->since : time,
               (guint64) space << 32 | (guint32) (pending != NULL ? pending->tid + 1 : 0));
       if (pending != NULL)
-        g_hash_table_remove (self->pending, pending);
+        {
+          self->recent[hash_pending (pending) % G_N_ELEMENTS (self->recent)] = NULL;
+          g_hash_table_remove (self->pending, pending);
+        }
       break;
     default:
       if (!g_hash_table_contains (self->disks, &(guint64){ pack_key (0, record->machine, space) }))
@@ -328,7 +349,10 @@ fold (WeftProducer *producer, const WeftRecord *const *records, guint n_records)
     {
       /* After a loss, a timer may have been set anew. */
       if (records[i]->kind == WEFT_RECORD_GAP || g_hash_table_size (self->pending) > MAX_PENDING)
-        g_hash_table_remove_all (self->pending);
+        {
+          g_hash_table_remove_all (self->pending);
+          memset (self->recent, 0, sizeof self->recent);
+        }
       if (records[i]->kind != WEFT_RECORD_GAP)
         fold_record (self, records[i]->kind, records[i]->order, weft_record_data (records[i]));
     }
@@ -385,22 +409,6 @@ free_clues (WeftProducer *producer)
   g_hash_table_unref (self->lanes);
   g_hash_table_unref (self->disks);
   g_hash_table_unref (self->pending);
-}
-
-static guint
-hash_pending (gconstpointer data)
-{
-  const Pending *pending = data;
-
-  return (pending->key ^ pending->space * 31) * G_GUINT64_CONSTANT (0x9e3779b97f4a7c15) >> 32;
-}
-
-static gboolean
-pending_equal (gconstpointer a, gconstpointer b)
-{
-  const Pending *x = a, *y = b;
-
-  return x->key == y->key && x->space == y->space;
 }
 
 WeftClues *
