@@ -8,6 +8,9 @@ struct _WeftIntervals
   WeftLaneKey lane;
   WeftThreadId thread;
   WeftLaneReader *reader; /* or NULL */
+  const WeftStep *first;  /* of the steps taken from that; or NULL */
+  const WeftStep *next;
+  const WeftStep *end;
 
   gboolean (*wants_call) (const char *name); /* or NULL */
   gboolean is_running;
@@ -69,7 +72,76 @@ weft_intervals_skip_calls (WeftIntervals *self, gboolean (*wants_call) (const ch
   self->wants_call = wants_call;
 }
 
-static gboolean
+/* NULL at the end. */
+static inline const WeftStep *
+next_step (WeftIntervals *self)
+{
+  if (G_UNLIKELY (self->next == self->end))
+    {
+      guint n_steps = self->reader != NULL ? weft_lane_reader_take (self->reader, &self->next) : 0;
+
+      if (n_steps == 0)
+        return NULL;
+      self->first = self->next;
+      self->end = self->next + n_steps;
+    }
+  return self->next++;
+}
+
+void
+weft_intervals_seek (WeftIntervals *self, WeftTime time)
+{
+  const WeftStep *step = self->first != NULL ? MAX (self->next - 1, self->first) : NULL;
+
+  /* Most often it is the latest one again, or a little later. */
+  if (step != NULL && step->begin <= time && time < self->end[-1].end)
+    for (self->next = step; self->next->end <= time;)
+      self->next++;
+  else if (self->reader != NULL)
+    {
+      weft_lane_reader_seek (self->reader, time);
+      self->first = self->next = self->end = NULL;
+    }
+}
+
+guint
+weft_intervals_read_calls (WeftIntervals *self, WeftTime until, WeftSyscall *calls, guint n_calls)
+{
+  WeftSyscall *call = calls;
+  gboolean is_open = FALSE;
+  const WeftStep *step;
+
+  g_return_val_if_fail (self != NULL && self->lane.kind == WEFT_LANE_THREAD, 0);
+
+  while (call < calls + n_calls && (step = next_step (self)) != NULL)
+    {
+      gboolean enters = step->detail != 0 && !(step->detail & WEFT_STEP_CONTINUES);
+
+      if (step->begin > until && (!is_open || enters))
+        break;
+      if (enters)
+        {
+          *call = (WeftSyscall){ step->begin,
+                                 .name = weft_names_get (self->index->names, step->detail >> 1),
+                                 .cpu = weft_step_get_cpu (step) };
+          is_open = call->name != NULL;
+        }
+      else if (is_open
+               && (step->detail == 0 || step->state == WEFT_STATE_UNKNOWN
+                   || step->state == WEFT_STATE_ABSENT))
+        {
+          call->end = step->begin;
+          call++->state = step->detail == 0 && step->state != WEFT_STATE_ABSENT ? WEFT_STATE_RUNNING
+                                                                                : step->state;
+          is_open = FALSE;
+        }
+      else
+        is_open &= step->detail != WEFT_STEP_CONTINUES;
+    }
+  return call - calls;
+}
+
+static inline gboolean
 is_skipped (WeftIntervals *self, const WeftStep *step)
 {
   WeftName call = step->detail >> 1,
@@ -88,36 +160,36 @@ is_skipped (WeftIntervals *self, const WeftStep *step)
 gboolean
 weft_intervals_next (WeftIntervals *self, WeftInterval *interval)
 {
-  WeftStep step;
+  const WeftStep *step;
 
   do
-    if (self->reader == NULL || !weft_lane_reader_next (self->reader, &step))
+    if ((step = next_step (self)) == NULL)
       return FALSE;
-  while (self->wants_call != NULL && is_skipped (self, &step));
+  while (self->wants_call != NULL && is_skipped (self, step));
 
   *interval = (WeftInterval){
-    .begin = step.begin,
-    .end = step.end,
-    .state = step.state,
-    .detail = weft_lane_get_step_name (self->index, self->lane.kind, &step),
+    .begin = step->begin,
+    .end = step->end,
+    .state = step->state,
+    .detail = weft_lane_get_step_name (self->index, self->lane.kind, step),
     .cpu = (int) self->lane.id,
     .priority = WEFT_NO_PRIORITY,
     .thread = WEFT_NO_THREAD,
     .waker_thread = WEFT_NO_THREAD,
   };
   if (self->lane.kind == WEFT_LANE_THREAD)
-    read_thread_step (self, &step, interval);
+    read_thread_step (self, step, interval);
   else if (self->lane.kind == WEFT_LANE_IRQ)
     {
-      interval->entered = (step.detail & WEFT_STEP_IRQ_ENTERED) != 0;
-      interval->exited = (step.detail & WEFT_STEP_IRQ_EXITED) != 0;
-      interval->paused = step.extra != 0;
-      interval->thread = step.extra - 1;
+      interval->entered = (step->detail & WEFT_STEP_IRQ_ENTERED) != 0;
+      interval->exited = (step->detail & WEFT_STEP_IRQ_EXITED) != 0;
+      interval->paused = step->extra != 0;
+      interval->thread = step->extra - 1;
     }
-  else if (step.detail != 0)
+  else if (step->detail != 0)
     {
-      interval->thread = step.detail - 1;
-      interval->priority = weft_step_get_priority (&step);
+      interval->thread = step->detail - 1;
+      interval->priority = weft_step_get_priority (step);
     }
   return TRUE;
 }

@@ -36,7 +36,23 @@ WeftIntervals *weft_intervals_new (WeftIndex *index, const WeftLaneKey *lane, We
  * another running one, except the entries of some calls. */
 void weft_intervals_skip_calls (WeftIntervals *self, gboolean (*wants_call) (const char *name));
 gboolean weft_intervals_next (WeftIntervals *self, WeftInterval *interval);
+/* Makes the next interval the one that holds `time`, which is within the range. */
+void weft_intervals_seek (WeftIntervals *self, WeftTime time);
 void weft_intervals_free (WeftIntervals *self);
+
+typedef struct
+{
+  WeftTime begin;
+  WeftTime end;
+  const char *name;
+  int cpu;         /* where it was entered; or -1 */
+  WeftState state; /* unknown or absent, if that ends it; otherwise it has returned */
+} WeftSyscall;
+
+/* In place of a thread's intervals: its next system calls that have an entry up to `until`, and an
+ * end. Fills in up to `n_calls`, and returns how many; 0 if there are no more. */
+guint
+weft_intervals_read_calls (WeftIntervals *self, WeftTime until, WeftSyscall *calls, guint n_calls);
 
 /* The interval that holds `time`. Also works beyond the frontier, on a preview of that part of the
  * trace; a thread that the index does not know yet is then WEFT_NO_THREAD. */

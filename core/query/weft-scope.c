@@ -56,3 +56,12 @@ weft_scope_has_cpu (const WeftScope *self, guint machine, int cpu)
 {
   return has_lane (self, &(WeftLaneKey){ WEFT_LANE_CPU, machine, cpu });
 }
+
+gboolean
+weft_scope_is_whole (const WeftScope *self, const WeftTrace *trace)
+{
+  g_return_val_if_fail (self != NULL && trace != NULL, FALSE);
+
+  return self->range.begin <= trace->range.begin && self->range.end >= trace->range.end
+         && self->lanes == NULL && self->machine == WEFT_ANY_MACHINE;
+}

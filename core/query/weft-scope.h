@@ -27,3 +27,5 @@ const WeftLaneKey *weft_scope_get_cpu (const WeftScope *self);
 /* What is of no thread or no CPU has the id -1, and counts only if the scope leaves that open. */
 gboolean weft_scope_has_thread (const WeftScope *self, const WeftLaneKey *thread);
 gboolean weft_scope_has_cpu (const WeftScope *self, guint machine, int cpu);
+/* Whether its range, host and lanes leave nothing of the trace out. */
+gboolean weft_scope_is_whole (const WeftScope *self, const WeftTrace *trace);

@@ -45,6 +45,13 @@ class Demo(Case):
         self.assertEqual([summary[key] for key in ("count", "min_ns", "median_ns", "max_ns")],
                          [63, durations[-1], durations[31], durations[0]])
 
+    def test_a_kept_summary_is_the_one_that_was_made(self):
+        for kind in "wakeup", "syscall", "syscall-no-sleep", "irq":
+            made, *others = [self.rows("latency", "--kind", kind, "--summary", *cache, DEMO)
+                             for cache in (["--no-cache"], [], [])]
+            self.assertTrue(made)
+            self.assertEqual(others, [made, made], kind)
+
     def test_counts_agree_with_the_events(self):
         events = {row["name"]: row["count"] for row in self.rows("stats", "--of", "events", DEMO)}
         for kind, name, event in [("block-io", "vda", "block_rq_complete"),

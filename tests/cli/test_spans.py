@@ -418,6 +418,8 @@ class Ros(SpanCase):
                 [("timer 100 ns: node /car/camera", 101, 7)])
         self.assertEqual(self.measure("ros2-callback", "--summary", keys="name count"),
                          [("/image: node /car/planner", 2), ("timer 100 ns: node /car/camera", 4)])
+        self.assertEqual(self.measure("ros2-callback", "--summary", "--name", "/image",
+                                      keys="name count"), [("/image: node /car/planner", 2)])
 
 
 if __name__ == "__main__":

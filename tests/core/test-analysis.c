@@ -391,15 +391,16 @@ static void
 test_quantiles (void)
 {
   g_autoptr (WeftQuantiles) quantiles = weft_quantiles_new ();
-  WeftSeries spread = { 0 }, crowded = { 0 };
+  WeftSeries spread = { 0 }, crowded = { 0 }, even = { 0 };
 
-  /* Both are shuffled, as 7919 and 200000 have no common factor. */
+  /* All are shuffled, as 7919 and 200000 have no common factor. */
   weft_quantiles_begin (quantiles);
   for (gint64 i = 0; i < 200000; i++)
     {
       gint64 rank = i * 7919 % 200000;
 
       weft_quantiles_add (quantiles, &spread, rank * rank);
+      weft_quantiles_add (quantiles, &even, rank);
       weft_quantiles_add (quantiles, &crowded, rank == 199999 ? G_MAXINT64 : 5 + rank / 60000);
     }
   g_assert_true (weft_quantiles_end (quantiles, NULL));
@@ -409,6 +410,8 @@ test_quantiles (void)
                    G_GINT64_CONSTANT (197999) * 197999);
   g_assert_cmpint (weft_quantiles_get (quantiles, &crowded, 50, NULL), ==, 6);
   g_assert_cmpint (weft_quantiles_get (quantiles, &crowded, 99, NULL), ==, 8);
+  for (guint percent = 1; percent <= 100; percent++)
+    g_assert_cmpint (weft_quantiles_get (quantiles, &even, percent, NULL), ==, percent * 2000 - 1);
 }
 
 static void

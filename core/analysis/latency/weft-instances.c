@@ -7,7 +7,8 @@
 #include "core/base/weft-parallel.h"
 #include "core/state/weft-linux.h"
 
-#define BATCH_LENGTH 512
+#define BATCH_LENGTH 2048
+#define N_CALLS 256
 #define MAX_NESTED_INTERRUPTS 16
 
 typedef struct
@@ -19,7 +20,8 @@ typedef struct
   WeftProgress *progress;
   WeftCatalog *catalog;
   GArray *tracks;
-  GArray *losses; /* WeftRange, disjoint and in order */
+  GArray *losses;     /* WeftRange, disjoint and in order */
+  gboolean is_choosy; /* the query asks for more than a range and a least duration */
   guint n_lanes;
   GMutex mutex;
   guint n_done;
@@ -119,28 +121,55 @@ flush (Walk *walk)
   walk->length = 0;
 }
 
+/* "TOPIC: node NODE: FUNCTION" also goes by its name without the node, as in release 1. */
+static gboolean
+is_called (const char *name, const char *wanted)
+{
+  const char *node = name != NULL ? strstr (name, ": node /") : NULL;
+
+  return g_strcmp0 (name, wanted) == 0
+         || (node != NULL && strncmp (name, wanted, node - name) == 0
+             && g_str_equal (strstr (node + 1, ": ") ?: "", wanted + (node - name)));
+}
+
+G_GNUC_NO_INLINE static gboolean
+is_chosen (const WeftLatencyQuery *query, const WeftInstance *instance)
+{
+  return weft_scope_has_cpu (&query->scope, instance->thread.machine, instance->cpu)
+         && (query->below_ns == 0 || instance->duration_ns < query->below_ns)
+         && !(query->hides_sleeps
+              && (weft_syscall_sleeps (instance->detail) || weft_syscall_polls (instance->detail)))
+         && (query->group == NULL
+             || is_called (weft_instance_get_group (instance, query->kind), query->group));
+}
+
+/* Ends the instance that has been put behind the batch, and adds it if the query wants it. */
+static inline void
+keep (Walk *walk, WeftTime end, gboolean cut_short)
+{
+  const Search *search = walk->search;
+  const WeftLatencyQuery *query = search->query;
+  WeftInstance *instance = &walk->batch[walk->length];
+  WeftTime start = instance->start;
+
+  instance->duration_ns = end - start;
+  if ((cut_short && end == start) || start < query->scope.range.begin
+      || start > query->scope.range.end || end - start < query->min_ns
+      || (search->is_choosy && !is_chosen (query, instance)))
+    return;
+
+  if (cut_short
+      || (search->losses->len > 0 && overlaps_loss (search->losses, (WeftRange){ start, end })))
+    instance->lossy = TRUE;
+  if (++walk->length == BATCH_LENGTH)
+    flush (walk);
+}
+
 static void
 emit (Walk *walk, WeftInstance instance, WeftTime end, gboolean cut_short)
 {
-  const WeftLatencyQuery *query = walk->search->query;
-
-  instance.duration_ns = end - instance.start;
-  if ((cut_short && end == instance.start) || instance.start < query->scope.range.begin
-      || instance.start > query->scope.range.end
-      || !weft_scope_has_cpu (&query->scope, instance.thread.machine, instance.cpu)
-      || instance.duration_ns < query->min_ns
-      || (query->below_ns > 0 && instance.duration_ns >= query->below_ns)
-      || (query->hides_sleeps
-          && (weft_syscall_sleeps (instance.detail) || weft_syscall_polls (instance.detail)))
-      || (query->group != NULL
-          && g_strcmp0 (query->group, weft_instance_get_group (&instance, query->kind)) != 0))
-    return;
-
-  instance.lossy =
-      cut_short || overlaps_loss (walk->search->losses, (WeftRange){ instance.start, end });
-  walk->batch[walk->length++] = instance;
-  if (walk->length == BATCH_LENGTH)
-    flush (walk);
+  walk->batch[walk->length] = instance;
+  keep (walk, end, cut_short);
 }
 
 /* An instance that starts within the range is followed to its end. */
@@ -183,48 +212,63 @@ follow_heir (Walk *walk, WeftInstance instance, WeftThreadId heir)
 }
 
 static void
-walk_thread (Walk *walk, const WeftThread *thread)
+walk_calls (Walk *walk, const WeftThread *thread)
 {
   Search *search = walk->search;
-  gboolean wakeups = search->query->kind == WEFT_LATENCY_WAKEUP, is_open = FALSE;
+  WeftLaneKey lane = weft_lane_key_for_thread (thread);
+  g_autoptr (WeftIntervals) intervals =
+      weft_intervals_new (search->index, &lane, reading_range (walk));
+  WeftInstance model = { .thread = lane, .name = thread->name, .hex_id = thread->hex_id };
+  WeftSyscall calls[N_CALLS];
+  guint n_calls = N_CALLS;
+
+  while (n_calls == N_CALLS && !weft_progress_is_cancelled (search->progress))
+    {
+      n_calls =
+          weft_intervals_read_calls (intervals, search->query->scope.range.end, calls, N_CALLS);
+      for (const WeftSyscall *call = calls; call < calls + n_calls; call++)
+        {
+          WeftInstance *instance = &walk->batch[walk->length];
+
+          *instance = model;
+          instance->start = call->begin;
+          instance->detail = call->name;
+          instance->cpu = call->cpu;
+          if (G_UNLIKELY (call->state == WEFT_STATE_ABSENT))
+            follow_heir (walk, *instance, thread->heir);
+          else
+            keep (walk, call->end, call->state == WEFT_STATE_UNKNOWN);
+        }
+    }
+}
+
+static void
+walk_wakeups (Walk *walk, const WeftThread *thread)
+{
+  Search *search = walk->search;
+  gboolean is_open = FALSE;
   WeftLaneKey lane = weft_lane_key_for_thread (thread);
   WeftInstance instance = { .thread = lane, .name = thread->name, .hex_id = thread->hex_id };
   g_autoptr (WeftIntervals) intervals =
       weft_intervals_new (search->index, &lane, reading_range (walk));
   WeftInterval interval;
 
-  if (wakeups)
-    weft_intervals_skip_calls (intervals, weft_syscall_sleeps);
+  weft_intervals_skip_calls (intervals, weft_syscall_sleeps);
   while (weft_intervals_next (intervals, &interval) && goes_on (walk, interval.begin, is_open))
     {
-      gboolean lost = interval.state == WEFT_STATE_UNKNOWN && !interval.entered;
-
-      if (wakeups && is_open && interval.state != WEFT_STATE_WOKEN)
+      if (is_open && interval.state != WEFT_STATE_WOKEN)
         {
           if (weft_state_is_running (interval.state))
             instance.cpu = interval.cpu;
           emit (walk, instance, interval.begin, !weft_state_is_running (interval.state));
-          is_open = FALSE;
         }
-      else if (!wakeups && is_open && interval.state == WEFT_STATE_ABSENT)
-        follow_heir (walk, instance, thread->heir);
-      else if (!wakeups && is_open && (interval.exited || lost))
-        {
-          emit (walk, instance, interval.begin, !interval.exited);
-          is_open = FALSE;
-        }
-
-      if (wakeups ? !is_open && interval.state == WEFT_STATE_WOKEN
-                  : interval.entered && interval.detail != NULL)
+      else if (!is_open && interval.state == WEFT_STATE_WOKEN)
         {
           instance.start = interval.begin;
           instance.cpu = interval.cpu;
-          instance.detail =
-              wakeups ? weft_waker_get_name (search->catalog, &interval) : interval.detail;
-          is_open = TRUE;
+          instance.detail = weft_waker_get_name (search->catalog, &interval);
         }
-      else if (!wakeups && interval.detail == NULL)
-        is_open = FALSE;
+      is_open = interval.state == WEFT_STATE_WOKEN;
     }
 }
 
@@ -364,6 +408,12 @@ walk_track (Walk *walk, const WeftTrack *track)
 static void
 walk_lane (guint item, gpointer data)
 {
+  static void (*const walks[]) (Walk *, const WeftThread *) = {
+    [WEFT_LATENCY_WAKEUP] = walk_wakeups,
+    [WEFT_LATENCY_SYSCALL] = walk_calls,
+    [WEFT_LATENCY_CYCLE] = walk_cycles,
+    [WEFT_LATENCY_TIMER] = walk_cycles,
+  };
   Search *search = data;
   const WeftLatencyQuery *query = search->query;
   Walk walk;
@@ -387,7 +437,7 @@ walk_lane (guint item, gpointer data)
 
       if (thread->has_states && weft_range_overlaps (thread->seen, query->scope.range)
           && weft_scope_has_thread (&query->scope, &key))
-        (query->kind >= WEFT_LATENCY_CYCLE ? walk_cycles : walk_thread) (&walk, thread);
+        walks[query->kind](&walk, thread);
     }
   else if (weft_scope_get_thread (&query->scope) == NULL)
     walk_interrupts (&walk, &g_array_index (search->catalog->cpus, WeftCpu, item));
@@ -418,6 +468,8 @@ weft_instances_find (WeftIndex *index,
   gboolean on_cpus = query->kind == WEFT_LATENCY_IRQ || query->kind == WEFT_LATENCY_SOFTIRQ;
   Search search = { index, query, func, data, progress, catalog, tracks, losses };
 
+  search.is_choosy = query->scope.lanes != NULL || query->scope.machine != WEFT_ANY_MACHINE
+                     || query->below_ns > 0 || query->hides_sleeps || query->group != NULL;
   search.n_lanes = tracks != NULL ? tracks->len
                    : on_cpus      ? catalog->cpus->len
                                   : catalog->threads->len;

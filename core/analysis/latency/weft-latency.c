@@ -4,11 +4,14 @@
 
 #include "core/analysis/latency/weft-quantiles.h"
 #include "core/analysis/latency/weft-ranking.h"
+#include "core/analysis/report/weft-report-cache.h"
 #include "core/analysis/tracks/weft-clues.h"
 #include "core/analysis/tracks/weft-track-reports.h"
 #include "core/base/weft-edit-distance.h"
 #include "core/base/weft-parallel.h"
 
+/* Raise it whenever the same states would give another summary. */
+#define VERSION 1
 #define RECORD_TIMERS "-k 'sched_*,timer_hrtimer_*'"
 
 enum
@@ -54,6 +57,12 @@ typedef struct
 
 typedef struct
 {
+  guint bar;
+  gint64 next_bar_ns;
+} Octave;
+
+typedef struct
+{
   const WeftLatencyQuery *query;
   gboolean by_name;
   guint64 *histogram;
@@ -63,6 +72,7 @@ typedef struct
   GHashTable *table;
   GPtrArray *groups;
   Group *recent[256]; /* by the address of their name */
+  Octave octaves[64]; /* by the bits of a duration */
   GError *error;
 } Summary;
 
@@ -79,16 +89,25 @@ weft_histogram_bar_begin (guint bar)
   return bar > 0 ? begin : 0;
 }
 
-static guint
-find_bar (gint64 ns)
+/* Each bar begins at least twice as late as the one before, so that only one can begin among the
+ * durations of a number of bits. */
+static void
+lay_out_bars (Summary *summary)
 {
-  guint bar = 1;
+  for (guint bits = 0, bar = 0; bits < G_N_ELEMENTS (summary->octaves); bits++)
+    {
+      while (weft_histogram_bar_begin (bar + 1) <= (gint64) (G_GUINT64_CONSTANT (1) << bits >> 1))
+        bar++;
+      summary->octaves[bits] = (Octave){ bar, weft_histogram_bar_begin (bar + 1) };
+    }
+}
 
-  if (ns == 0)
-    return 0;
-  for (; ns >= 10; ns /= 10)
-    bar += 3;
-  return MIN (bar + (ns >= 2) + (ns >= 5), WEFT_HISTOGRAM_BARS - 1);
+static inline guint
+find_bar (const Summary *summary, gint64 ns)
+{
+  const Octave *octave = &summary->octaves[63 - __builtin_clzll ((guint64) ns << 1 | 1)];
+
+  return MIN (octave->bar + (ns >= octave->next_bar_ns), WEFT_HISTOGRAM_BARS - 1);
 }
 
 static guint
@@ -108,29 +127,38 @@ groups_equal (gconstpointer a, gconstpointer b)
          && (x->name == y->name || g_str_equal (x->name, y->name));
 }
 
-static Group *
+G_GNUC_NO_INLINE static Group *
+look_up_group (Summary *summary, const char *name, WeftLaneKey thread, const WeftInstance *instance)
+{
+  Group key = { name, thread, .worst = *instance },
+        *group = g_hash_table_lookup (summary->table, &key);
+
+  if (group == NULL)
+    {
+      group = g_memdup2 (&key, sizeof key);
+      g_hash_table_add (summary->table, group);
+      g_ptr_array_add (summary->groups, group);
+    }
+  return group;
+}
+
+static inline Group *
 find_group (Summary *summary, const WeftInstance *instance)
 {
   WeftLatencyKind kind = summary->query->kind;
   gboolean by_thread =
       (kind == WEFT_LATENCY_WAKEUP || kind == WEFT_LATENCY_CYCLE || kind == WEFT_LATENCY_TIMER)
       && !summary->by_name;
-  Group key = { weft_instance_get_group (instance, kind),
-                by_thread ? instance->thread
-                          : (WeftLaneKey){ WEFT_LANE_THREAD,
-                                           summary->by_name ? 0 : instance->thread.machine, -1 } };
-  Group **recent =
-      &summary->recent[GPOINTER_TO_SIZE (key.name) / 4 % G_N_ELEMENTS (summary->recent)];
+  const char *name = weft_instance_get_group (instance, kind);
+  WeftLaneKey thread =
+      by_thread
+          ? instance->thread
+          : (WeftLaneKey){ WEFT_LANE_THREAD, summary->by_name ? 0 : instance->thread.machine, -1 };
+  Group **recent = &summary->recent[GPOINTER_TO_SIZE (name) / 4 % G_N_ELEMENTS (summary->recent)];
 
-  if (*recent != NULL && groups_equal (*recent, &key))
-    return *recent;
-  if ((*recent = g_hash_table_lookup (summary->table, &key)) == NULL)
-    {
-      key.worst = *instance;
-      *recent = g_memdup2 (&key, sizeof key);
-      g_hash_table_add (summary->table, *recent);
-      g_ptr_array_add (summary->groups, *recent);
-    }
+  if (G_UNLIKELY (*recent == NULL || (*recent)->name != name
+                  || !weft_lane_key_equal (&(*recent)->thread, &thread)))
+    *recent = look_up_group (summary, name, thread, instance);
   return *recent;
 }
 
@@ -156,7 +184,7 @@ add_instances (const WeftInstance *instances, guint n_instances, gpointer data)
       if (instance->duration_ns >= group->worst.duration_ns
           && weft_instance_compare (instance, &group->worst) < 0)
         group->worst = *instance;
-      summary->histogram[find_bar (instance->duration_ns)]++;
+      summary->histogram[find_bar (summary, instance->duration_ns)]++;
     }
   weft_quantiles_end (summary->quantiles, &summary->error);
 }
@@ -315,7 +343,8 @@ add_notes (const WeftQuestion *question,
   else
     report->to_record = g_array_index (kinds, WeftKind, query->kind).to_record;
 
-  if (query->kind == WEFT_LATENCY_CYCLE && report->n_drained + report->rows->len == 0)
+  if (query->kind == WEFT_LATENCY_CYCLE && query->group == NULL
+      && report->n_drained + report->rows->len == 0)
     weft_report_note (report, "%s", _ ("No thread wakes up at regular intervals here."));
   else if (query->kind == WEFT_LATENCY_CYCLE
            && !weft_clues_have (weft_clues_get (question->index), WEFT_CLUE_TIMER))
@@ -354,6 +383,56 @@ weft_topic_instances (const WeftQuestion *question, WeftProgress *progress, GErr
   return add_notes (question, &query, report, progress);
 }
 
+static gboolean
+summarize (const WeftQuestion *question,
+           const WeftLatencyQuery *query,
+           WeftReport *report,
+           WeftProgress *progress,
+           GError **error)
+{
+  g_autoptr (WeftQuantiles) quantiles = weft_quantiles_new ();
+  g_autoptr (WeftRanking) ranking = weft_ranking_new (question->n_worst, WEFT_RANKING_RUN_LENGTH);
+  g_autoptr (GHashTable) table = g_hash_table_new (hash_group, groups_equal);
+  g_autoptr (GPtrArray) groups = g_ptr_array_new_with_free_func (g_free);
+  Summary summary = {
+    query, question->compared != NULL, report->histogram, progress, quantiles, ranking, table,
+    groups
+  };
+  WeftInstance instance;
+
+  lay_out_bars (&summary);
+  weft_instances_find (question->index, query, add_instances, &summary, progress, NULL);
+  if (summary.error != NULL)
+    {
+      g_propagate_error (error, summary.error);
+      return FALSE;
+    }
+  weft_parallel_for (2 * groups->len, weft_index_get_jobs (question->index), find_quantile,
+                     &summary);
+  if (!weft_ranking_finish (ranking, error) || !weft_progress_check (progress, error))
+    return FALSE;
+
+  for (guint i = 0; i < groups->len; i++)
+    report_group (report, g_ptr_array_index (groups, i));
+  weft_report_sort (report);
+  while (weft_ranking_next (ranking, &instance))
+    list_instance (report->worst, &instance);
+  return TRUE;
+}
+
+/* The summary of all that the states show is worth keeping. NULL for any other. */
+static char *
+make_key (const WeftQuestion *question, const WeftLatencyQuery *query)
+{
+  g_autoptr (WeftTrace) trace = weft_index_dup_trace (question->index);
+
+  if (query->kind >= WEFT_LATENCY_CYCLE || !weft_scope_is_whole (&question->scope, trace)
+      || query->group != NULL || query->min_ns > 0 || query->below_ns > 0)
+    return NULL;
+  return g_strdup_printf ("latency %d %s %u %d", VERSION, question->kind, question->n_worst,
+                          question->compared != NULL);
+}
+
 WeftReport *
 weft_topic_latency (const WeftQuestion *question, WeftProgress *progress, GError **error)
 {
@@ -362,32 +441,22 @@ weft_topic_latency (const WeftQuestion *question, WeftProgress *progress, GError
 
   g_autoptr (WeftReport) report =
       weft_question_new_report (question, group_columns, G_N_ELEMENTS (group_columns));
-  g_autoptr (WeftQuantiles) quantiles = weft_quantiles_new ();
-  g_autoptr (WeftRanking) ranking = weft_ranking_new (question->n_worst, WEFT_RANKING_RUN_LENGTH);
-  g_autoptr (GHashTable) table = g_hash_table_new (hash_group, groups_equal);
-  g_autoptr (GPtrArray) groups = g_ptr_array_new_with_free_func (g_free);
+  g_autofree char *key = NULL;
   WeftLatencyQuery query;
-  Summary summary = { &query, question->compared != NULL, NULL, progress, quantiles, ranking, table,
-                      groups };
-  WeftInstance instance;
 
   if (!weft_latency_prepare (question, &query, progress, error))
     return NULL;
-  summary.histogram = report->histogram = g_new0 (guint64, WEFT_HISTOGRAM_BARS);
-  weft_instances_find (question->index, &query, add_instances, &summary, progress, NULL);
-  if (summary.error != NULL)
+  report->histogram = g_new0 (guint64, WEFT_HISTOGRAM_BARS);
+  report->worst = new_listing (question);
+  key = make_key (question, &query);
+  if (key == NULL || !weft_report_load (report, question->index, key))
     {
-      g_propagate_error (error, summary.error);
-      return NULL;
+      if (!summarize (question, &query, report, progress, error))
+        return NULL;
+      if (key != NULL && weft_index_check (question->index, NULL))
+        weft_report_save (report, question->index, key);
     }
-  weft_parallel_for (2 * groups->len, weft_index_get_jobs (question->index), find_quantile,
-                     &summary);
-  if (!weft_ranking_finish (ranking, error))
-    return NULL;
 
-  for (guint i = 0; i < groups->len; i++)
-    report_group (report, g_ptr_array_index (groups, i));
-  weft_report_sort (report);
   /* The longest call is always that of main(): the one that was late is the one that varies. */
   if (g_str_equal (question->kind, WEFT_SPANS_FUNCTIONS))
     report->columns[GROUP_JITTER].flags |= WEFT_MEASURE_TELLING;
@@ -396,8 +465,5 @@ weft_topic_latency (const WeftQuestion *question, WeftProgress *progress, GError
   /* Its jitter would be taken for that of the timer. */
   if (g_str_equal (question->kind, WEFT_SPANS_CALLBACKS))
     report->columns[GROUP_JITTER].title = N_ ("Spread");
-  report->worst = new_listing (question);
-  while (weft_ranking_next (ranking, &instance))
-    list_instance (report->worst, &instance);
   return add_notes (question, &query, g_steal_pointer (&report), progress);
 }

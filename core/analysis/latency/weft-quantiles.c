@@ -5,24 +5,28 @@
 #include "core/store/weft-store.h"
 
 #define MAX_SORTED 16384
-#define N_BUCKETS 65536
+#define N_BUCKETS WEFT_QUANTILES_BUCKETS
+#define MAX_COUNTED_SERIES 64
 
 /* Each series is a lane whose steps are all at time 1, and are read from time 0. */
 struct _WeftQuantiles
 {
   WeftStore *store;
+  GPtrArray *counts;
 };
 
 WeftQuantiles *
 weft_quantiles_new (void)
 {
-  return g_memdup2 (&(WeftQuantiles){ weft_store_new () }, sizeof (WeftQuantiles));
+  return g_memdup2 (&(WeftQuantiles){ weft_store_new (), g_ptr_array_new_with_free_func (g_free) },
+                    sizeof (WeftQuantiles));
 }
 
 void
 weft_quantiles_free (WeftQuantiles *self)
 {
   weft_store_free (self->store);
+  g_ptr_array_unref (self->counts);
   g_free (self);
 }
 
@@ -42,15 +46,15 @@ weft_quantiles_end (WeftQuantiles *self, GError **error)
 }
 
 void
-weft_quantiles_add (WeftQuantiles *self, WeftSeries *series, gint64 value)
+weft_quantiles_store (WeftQuantiles *self, WeftSeries *series, gint64 value)
 {
-  if (series->count++ == 0)
+  if (series->count == 0)
     {
       series->lane = weft_store_add_lane (self->store);
       series->min = value;
     }
-  series->min = MIN (series->min, value);
-  series->max = MAX (series->max, value);
+  else if (series->count == N_BUCKETS && self->counts->len < MAX_COUNTED_SERIES)
+    g_ptr_array_add (self->counts, series->counts = g_new0 (guint64, N_BUCKETS));
   weft_store_append (self->store, series->lane, 1, 0, 0, value);
 }
 
@@ -83,6 +87,26 @@ narrow (WeftQuantiles *self, WeftSeries *part, guint64 *rank)
   part->max = MIN (part->max, part->min + (((gint64) 1 << shift) - 1));
 }
 
+/* Narrows `part` to the small value of `rank`, or else to all the large ones. */
+static void
+narrow_counted (WeftQuantiles *self, WeftSeries *part, guint64 *rank)
+{
+  g_autoptr (WeftLaneReader) reader = read_series (self, part);
+  g_autofree guint64 *counts = g_memdup2 (part->counts, N_BUCKETS * sizeof (guint64));
+  WeftStep step;
+
+  while (weft_lane_reader_next (reader, &step))
+    if (step.extra < N_BUCKETS)
+      counts[step.extra]++;
+  for (part->min = 0; part->min < N_BUCKETS && *rank >= counts[part->min]; part->min++)
+    {
+      *rank -= counts[part->min];
+      part->count -= counts[part->min];
+    }
+  if (part->min < N_BUCKETS)
+    part->max = part->min;
+}
+
 static int
 compare_values (gconstpointer a, gconstpointer b)
 {
@@ -103,12 +127,12 @@ weft_quantiles_get (WeftQuantiles *self,
   WeftSeries part = *series;
   WeftStep step;
 
+  if (rank == 0 || rank == series->count - 1)
+    return rank == 0 ? series->min : series->max;
+  if (part.counts != NULL)
+    narrow_counted (self, &part, &rank);
   while (part.count > MAX_SORTED && part.min < part.max && !weft_progress_is_cancelled (progress))
     narrow (self, &part, &rank);
-  if (rank == 0 && part.count == series->count)
-    return series->min;
-  if (rank == series->count - 1)
-    return series->max;
   if (part.min >= part.max || part.count > MAX_SORTED)
     return part.min;
 

@@ -23,10 +23,10 @@ unpack_text (WeftUnpacker *in, WeftReport *report)
 }
 
 static void
-pack (WeftProducer *producer, GByteArray *out)
+pack_report (const WeftReport *report, GByteArray *out)
 {
-  const WeftReport *report = ((Section *) producer)->report;
-
+  for (guint i = 0; report->histogram != NULL && i < WEFT_HISTOGRAM_BARS; i++)
+    weft_pack_number (out, report->histogram[i]);
   pack_text (out, report->sentence);
   weft_pack_number (out, report->notes->len);
   for (guint i = 0; i < report->notes->len; i++)
@@ -39,6 +39,7 @@ pack (WeftProducer *producer, GByteArray *out)
                                  row->lane.machine, row->lane.id,  row->lane.birth,
                                  row->range.begin,  row->range.end };
 
+      pack_text (out, row->identity);
       for (guint j = 0; j < G_N_ELEMENTS (numbers); j++)
         weft_pack_number (out, numbers[j]);
       pack_text (out, row->text);
@@ -51,10 +52,10 @@ pack (WeftProducer *producer, GByteArray *out)
 }
 
 static void
-unpack (WeftProducer *producer, WeftUnpacker *in, const WeftTrace *trace)
+unpack_report (WeftReport *report, WeftUnpacker *in, const WeftTrace *trace)
 {
-  WeftReport *report = ((Section *) producer)->report;
-
+  for (guint i = 0; report->histogram != NULL && i < WEFT_HISTOGRAM_BARS; i++)
+    report->histogram[i] = weft_unpack_number (in);
   report->sentence = g_strdup (unpack_text (in, report));
   for (guint left = weft_unpack_count (in); left > 0; left--)
     weft_report_note (report, "%s", weft_unpack_string (in));
@@ -62,6 +63,7 @@ unpack (WeftProducer *producer, WeftUnpacker *in, const WeftTrace *trace)
     {
       WeftReportRow *row = weft_report_add_row (report, NULL);
 
+      row->identity = unpack_text (in, report);
       row->has_lane = weft_unpack_number (in) != 0;
       row->hex_id = weft_unpack_number (in) != 0;
       row->lane.kind = weft_unpack_below (in, WEFT_LANE_IRQ + 1);
@@ -79,10 +81,24 @@ unpack (WeftProducer *producer, WeftUnpacker *in, const WeftTrace *trace)
     }
 }
 
+static void
+pack (WeftProducer *producer, GByteArray *out)
+{
+  for (WeftReport *report = ((Section *) producer)->report; report != NULL; report = report->worst)
+    pack_report (report, out);
+}
+
+static void
+unpack (WeftProducer *producer, WeftUnpacker *in, const WeftTrace *trace)
+{
+  for (WeftReport *report = ((Section *) producer)->report; report != NULL; report = report->worst)
+    unpack_report (report, in, trace);
+}
+
 static gboolean
 use_section (WeftReport *report, WeftIndex *index, const char *key, gboolean saves)
 {
-  static const WeftProducerClass class = { "report", 1, .pack = pack, .unpack = unpack };
+  static const WeftProducerClass class = { "report", 2, .pack = pack, .unpack = unpack };
   g_autoptr (WeftTrace) trace = weft_index_dup_trace (index);
   g_autoptr (WeftStore) store = weft_store_new ();
   Section section = { { &class, (char *) key, WEFT_NEEDS_ALL_STATES, NULL, index, store }, report };
@@ -102,9 +118,14 @@ weft_report_load (WeftReport *self, WeftIndex *index, const char *key)
 
   if (use_section (self, index, key, FALSE))
     return TRUE;
-  weft_report_empty (self);
-  g_ptr_array_set_size (self->notes, 0);
-  g_clear_pointer (&self->sentence, g_free);
+  if (self->histogram != NULL)
+    memset (self->histogram, 0, WEFT_HISTOGRAM_BARS * sizeof *self->histogram);
+  for (; self != NULL; self = self->worst)
+    {
+      weft_report_empty (self);
+      g_ptr_array_set_size (self->notes, 0);
+      g_clear_pointer (&self->sentence, g_free);
+    }
   return FALSE;
 }
 
