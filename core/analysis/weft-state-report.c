@@ -19,6 +19,8 @@ typedef struct
   WeftProgress *progress;
   WeftReport *report;
   gboolean is_over;
+  WeftRange range;
+  GHashTable *interrupts; /* WeftIntervals, by their lanes */
   const WeftThread *thread;
   Row held; /* may still grow; empty if there is none */
 } Listing;
@@ -29,29 +31,30 @@ is_interrupt (WeftState state)
   return state == WEFT_STATE_IRQ || state == WEFT_STATE_SOFTIRQ;
 }
 
-static char *
-describe (const Row *row)
+/* Sets `joined` to what must be freed, if anything. */
+static const char *
+describe (const Row *row, char **joined)
 {
   if (weft_state_is_runnable (row->state))
-    return g_strdup (row->state == WEFT_STATE_WOKEN ? "woken" : "preempted");
+    return row->state == WEFT_STATE_WOKEN ? "woken" : "preempted";
   /* One that has only a number is called "irq 239" already. */
   if (row->state == WEFT_STATE_IRQ && row->name != NULL && g_str_has_prefix (row->name, "irq "))
-    return g_strdup (row->name);
+    return row->name;
   if (is_interrupt (row->state))
-    return g_strjoin (" ", weft_state_name (row->state), row->name, NULL);
+    return *joined = g_strjoin (" ", weft_state_name (row->state), row->name, NULL);
   if (row->state == WEFT_STATE_UNINTERRUPTIBLE)
-    return row->name != NULL ? g_strconcat (row->name, ", uninterruptible", NULL)
-                             : g_strdup ("uninterruptible");
+    return row->name != NULL ? (*joined = g_strconcat (row->name, ", uninterruptible", NULL))
+                             : "uninterruptible";
   if (row->state == WEFT_STATE_OFF_CPU)
-    return g_strdup ("runnable or blocked");
-  return g_strdup (row->name != NULL ? row->name : "");
+    return "runnable or blocked";
+  return row->name != NULL ? row->name : "";
 }
 
 static void
 add_held (Listing *self)
 {
   Row held = self->held;
-  g_autofree char *detail = NULL;
+  g_autofree char *joined = NULL;
   WeftReportRow *row;
   WeftReportCell *cell;
 
@@ -63,7 +66,6 @@ add_held (Listing *self)
       self->is_over || !weft_question_wants_row (self->question, self->report, self->progress);
   if (self->is_over)
     return;
-  detail = describe (&held);
   row = weft_report_add_row (self->report, NULL);
   row->lane = weft_lane_key_for_thread (self->thread);
   row->hex_id = self->thread->hex_id;
@@ -74,7 +76,7 @@ add_held (Listing *self)
   cell++->text = self->thread->name;
   cell++->text = weft_state_name (is_interrupt (held.state) ? WEFT_STATE_RUNNING : held.state);
   cell++->number = weft_number_unless_negative (held.cpu);
-  cell++->text = weft_report_keep (self->report, detail);
+  cell++->text = weft_report_keep (self->report, describe (&held, &joined));
   if (self->thread->host != NULL && cell < row->cells + self->report->n_columns)
     cell->text = self->thread->host;
 }
@@ -101,16 +103,27 @@ add_row (Listing *self, Row row)
     }
 }
 
+static WeftIntervals *
+get_interrupts (Listing *self, int cpu)
+{
+  WeftLaneKey lane = { WEFT_LANE_IRQ, self->thread->machine, cpu, 0 };
+  WeftIntervals *found = g_hash_table_lookup (self->interrupts, &lane);
+
+  if (found == NULL)
+    g_hash_table_insert (self->interrupts, g_memdup2 (&lane, sizeof lane),
+                         found = weft_intervals_new (self->question->index, &lane, self->range));
+  return found;
+}
+
 /* Cuts the CPU's interrupts out of a stretch of running. */
 static void
 add_running (Listing *self, Row row)
 {
-  WeftLaneKey lane = { WEFT_LANE_IRQ, self->thread->machine, row.cpu, 0 };
-  g_autoptr (WeftIntervals) interrupts =
-      weft_intervals_new (self->question->index, &lane, (WeftRange){ row.begin, row.end - 1 });
-  WeftInterval interrupt;
+  WeftIntervals *interrupts = get_interrupts (self, row.cpu);
+  WeftInterval interrupt = { .end = row.begin };
 
-  while (weft_intervals_next (interrupts, &interrupt) && !self->is_over)
+  weft_intervals_seek (interrupts, row.begin);
+  while (interrupt.end < row.end && weft_intervals_next (interrupts, &interrupt) && !self->is_over)
     {
       WeftTime begin = MAX (interrupt.begin, row.begin), end = MIN (interrupt.end, row.end);
 
@@ -124,8 +137,9 @@ add_running (Listing *self, Row row)
 }
 
 static void
-list_thread (Listing *self, WeftRange range)
+list_thread (Listing *self)
 {
+  WeftRange range = self->range;
   WeftLaneKey lane = weft_lane_key_for_thread (self->thread);
   g_autoptr (WeftIntervals) intervals = weft_intervals_new (self->question->index, &lane, range);
   WeftInterval interval;
@@ -173,9 +187,13 @@ weft_states_list (const WeftQuestion *question, const GArray *threads, WeftProgr
   };
   g_autoptr (WeftTrace) trace = weft_index_dup_trace (question->index);
   g_autoptr (WeftCatalog) catalog = weft_index_dup_catalog (question->index);
-  Listing self = { question, progress,
-                   weft_question_new_report (question, columns, G_N_ELEMENTS (columns)) };
+  g_autoptr (GHashTable) interrupts = g_hash_table_new_full (
+      weft_lane_key_hash, weft_lane_key_equal, g_free, (GDestroyNotify) weft_intervals_free);
   WeftRange range = weft_range_intersect (question->scope.range, trace->range);
+  Listing self = {
+    question, progress, weft_question_new_report (question, columns, G_N_ELEMENTS (columns)),
+    FALSE,    range,    interrupts
+  };
   guint count = threads != NULL ? threads->len : catalog->threads->len;
 
   self.report->heeds_filter = TRUE;
@@ -187,7 +205,7 @@ weft_states_list (const WeftQuestion *question, const GArray *threads, WeftProgr
       if (id >= catalog->threads->len)
         continue;
       self.thread = weft_catalog_thread (catalog, id);
-      list_thread (&self, range);
+      list_thread (&self);
       weft_progress_set (progress, (i + 1.0) / count);
     }
   weft_states_add_notes (catalog, self.report);

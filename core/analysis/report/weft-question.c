@@ -4,6 +4,8 @@
 
 #include "core/base/weft-error.h"
 
+#define DRAINED_ROWS 64
+
 static const WeftReportColumn host_column = { "host", N_ ("Host"), WEFT_UNIT_TEXT };
 
 WeftQuestion *
@@ -98,7 +100,7 @@ weft_question_wants_row (const WeftQuestion *self, WeftReport *report, WeftProgr
 {
   gboolean goes_on = !weft_progress_is_cancelled (progress);
 
-  if (self->drain != NULL && report->rows->len > 0)
+  if (self->drain != NULL && report->rows->len >= DRAINED_ROWS)
     {
       fill_in_hosts (self, report);
       goes_on &= self->drain (report, self->drain_data);
