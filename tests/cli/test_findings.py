@@ -200,6 +200,24 @@ class Others(Case):
                           ("waiting for the interrupt uart", 30),
                           ("in a state that the trace does not show", 10)])
 
+    def test_another_thread_is_said_to_have_done_what_it_did_most(self):
+        for n_sleeps, words in (0, "running"), (1, "mostly running"), (4, "mostly waiting"):
+            story = Story(1)
+            story.start(server := story.thread(20, 2, "server"))
+            story.start(client := story.thread(20, 1))
+            story.block(client)
+            begin = story.now
+            story.now += 10 * MS
+            for _ in range(n_sleeps):
+                story.block(server)
+                story.now += 8 * MS
+                story.start(server)
+            story.wake(client, server.cpu)
+            story.run(client)
+            rows = self.rows("why", "--tid", client.tid, "--summary", "--from", begin,
+                             story.write(self.scratch / words))
+            self.assertIn(f"waiting for server, which was {words}", rows[0]["text"])
+
     def test_a_chain_that_is_too_long_says_so(self):
         story = Story(1)
         story.tids = list(range(40000, 40300))

@@ -12,6 +12,8 @@
 
 #define MAX_CULPRITS 3 /* for each cause */
 #define MIN_PERCENT 2
+/* From here on, what another thread did for a part of a share is said of all of it. */
+#define NEARLY_ALL_PERCENT 90
 /* Over which the kernel counts the time of real-time threads, by default. */
 #define RT_PERIOD_NS 1000000000
 
@@ -20,7 +22,7 @@ typedef struct
   WeftIndex *index;
   const WeftCatalog *catalog;
   const WeftThread *thread;
-  GHashTable *shares;
+  GHashTable *parts;
 } Budget;
 
 static const struct
@@ -81,22 +83,42 @@ shares_equal (gconstpointer a, gconstpointer b)
                                           : weft_why_steps_are_alike (&x->longest, &y->longest)));
 }
 
+static guint
+hash_part (gconstpointer data)
+{
+  return hash_share (data) + g_direct_hash (((const WeftShare *) data)->longest.behind);
+}
+
+/* A share is put together from parts, each of like steps. */
+static gboolean
+parts_equal (gconstpointer a, gconstpointer b)
+{
+  const WeftShare *x = a, *y = b;
+
+  return shares_equal (x, y) && weft_why_steps_are_alike (&x->longest, &y->longest);
+}
+
 static GHashTable *
 shares_new (void)
 {
   return g_hash_table_new_full (hash_share, shares_equal, g_free, NULL);
 }
 
+/* Parts of one share must come largest first. */
 static WeftShare *
 add_share (GHashTable *shares, WeftShare part)
 {
   WeftShare *share = g_hash_table_lookup (shares, &part);
 
   if (share == NULL)
-    g_hash_table_add (shares, share = g_memdup2 (&part, sizeof part));
-  else
     {
-      share->ns += part.ns;
+      g_hash_table_add (shares, share = g_memdup2 (&part, sizeof part));
+      return share;
+    }
+  share->ns += part.ns;
+  if (weft_why_steps_are_alike (&share->longest, &part.longest))
+    {
+      share->alike_ns += part.alike_ns;
       if (part.longest.end - part.longest.begin > share->longest.end - share->longest.begin)
         share->longest = part.longest;
     }
@@ -173,7 +195,8 @@ static void
 add_step (const WeftWhyStep *step, gpointer data)
 {
   Budget *self = data;
-  WeftShare share = { step->cause, .ns = step->end - step->begin, .longest = *step };
+  WeftShare share = { step->cause, .ns = step->end - step->begin, .longest = *step,
+                      .alike_ns = step->end - step->begin };
 
   if (step->cause == WEFT_CAUSE_DISK || step->cause == WEFT_CAUSE_INTERRUPTS)
     share.device = step->device;
@@ -193,7 +216,7 @@ add_step (const WeftWhyStep *step, gpointer data)
     }
   if (share.cause == WEFT_CAUSE_LOCK || share.cause == WEFT_CAUSE_INVERSION)
     share.device = step->first_lock;
-  add_share (self->shares, share);
+  add_share (self->parts, share);
 }
 
 static int
@@ -228,13 +251,18 @@ weft_budget_find (WeftIndex *index,
 {
   g_return_val_if_fail (index != NULL, NULL);
 
+  g_autoptr (GHashTable) parts = g_hash_table_new_full (hash_part, parts_equal, g_free, NULL);
   g_autoptr (GHashTable) all = shares_new ();
   g_autoptr (GHashTable) few = shares_new ();
+  g_autoptr (GArray) sorted_parts = NULL;
   g_autoptr (GArray) sorted = NULL;
-  Budget budget = { index, catalog, thread, all };
+  Budget budget = { index, catalog, thread, parts };
   guint n_culprits[WEFT_N_CAUSES] = { 0 };
 
   weft_why_tile (index, catalog, thread, range, add_step, &budget, progress);
+  sorted_parts = sort_shares (parts);
+  for (guint i = 0; i < sorted_parts->len; i++)
+    add_share (all, g_array_index (sorted_parts, WeftShare, i));
   sorted = sort_shares (all);
   for (guint i = 0; i < sorted->len; i++)
     {
@@ -296,6 +324,22 @@ describe_holder (const WeftWhyStep *step, const char *holder, const char *doing)
                                            : g_steal_pointer (&clause);
 }
 
+/* All that another thread did while it was waited for is one share. */
+static char *
+describe_doing (const WeftShare *self)
+{
+  g_autofree char *doing = weft_why_step_describe (&self->longest);
+
+  if (self->cause < WEFT_CAUSE_LOCK || !self->longest.is_waited
+      || self->alike_ns >= self->ns / 100 * NEARLY_ALL_PERCENT)
+    return g_steal_pointer (&doing);
+  if (self->alike_ns > self->ns / 2)
+    /* Translators: "running" or "ready but behind…". */
+    return g_strdup_printf (C_ ("a thread was", "mostly %s"), doing);
+  /* Translators: "running" or "ready but behind…". */
+  return g_strdup_printf (C_ ("a thread was", "partly %s"), doing);
+}
+
 static char *
 describe_share (const WeftShare *self, const WeftThread *thread)
 {
@@ -303,7 +347,7 @@ describe_share (const WeftShare *self, const WeftThread *thread)
   g_autofree char *other = weft_thread_tell_apart (step->thread, thread, self->culprit);
   g_autofree char *culprit =
       self->culprit != NULL ? weft_thread_tell_apart (self->culprit, thread, step->thread) : NULL;
-  g_autofree char *doing = weft_why_step_describe (step);
+  g_autofree char *doing = describe_doing (self);
   g_autofree char *clause = NULL;
 
   if (self->is_rest || self->cause == WEFT_CAUSE_TIMER)

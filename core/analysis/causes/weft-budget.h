@@ -11,7 +11,8 @@ typedef struct
   const char *device;        /* an interrupt's or a disk's name; or NULL */
   gint64 ns;
   gboolean is_rest;    /* of several small ones with this cause */
-  WeftWhyStep longest; /* of the steps that it sums up */
+  WeftWhyStep longest; /* of the like steps that take the most time together */
+  gint64 alike_ns;     /* that time */
 } WeftShare;
 
 /* A new array of WeftShare, largest first. `range` excludes its end. */

@@ -13,7 +13,7 @@
  * start_ns, end_ns, tid, name, state, behind_tid, behind_name, cpu, detail, cause. */
 WeftReport *weft_topic_why (const WeftQuestion *question, WeftProgress *progress, GError **error);
 /* Where the scope's range went, largest first: cause, culprit_tid, culprit_name, duration_ns, text.
- * A row leads to its culprit, and to its longest step. */
+ * A row leads to its culprit, and to its longest typical step. */
 WeftReport *
 weft_topic_budget (const WeftQuestion *question, WeftProgress *progress, GError **error);
 /* To and from the thread: time_ns, waker_tid, waker_name, tid, name, latency_ns, cpu. */
