@@ -78,6 +78,7 @@ struct _WeftCodeMap
   GPtrArray *mappings; /* which never change, as readers keep them */
   GStringChunk *paths;
   guint n_changes;
+  WeftTime latest; /* atomic; of any change */
 };
 
 WeftPidField
@@ -233,6 +234,7 @@ add_change (WeftCodeMap *self, Process key, Change change)
     }
   g_array_append_val (process->changes, change);
   self->n_changes++;
+  __atomic_store_n (&self->latest, MAX (self->latest, change.time), __ATOMIC_RELAXED);
 }
 
 static const WeftMapping *
@@ -371,6 +373,12 @@ weft_code_map_get_epoch (WeftCodeMap *self, WeftProcessTime at)
   return self != NULL ? count_until (get_changes (self, at.machine, at.pid), at.time) : 0;
 }
 
+gboolean
+weft_code_map_changes_from (WeftCodeMap *self, WeftTime time)
+{
+  return self != NULL && __atomic_load_n (&self->latest, __ATOMIC_RELAXED) >= time;
+}
+
 static void
 pack_mapping (GByteArray *out, const WeftMapping *mapping)
 {
@@ -486,6 +494,7 @@ weft_code_map_new (void)
   WeftCodeMap *self = g_new0 (WeftCodeMap, 1);
 
   self->producer = (WeftProducer){ &class, g_strdup ("") };
+  self->latest = WEFT_TIME_NONE;
   g_rw_lock_init (&self->lock);
   self->processes = g_hash_table_new_full (g_int64_hash, processes_equal, free_process, NULL);
   self->mappings = g_ptr_array_new_with_free_func (free_mapping);

@@ -18,12 +18,14 @@ typedef struct
 
 /* The index's own. These two never wait. */
 WeftSymbols *weft_index_get_symbols (WeftIndex *self);
-/* NULL if the trace has no such events, which the next two accept. */
+/* NULL if the trace has no such events, which the next three accept. */
 WeftCodeMap *weft_index_get_code_map (WeftIndex *self);
 /* NULL if it is unknown. The result lives as long as the index. */
 const WeftMapping *weft_code_map_find (WeftCodeMap *self, WeftProcessTime at, guint64 address);
 /* Addresses of a process mean the same at all times that have the same epoch. */
 guint weft_code_map_get_epoch (WeftCodeMap *self, WeftProcessTime at);
+/* Quicker than either: whether any process is known to change at `time` or later. */
+gboolean weft_code_map_changes_from (WeftCodeMap *self, WeftTime time);
 
 /* Where the events of a class have the id of their process. */
 typedef struct

@@ -26,7 +26,8 @@ typedef struct
   guint64 key;
   const Process *process; /* NULL if it comes from the cache */
   WeftProcessTime first;  /* of its first span */
-  guint epoch;            /* of the code map, at its latest */
+  WeftTime latest;        /* its latest span began then, */
+  guint epoch;            /* in this epoch of the code map */
   const char *program;
   const char *symbol;
   const char *label;
@@ -214,9 +215,12 @@ uses_symbols (const WeftSpanNames *self)
 static gboolean
 is_replaced (Object *object, WeftCodeMap *code, WeftProcessTime now)
 {
-  guint epoch = weft_code_map_get_epoch (code, now);
+  guint epoch = weft_code_map_changes_from (code, object->latest)
+                    ? weft_code_map_get_epoch (code, now)
+                    : object->epoch;
   const WeftMapping *old, *new;
 
+  object->latest = now.time;
   if (epoch == object->epoch)
     return FALSE;
   object->epoch = epoch;
@@ -248,6 +252,7 @@ weft_span_names_get (WeftSpanNames *self, WeftTracks *tracks, WeftTime time, con
 
       object->name = weft_tracks_add_name (tracks, name);
       object->first = now;
+      object->latest = time;
       object->program = g_string_chunk_insert_const (self->strings, mark->text);
       g_ptr_array_add (self->named, object);
       list_names (self, object);
