@@ -4,6 +4,7 @@ ui_sources += files(
   'weft-lane-model.c',
   'weft-lane-moves.c',
   'weft-lane-view-actions.c',
+  'weft-lane-view-cursor.c',
   'weft-lane-view-measure.c',
   'weft-lane-view-pick.c',
   'weft-lane-view-pointer.c',

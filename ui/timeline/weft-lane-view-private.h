@@ -71,12 +71,16 @@ WeftTime weft_lane_view_x_to_time (WeftLaneView *self, double x);
 double weft_lane_view_time_to_x (WeftLaneView *self, WeftTime time);
 /* -1 if there is none. */
 int weft_lane_view_row_at (WeftLaneView *self, double y);
-/* Also scrolls it into sight. */
-void weft_lane_view_set_cursor (WeftLaneView *self, int row);
 /* `y` within a row, as its lane has it: from its top, and without the stretch. */
 double weft_lane_view_y_in_row (WeftLaneView *self, int row, double y);
 /* The row at `y` that the cursor's can change places with; or -1. */
 int weft_lane_view_find_drop (WeftLaneView *self, double y);
+
+/* weft-lane-view-cursor.c */
+void weft_lane_view_init_cursor (WeftLaneView *self);
+void weft_lane_view_update_scroll (WeftLaneView *self);
+/* Also scrolls it into sight. */
+void weft_lane_view_set_cursor (WeftLaneView *self, int row);
 /* The thread or CPU of the cursor's lane, or NULL. */
 const WeftLaneKey *weft_lane_view_get_cursor_key (WeftLaneView *self);
 
