@@ -85,6 +85,7 @@ class PageTest(harness.WindowTest):
             0, [(10 + number, number, struct.pack("<iII", 7, 8, 9)) for number in (0, 1)]))
         weft = self.open(trace, size=(WIDTH, HEIGHT))
         self.assertIn("late", weft.expect("Warning; ", steps.LIST))
+        weft.box("Tell Weft what these events mean", "label")
         steps.click_first_row(weft)
         weft.key("Down")
         self.assertNotIn("Warning", weft.expect("fine", steps.LIST))

@@ -1,5 +1,7 @@
 #include "ui/timeline/weft-timeline.h"
 
+#include <glib/gi18n.h>
+
 #include "core/trace/weft-advice.h"
 #include "ui/timeline/weft-lane-view.h"
 #include "ui/timeline/weft-legend.h"
@@ -21,7 +23,9 @@ struct _WeftTimeline
   GtkWidget *top_separator;
   GtkWidget *search;
   GtkInfoBar *advice;
-  GtkLabel *advice_command;
+  GtkLabel *advice_text;
+  GtkWidget *advice_command;
+  GtkWidget *lanes_button;
   GtkPopover *go_to;
   GtkEditable *go_to_entry;
   GtkLabel *go_to_error;
@@ -29,6 +33,41 @@ struct _WeftTimeline
 };
 
 G_DEFINE_FINAL_TYPE (WeftTimeline, weft_timeline, ADW_TYPE_BIN)
+
+static gboolean
+can_record_scheduler (const WeftTrace *trace)
+{
+  for (guint i = 0; i < trace->sources->len; i++)
+    {
+      const char *tracer =
+          weft_schema_get_env (weft_trace_source (trace, i)->schema, "tracer_name") ?: "";
+
+      if (g_str_has_prefix (tracer, "lttng")
+          || g_strv_contains ((const char *[]){ "ftrace", "perf", NULL }, tracer))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+/* Linux's tracers can record the scheduler. With others, the user knows what the events mean. */
+static void
+advise (WeftTimeline *self, const WeftTrace *trace)
+{
+  gboolean can_record = can_record_scheduler (trace);
+
+  self->has_advised = TRUE;
+  gtk_label_set_text (
+      self->advice_text,
+      can_record
+          ? _ ("This trace has no scheduler events. To see which thread ran where, also record:")
+          : _ (
+              "Tell Weft what these events mean, and it draws tasks, states, spans and counters."));
+  if (can_record)
+    g_object_set (self->advice_command, "label", weft_advise_on_scheduler (trace), NULL);
+  gtk_widget_set_visible (self->advice_command, can_record);
+  gtk_widget_set_visible (self->lanes_button, !can_record);
+  gtk_info_bar_set_revealed (self->advice, TRUE);
+}
 
 static void
 on_list_changed (WeftTimeline *self)
@@ -40,13 +79,10 @@ on_list_changed (WeftTimeline *self)
   else
     gtk_widget_remove_css_class (self->search, "error");
 
-  if (!self->has_advised && list->catalog->complete && !list->has_states
-      && list->extra_lanes->len == 0)
-    {
-      self->has_advised = TRUE;
-      gtk_label_set_text (self->advice_command, weft_advise_on_scheduler (list->trace));
-      gtk_info_bar_set_revealed (self->advice, TRUE);
-    }
+  if (list->has_states || (list->extra_lanes->len > 0 && !can_record_scheduler (list->trace)))
+    gtk_info_bar_set_revealed (self->advice, FALSE);
+  else if (!self->has_advised && list->catalog->complete && list->extra_lanes->len == 0)
+    advise (self, list->trace);
 }
 
 static void
@@ -171,7 +207,9 @@ weft_timeline_class_init (WeftTimelineClass *class)
   gtk_widget_class_bind_template_child (widget_class, WeftTimeline, top_separator);
   gtk_widget_class_bind_template_child (widget_class, WeftTimeline, search);
   gtk_widget_class_bind_template_child (widget_class, WeftTimeline, advice);
+  gtk_widget_class_bind_template_child (widget_class, WeftTimeline, advice_text);
   gtk_widget_class_bind_template_child (widget_class, WeftTimeline, advice_command);
+  gtk_widget_class_bind_template_child (widget_class, WeftTimeline, lanes_button);
   gtk_widget_class_bind_template_child (widget_class, WeftTimeline, go_to);
   gtk_widget_class_bind_template_child (widget_class, WeftTimeline, go_to_entry);
   gtk_widget_class_bind_template_child (widget_class, WeftTimeline, go_to_error);
