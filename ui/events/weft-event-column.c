@@ -143,14 +143,24 @@ weft_event_column_format (const WeftEventColumn *self,
 static gboolean
 names_runner (const WeftValue *context, const WeftRunner *runner)
 {
+  static const char *const ids[] = { "tid",      "vtid",     "pid",        "vpid",
+                                     "perf_tid", "perf_pid", "common_pid", NULL };
   g_autofree char *text = NULL;
 
-  if (g_strv_contains ((const char *[]){ "tid", "vtid", NULL }, context->name))
+  if (g_strv_contains (ids, context->name))
     return context->type->kind == WEFT_TYPE_INTEGER && context->u == (guint64) runner->tid;
   if (!g_str_equal (context->name, "procname"))
     return FALSE;
   text = weft_value_to_text (context);
   return g_strcmp0 (text, runner->comm) == 0;
+}
+
+/* Every event of the kernel's ring buffer has these. Details shows them, and so can a column. */
+static gboolean
+is_bookkeeping (const WeftValue *context)
+{
+  return g_str_equal (context->name, "common_flags")
+         || g_str_equal (context->name, "common_preempt_count");
 }
 
 char *
@@ -163,7 +173,7 @@ weft_event_column_format_beside_thread (const WeftRow *row)
   kept->span = 1;
   for (const WeftValue *member = weft_value_first_child (all); member < all + all->span;
        member = weft_value_next_sibling (member))
-    if (row->runner.known && names_runner (member, &row->runner))
+    if (is_bookkeeping (member) || (row->runner.known && names_runner (member, &row->runner)))
       kept->n_children--;
     else
       {

@@ -9,6 +9,7 @@
  * the event's name a third more. */
 #define TEXT_SHARE 0.2
 #define MIN_TEXT_LIMIT 100
+#define MIN_FIELDS_WIDTH 120
 
 static void
 insert_column (WeftEventList *self, WeftEventColumn *column)
@@ -51,6 +52,20 @@ has_cpus (const WeftTrace *trace)
   return FALSE;
 }
 
+/* Whether events belong to threads is known only once they are indexed. */
+static void
+on_catalog_changed (WeftEventList *self)
+{
+  const WeftCatalog *catalog = weft_session_get_catalog (self->session);
+  gboolean lacks_threads = catalog->complete && catalog->threads->len == 0;
+
+  if (lacks_threads == self->lacks_threads || (!catalog->complete && catalog->threads->len == 0))
+    return;
+  self->lacks_threads = lacks_threads;
+  if (lacks_threads == (weft_event_list_find_column (self, WEFT_COLUMN_THREAD) >= 0))
+    weft_event_list_toggle_column (self, WEFT_COLUMN_THREAD);
+}
+
 void
 weft_event_list_init_columns (WeftEventList *self)
 {
@@ -69,7 +84,9 @@ weft_event_list_init_columns (WeftEventList *self)
 
   weft_watch (weft_session_get_field_columns (self->session), "items-changed",
               on_field_columns_changed, self);
+  weft_watch (self->session, "catalog-changed", on_catalog_changed, self);
   on_field_columns_changed (self);
+  on_catalog_changed (self);
 }
 
 int
@@ -129,7 +146,7 @@ weft_event_list_fit_columns (WeftEventList *self)
       WeftEventColumn *column = weft_event_list_column (self, i);
       gboolean limited = i + 1 < self->columns->len && !weft_event_column_is_numeric (column);
 
-      if (column->sized_by_user)
+      if (column->sized_by_user || column->kind == WEFT_COLUMN_FIELDS)
         continue;
       column->widest = MAX (column->widest, measure_column (self, layout, column));
       column->width =
@@ -139,6 +156,7 @@ weft_event_list_fit_columns (WeftEventList *self)
   weft_event_list_update_hadjustment (self);
 }
 
+/* The Fields column is the last, and gets the room that is left. */
 void
 weft_event_list_update_hadjustment (WeftEventList *self)
 {
@@ -146,7 +164,13 @@ weft_event_list_update_hadjustment (WeftEventList *self)
   int total = 0;
 
   for (guint i = 0; i < self->columns->len; i++)
-    total += weft_event_list_column (self, i)->width;
+    {
+      WeftEventColumn *column = weft_event_list_column (self, i);
+
+      if (column->kind == WEFT_COLUMN_FIELDS)
+        column->width = MAX (visible - total, MIN_FIELDS_WIDTH);
+      total += column->width;
+    }
   gtk_adjustment_configure (self->hadjustment, gtk_adjustment_get_value (self->hadjustment), 0,
                             MAX (total, visible), 48, visible * 0.9, visible);
   gtk_widget_queue_draw (GTK_WIDGET (self));

@@ -6,6 +6,7 @@
 /* No more of a cell is laid out; the Details panel has the rest. */
 #define MAX_CELL_CHARACTERS 400
 #define DIM_ALPHA 40000
+#define SIGN_WIDTH 20
 
 typedef struct
 {
@@ -177,7 +178,7 @@ paint_icon (const Painter *painter, const char *name, GdkRGBA color, int x, int 
   gtk_snapshot_restore (painter->snapshot);
 }
 
-/* A warning or an error is tinted, and has its sign at the start of its last column. */
+/* A warning or an error is tinted, and has its sign before its fields. */
 static void
 paint_event (const Painter *painter, const WeftLine *line, int y)
 {
@@ -197,15 +198,14 @@ paint_event (const Painter *painter, const WeftLine *line, int y)
   for (guint i = 0; i < self->columns->len; i++)
     {
       const WeftEventColumn *column = weft_event_list_column (self, i);
+      int indent = is_severe && column->kind == WEFT_COLUMN_FIELDS ? SIGN_WIDTH : 0;
 
-      if (is_severe && i + 1 == self->columns->len)
-        {
-          paint_icon (painter, is_warning ? "dialog-warning-symbolic" : "dialog-error-symbolic",
-                      color, x + WEFT_CELL_PADDING, y);
-          x += 20;
-        }
+      if (indent > 0)
+        paint_icon (painter, is_warning ? "dialog-warning-symbolic" : "dialog-error-symbolic",
+                    color, x + WEFT_CELL_PADDING, y);
       weft_event_list_set_cell (self, painter->layout, column, line->rows_before);
-      paint_layout (painter, x, y, column->width, weft_event_column_is_numeric (column));
+      paint_layout (painter, x + indent, y, column->width - indent,
+                    weft_event_column_is_numeric (column));
       x += column->width;
     }
 }

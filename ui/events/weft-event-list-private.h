@@ -21,6 +21,7 @@ struct _WeftEventList
   gboolean setting_adjustment;
 
   GPtrArray *columns; /* WeftEventColumn, by kind; only those that are shown */
+  gboolean lacks_threads;
   int line_height;
   int resized_column; /* being dragged, or -1 */
   int width_before_drag;
