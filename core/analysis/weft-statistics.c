@@ -123,15 +123,15 @@ set_cpu_cells (WeftReportCell *cell, WeftCpuTimes times, const WeftCpuTimes *mac
 }
 
 /* The one that it had last within `range`. */
-static char *
-describe_priority (WeftIndex *index, const WeftThread *thread, WeftRange range, gboolean is_linux)
+static int
+find_priority (WeftIndex *index, const WeftThread *thread, WeftRange range)
 {
   WeftLaneKey lane = weft_lane_key_for_thread (thread);
   WeftInterval last;
 
   return weft_interval_at (index, &lane, MIN (range.end, thread->seen.end) - 1, &last)
-             ? weft_priority_describe (last.priority, is_linux)
-             : NULL;
+             ? last.priority
+             : WEFT_NO_PRIORITY;
 }
 
 static WeftReport *
@@ -203,10 +203,12 @@ count_threads (const WeftQuestion *question,
                                  + 0.5);
       if (!processes && question->compared == NULL)
         {
-          g_autofree char *priority =
-              describe_priority (question->index, thread, range, is_linux[thread->machine]);
+          int priority = find_priority (question->index, thread, range);
+          g_autofree char *text = weft_priority_describe (priority, is_linux[thread->machine]);
 
-          cell->text = weft_report_keep (report, priority);
+          /* The most urgent sort first, and the unknown last. */
+          *cell = (WeftReportCell){ .number = text != NULL ? priority : G_MAXINT,
+                                    .text = weft_report_keep (report, text) };
         }
       weft_progress_set (progress, (double) i / chosen->len);
     }

@@ -55,6 +55,15 @@ class Investigation(WindowTest):
                          self.cli("stats", "--from", "+1.8s", "--to", "+2s", "--format", "csv",
                                   self.unpack_demo()))
 
+    def test_priorities_sort_by_urgency(self):
+        weft = self.open("--demo")
+        weft.key("2")
+        weft.box("nice 0", "label")
+        weft.key("e")
+        click_on(weft, "Priority")
+        weft.wait(lambda: weft.box("FIFO 80")[1] < weft.box("FIFO 50")[1] < weft.box("FIFO 10")[1],
+                  "the most urgent to come first")
+
     def test_another_trace_is_the_baseline(self):
         weft = self.open("--demo")
         click_on(weft, "Statistics", "page tab")

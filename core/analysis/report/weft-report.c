@@ -151,6 +151,9 @@ weft_report_compare_cells (const WeftReport *self,
   if (self->columns[column].unit != WEFT_UNIT_TEXT && x.text == NULL && y.text == NULL)
     return (weft_report_cell_get_number (x) > weft_report_cell_get_number (y))
            - (weft_report_cell_get_number (x) < weft_report_cell_get_number (y));
+  /* Text may have a number to be ordered by, as “FIFO 80” has. */
+  if (self->columns[column].unit == WEFT_UNIT_TEXT && x.number != y.number)
+    return x.number > y.number ? 1 : -1;
   return g_ascii_strcasecmp (x.text != NULL ? x.text : "", y.text != NULL ? y.text : "");
 }
 
@@ -243,7 +246,8 @@ add_comparison (WeftReport *self,
       const WeftReportColumn *column = &model->columns[i];
 
       if (column->unit == WEFT_UNIT_TEXT)
-        cell++->text = weft_report_keep (self, either->cells[i].text);
+        *cell++ = (WeftReportCell){ .number = either->cells[i].number,
+                                    .text = weft_report_keep (self, either->cells[i].text) };
       else if (!weft_unit_is_measure (column->unit))
         *cell++ = either->cells[i];
       else
