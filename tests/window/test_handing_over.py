@@ -53,8 +53,7 @@ def expect_lane(weft, title):
     weft.wait(reached, f"the lane {title}")
 
 
-def save(weft, item, path):
-    choose(weft, item, "Hand Over")
+def save(weft, path):
     weft.press("Save")
     weft.focus_window("Save As")
     weft.key("ctrl+a")
@@ -88,12 +87,18 @@ class HandingOver(WindowTest):
         weft.go_to("+1.89s..+1.96s")
         weft.expect("from +1.890000000")
         archive = self.home / "late.tar.gz"
-        save(weft, "Save a Cut", archive)
-        save(weft, "Save a Report", self.home / "late.html")
+        choose(weft, "Save a Cut", "Hand Over")
+        save(weft, archive)
+        choose(weft, "Save a Report", "Hand Over")
+        save(weft, self.home / "late.html")
+        weft.press("Export Bookmarks")
+        weft.focus_window("Hand Over")
+        save(weft, self.home / "marks.csv")
         weft.quit()
 
         marks = self.cli("bookmark", "list", "--format", "csv", trace)
         self.assertRegex(marks, rb"(?s)late cycle.*next wake-up.*,sched_waking\r?\n")
+        self.assertEqual((self.home / "marks.csv").read_bytes(), marks)
         self.assertIn("logger holds the &lt;lock&gt;", (self.home / "late.html").read_text())
         self.home = self.home / "colleague"
         self.home.mkdir()
