@@ -339,11 +339,21 @@ compare_with_selection (GtkWidget *self, const char *action, GVariant *target)
       return;
     }
   title = describe_range (priv, priv->selected);
-  priv->follows_selection = TRUE;
   weft_analyses_set_baseline (
       weft_analyses_get (priv->session),
       &(WeftBaseline){ weft_session_get_index (priv->session), priv->selected, title });
   weft_session_say (priv->session, "%s", _ ("Now select another range to see what changed"));
+}
+
+/* A range is set against another range, on whichever page it was chosen. */
+static void
+on_baseline_changed (WeftAnalysisPage *self, WeftAnalyses *analyses)
+{
+  WeftAnalysisPagePrivate *priv = PRIVATE (self);
+
+  priv->follows_selection |=
+      weft_analyses_get_baseline (analyses)->index == weft_session_get_index (priv->session);
+  refresh (self);
 }
 
 static void
@@ -380,7 +390,7 @@ weft_analysis_page_set_up (WeftAnalysisPage *self,
   weft_watch (weft_session_get_filter (session), "changed", on_filter_changed, self);
   weft_watch (session, "trace-changed", on_trace_changed, self);
   weft_watch (weft_session_get_selection (session), "changed", on_selection_changed, self);
-  weft_watch (weft_analyses_get (session), "baseline-changed", refresh, self);
+  weft_watch (weft_analyses_get (session), "baseline-changed", on_baseline_changed, self);
 }
 
 void

@@ -9,6 +9,7 @@
 #define ROW_HEIGHT 17
 #define MARGIN 2
 #define MIN_LABEL_WIDTH 16
+#define MIN_FAINT_WIDTH 4
 #define CELL_BINS 8
 #define WHOLE 1000
 
@@ -105,9 +106,13 @@ paint_bar (const WeftBarLane *self, WeftCanvas *canvas, const WeftBar *bar, doub
   double x0 = weft_canvas_time_to_x (canvas, bar->begin),
          x1 = weft_canvas_time_to_x (canvas, find_end (self, bar));
   double height = ROW_HEIGHT * weft_canvas_get_stretch (canvas) - 1;
-  GdkRGBA color = weft_palette_bar (canvas->palette, bar->name == NULL  ? (guint32) bar->number
-                                                     : self->has_values ? bar->name_id
-                                                                        : g_str_hash (bar->name));
+  guint32 id = bar->name == NULL  ? (guint32) bar->number
+               : self->has_values ? bar->name_id
+                                  : g_str_hash (bar->name);
+  /* A sliver in a faint colour would leave no mark. */
+  GdkRGBA color = x1 - x0 < MIN_FAINT_WIDTH
+                      ? weft_palette_thread (canvas->palette, id % WEFT_N_COLORS)
+                      : weft_palette_bar (canvas->palette, id);
 
   if (bar->is_many)
     {

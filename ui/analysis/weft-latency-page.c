@@ -23,6 +23,7 @@ struct _WeftLatencyPage
   guint n_kinds;
 
   WeftReportView *groups;
+  GtkWidget *instances;
   WeftReportView *worst;
   WeftHistogram *histogram;
   GtkLabel *heading;
@@ -78,6 +79,8 @@ weft_latency_page_show (WeftAnalysisPage *page, WeftInquiry *inquiry)
 {
   WeftLatencyPage *self = WEFT_LATENCY_PAGE (page);
 
+  /* A comparison has twice the columns, and the instances would be of one side only. */
+  gtk_widget_set_visible (self->instances, inquiry->question->baseline == NULL);
   weft_report_view_set_report (self->groups, inquiry->report);
   g_clear_pointer (&self->all, weft_inquiry_unref);
   self->all = weft_inquiry_ref (inquiry);
@@ -188,11 +191,8 @@ has_scheduler (WeftIndex *index)
 }
 
 static gboolean
-has_states (const WeftCatalog *catalog)
+has_thread_states (const WeftCatalog *catalog)
 {
-  for (guint i = 0; i < catalog->cpus->len; i++)
-    if (g_array_index (catalog->cpus, WeftCpu, i).has_states)
-      return TRUE;
   for (guint i = 0; i < catalog->threads->len; i++)
     if (weft_catalog_thread (catalog, i)->has_states)
       return TRUE;
@@ -205,8 +205,8 @@ update_visibility (WeftLatencyPage *self)
   WeftSession *session = weft_analysis_page_get_session (WEFT_ANALYSIS_PAGE (self));
 
   gtk_widget_set_visible (GTK_WIDGET (self),
-                          self->n_kinds > WEFT_LATENCY_SPAN
-                              || has_states (weft_session_get_catalog (session)));
+                          self->n_kinds > WEFT_LATENCY_SPAN || weft_session_has_cpu_states (session)
+                              || has_thread_states (weft_session_get_catalog (session)));
 }
 
 /* A program's own spans are what it was traced for, so that they come up first, as do new ones. */
@@ -270,6 +270,7 @@ weft_latency_page_new (WeftSession *session)
 
   g_return_val_if_fail (WEFT_IS_SESSION (session), NULL);
 
+  self->instances = gtk_paned_get_end_child (paned);
   self->heading = GTK_LABEL (gtk_builder_get_object (builder, "heading"));
   self->spinner = GTK_WIDGET (gtk_builder_get_object (builder, "spinner"));
   self->back_button = GTK_WIDGET (gtk_builder_get_object (builder, "back_button"));

@@ -79,17 +79,33 @@ format_cell (WeftSession *session,
   return g_strconcat (cell.number > 0 ? "+" : "−", size, NULL);
 }
 
+/* The two cells before a change are the value and its baseline. */
+static char *
+describe_change (WeftSession *session, WeftUnit unit, const WeftReportRow *row, guint index)
+{
+  g_autofree char *now = format_number (session, unit, row, row->cells[index - 2].number);
+  g_autofree char *before = format_number (session, unit, row, row->cells[index - 1].number);
+
+  return g_strconcat (before, " → ", now, NULL);
+}
+
 void
 weft_report_cell_set (WeftReportCellView *self,
                       WeftSession *session,
                       const WeftReportColumn *column,
                       const WeftReportRow *row,
-                      WeftReportCell cell,
+                      guint index,
                       gint64 scale)
 {
+  WeftReportCell cell = row->cells[index];
   g_autofree char *text = format_cell (session, column, row, cell);
   gboolean is_name = column->unit == WEFT_UNIT_TEXT && weft_short_name_suits_column (column->key);
   g_autofree char *brief = is_name ? weft_short_name (text) : g_strdup (text);
+  g_autofree char *change = (column->flags & WEFT_MEASURE_CHANGE) && cell.number != WEFT_NO_NUMBER
+                                ? describe_change (session, column->unit, row, index)
+                                : NULL;
+  gboolean is_long =
+      strlen (text) > (cell.text != NULL ? MAX_TEXT_WITHOUT_TOOLTIP : MAX_CHARS_WITHOUT_TOOLTIP);
   gboolean has_bar = scale > 0 && cell.number != WEFT_NO_NUMBER && cell.form <= WEFT_CELL_SIGNED;
 
   self->share = has_bar ? fabs ((double) cell.number) / (double) scale : 0;
@@ -103,11 +119,7 @@ weft_report_cell_set (WeftReportCellView *self,
                                   -1);
   gtk_inscription_set_xalign (self->text,
                               column->unit == WEFT_UNIT_TEXT || cell.text != NULL ? 0 : 1);
-  gtk_widget_set_tooltip_text (
-      GTK_WIDGET (self),
-      strlen (text) > (cell.text != NULL ? MAX_TEXT_WITHOUT_TOOLTIP : MAX_CHARS_WITHOUT_TOOLTIP)
-          ? text
-          : NULL);
+  gtk_widget_set_tooltip_text (GTK_WIDGET (self), is_long ? text : change);
   gtk_widget_queue_draw (GTK_WIDGET (self));
 }
 

@@ -8,12 +8,13 @@
 G_DECLARE_FINAL_TYPE (WeftReportCellView, weft_report_cell, WEFT, REPORT_CELL, AdwBin)
 
 GtkWidget *weft_report_cell_new (void);
-/* A bar is full at `scale`; 0 gives none. */
+/* Shows the cell at `index` of `row`, which `column` describes. A bar is full at `scale`; 0 gives
+ * none. */
 void weft_report_cell_set (WeftReportCellView *self,
                            WeftSession *session,
                            const WeftReportColumn *column,
                            const WeftReportRow *row,
-                           WeftReportCell cell,
+                           guint index,
                            gint64 scale);
 
 /* As it is, without regard to a unit. Any thread may call this. */

@@ -68,7 +68,7 @@ bind_cell (GtkListItemFactory *factory, GtkListItem *item, const Column *column)
   const WeftReportView *self = column->view;
 
   weft_report_cell_set (WEFT_REPORT_CELL (gtk_list_item_get_child (item)), self->session,
-                        &self->report->columns[column->index], row, row->cells[column->index],
+                        &self->report->columns[column->index], row, column->index,
                         self->scales[column->index]);
 }
 
@@ -127,18 +127,23 @@ add_column (WeftReportView *self, guint index)
     gtk_column_view_sort_by_column (self->table, shown, GTK_SORT_ASCENDING);
 }
 
-/* A column has no property for this. */
+/* A column has no property for this. Over numbers, the title ends where they do and the arrow comes
+ * before it; over measures, the arrow points down while the largest is first. */
 static void
-align_headings (WeftReportView *self)
+style_headings (WeftReportView *self)
 {
   GtkWidget *heading =
       gtk_widget_get_first_child (gtk_widget_get_first_child (GTK_WIDGET (self->table)));
 
   for (guint i = 0; i < self->report->n_columns && heading != NULL;
        i++, heading = gtk_widget_get_next_sibling (heading))
-    if (!weft_report_column_is_text (self->report, i)
-        && gtk_widget_get_first_child (heading) != NULL)
-      gtk_widget_set_halign (gtk_widget_get_first_child (heading), GTK_ALIGN_END);
+    {
+      if (!weft_report_column_is_text (self->report, i)
+          && gtk_widget_get_first_child (heading) != NULL)
+        gtk_widget_set_direction (gtk_widget_get_first_child (heading), GTK_TEXT_DIR_RTL);
+      if (weft_unit_is_measure (self->report->columns[i].unit))
+        gtk_widget_add_css_class (heading, "measure");
+    }
 }
 
 static void
@@ -155,7 +160,7 @@ rebuild_columns (WeftReportView *self)
     }
   for (guint i = 0; i < self->report->n_columns; i++)
     add_column (self, i);
-  align_headings (self);
+  style_headings (self);
 }
 
 /* With room for separators, or for a prefix. */
@@ -185,8 +190,6 @@ count_time_characters (WeftSession *session)
 static void
 measure_column (WeftReportView *self, guint index)
 {
-  g_autoptr (GtkColumnViewColumn) shown =
-      g_list_model_get_item (gtk_column_view_get_columns (self->table), index);
   const WeftReportColumn *column = &self->report->columns[index];
   gboolean has_content = (column->flags & (WEFT_MEASURE_MAIN | WEFT_MEASURE_ASKED_FOR)) != 0;
   gsize n_chars = column->unit == WEFT_UNIT_TIME ? count_time_characters (self->session) : 0;
@@ -210,10 +213,8 @@ measure_column (WeftReportView *self, guint index)
         self->scales[index] = MAX (self->scales[index], ABS (cell.number));
     }
   has_content &= !(column->flags & WEFT_MEASURE_BASELINE);
-  /* GTK 4.8 makes room for hidden columns too. */
   self->widths[index] =
       has_content ? MAX (choose_width (column), PIXELS_PER_CHAR * (int) n_chars + 8) : 0;
-  gtk_column_view_column_set_visible (shown, has_content);
 }
 
 static int
@@ -224,11 +225,23 @@ get_slack (const WeftReportView *self, guint index)
              : 0;
 }
 
-/* Columns of text give way, so that the table need not scroll sideways. */
+/* In a comparison, each value is followed by its baseline and its change, whose tooltip has both.
+ */
+static gboolean
+has_change_shown (const WeftReportView *self, guint index)
+{
+  return index + 2 < self->report->n_columns
+         && (self->report->columns[index + 2].flags & WEFT_MEASURE_CHANGE)
+         && self->widths[index + 2] > 0;
+}
+
+/* So that the table need not scroll sideways, columns of text give way, and then the values that
+ * have their change beside them. */
 static void
 fit_columns (gpointer data)
 {
   WeftReportView *self = data;
+  g_autofree int *widths = g_memdup2 (self->widths, self->report->n_columns * sizeof (int));
   int excess, slack = 0;
 
   g_clear_handle_id (&self->fit_source, g_source_remove);
@@ -239,14 +252,23 @@ fit_columns (gpointer data)
       excess += self->widths[i];
       slack += get_slack (self, i);
     }
+  for (guint i = 0; self->fitted_width > 0 && i < self->report->n_columns; i++)
+    if (excess > slack / 2 && has_change_shown (self, i)
+        && !(self->report->columns[i + 2].flags & WEFT_MEASURE_MAIN))
+      {
+        excess -= widths[i];
+        widths[i] = 0;
+      }
   for (guint i = 0; i < self->report->n_columns; i++)
     {
       g_autoptr (GtkColumnViewColumn) shown =
           g_list_model_get_item (gtk_column_view_get_columns (self->table), i);
       double share = (double) CLAMP (excess, 0, slack) / MAX (slack, 1);
 
-      gtk_column_view_column_set_fixed_width (
-          shown, self->widths[i] - (int) ceil (get_slack (self, i) * share));
+      /* GTK 4.8 makes room for hidden columns too. */
+      gtk_column_view_column_set_visible (shown, widths[i] > 0);
+      gtk_column_view_column_set_fixed_width (shown,
+                                              widths[i] - (int) ceil (get_slack (self, i) * share));
     }
 }
 

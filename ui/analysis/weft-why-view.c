@@ -10,6 +10,7 @@
 #include "ui/session/weft-findings-model.h"
 #include "ui/session/weft-job.h"
 #include "ui/widgets/weft-fact-row.h"
+#include "ui/widgets/weft-prose.h"
 #include "ui/widgets/weft-view-actions.h"
 
 #define MAX_STEPS 20000
@@ -35,13 +36,6 @@ struct _WeftWhyView
 
 G_DEFINE_FINAL_TYPE (WeftWhyView, weft_why_view, GTK_TYPE_BOX)
 
-static GtkWidget *
-new_label (const char *text, const char *style)
-{
-  return g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "wrap", TRUE, "wrap-mode",
-                       PANGO_WRAP_WORD_CHAR, "css-classes", (const char *[]){ style, NULL }, NULL);
-}
-
 static void
 add_row (WeftWhyView *self, const WeftReportRow *step)
 {
@@ -49,15 +43,14 @@ add_row (WeftWhyView *self, const WeftReportRow *step)
       weft_describe_thread (step->cells[WEFT_WHY_NAME_COLUMN].text, step->lane.id, step->hex_id);
   g_autofree char *length =
       weft_session_format_duration (self->session, step->range.end - step->range.begin);
-  GtkWidget *grid = gtk_grid_new (), *name = new_label (thread, "caption-heading"),
-            *duration = new_label (length, "numeric"), *row = gtk_list_box_row_new ();
+  GtkWidget *grid = gtk_grid_new (), *name = weft_prose_new (thread, "caption-heading"),
+            *duration = weft_prose_new (length, "numeric"), *row = gtk_list_box_row_new ();
 
-  gtk_widget_set_hexpand (name, TRUE);
-  gtk_label_set_wrap (GTK_LABEL (duration), FALSE);
+  g_object_set (duration, "wrap", FALSE, "hexpand", FALSE, NULL);
   gtk_grid_set_column_spacing (GTK_GRID (grid), 6);
   gtk_grid_attach (GTK_GRID (grid), name, 0, 0, 1, 1);
   gtk_grid_attach (GTK_GRID (grid), duration, 1, 0, 1, 1);
-  gtk_grid_attach (GTK_GRID (grid), new_label (step->text, "dim-label"), 0, 1, 2, 1);
+  gtk_grid_attach (GTK_GRID (grid), weft_prose_new (step->text, "dim-label"), 0, 1, 2, 1);
   gtk_list_box_row_set_child (GTK_LIST_BOX_ROW (row), grid);
   gtk_widget_add_css_class (row, "fact");
   g_object_set_data (G_OBJECT (row), "step", (gpointer) step);
@@ -139,7 +132,7 @@ show (WeftWhyView *self)
   gtk_widget_set_visible (self->header, self->budget != NULL);
   gtk_widget_set_visible (self->expander, n_steps > 0);
   gtk_widget_set_visible (GTK_WIDGET (self->notes), has_note);
-  gtk_label_set_text (self->sentence, sentence != NULL ? sentence : "");
+  weft_prose_set_text (self->sentence, sentence != NULL ? sentence : "");
   gtk_label_set_text (self->notes, has_note ? self->budget->notes->pdata[0] : "");
   weft_budget_view_set_report (self->budget_view, self->budget);
   if (n_steps > 0)

@@ -302,7 +302,7 @@ update (WeftBookmarksPanel *self)
     return;
 
   path = g_filename_display_name (list->path);
-  place = list->is_fallback ? g_strdup (_ ("Kept in your data folder, not with the trace"))
+  place = list->is_fallback ? g_strdup (_ ("Kept apart from the trace"))
                             : g_strdup_printf (_ ("Kept in %s"), path);
   gtk_label_set_text (self->place_label, place);
   gtk_widget_set_tooltip_text (GTK_WIDGET (self->place_label), path);

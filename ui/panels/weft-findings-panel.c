@@ -2,10 +2,12 @@
 
 #include <glib/gi18n.h>
 
+#include "core/base/weft-text.h"
 #include "ui/analysis/weft-analyses.h"
 #include "ui/analysis/weft-report-export.h"
 #include "ui/session/weft-describe.h"
 #include "ui/session/weft-findings-model.h"
+#include "ui/widgets/weft-prose.h"
 #include "ui/widgets/weft-view-actions.h"
 
 struct _WeftFindingsPanel
@@ -21,18 +23,11 @@ struct _WeftFindingsPanel
   GtkWidget *start_button;
   GtkWidget *export_button;
   GtkBox *groups;
+  GtkExpander *checks;
   GtkLabel *notes;
 };
 
 G_DEFINE_FINAL_TYPE (WeftFindingsPanel, weft_findings_panel, ADW_TYPE_BIN)
-
-static GtkWidget *
-new_label (const char *text, const char *style)
-{
-  return g_object_new (GTK_TYPE_LABEL, "label", text, "xalign", 0.0, "wrap", TRUE, "wrap-mode",
-                       PANGO_WRAP_WORD_CHAR, "hexpand", TRUE, "css-classes",
-                       (const char *[]){ style, NULL }, NULL);
-}
 
 static GtkWidget *
 new_row (const WeftReportRow *finding)
@@ -48,8 +43,8 @@ new_row (const WeftReportRow *finding)
   gtk_accessible_update_property (GTK_ACCESSIBLE (icon), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                   is_high ? _ ("Serious") : _ ("Minor"), -1);
   gtk_grid_attach (GTK_GRID (grid), icon, 0, 0, 1, 1);
-  gtk_grid_attach (GTK_GRID (grid), new_label (title, "heading"), 1, 0, 1, 1);
-  gtk_grid_attach (GTK_GRID (grid), new_label (finding->text, NULL), 0, 1, 2, 1);
+  gtk_grid_attach (GTK_GRID (grid), weft_prose_new (title, "heading"), 1, 0, 1, 1);
+  gtk_grid_attach (GTK_GRID (grid), weft_prose_new (finding->text, NULL), 0, 1, 2, 1);
   gtk_widget_add_css_class (row, "fact");
   gtk_accessible_update_property (GTK_ACCESSIBLE (row), GTK_ACCESSIBLE_PROPERTY_LABEL, title, -1);
   g_object_set_data (G_OBJECT (row), "finding", (gpointer) finding);
@@ -66,7 +61,9 @@ on_row_activated (WeftFindingsPanel *self, GObject *row)
 static void
 show_report (WeftFindingsPanel *self, WeftReport *report)
 {
-  g_autoptr (GString) notes = g_string_new (NULL);
+  g_autofree char *notes =
+      report != NULL ? g_strjoinv ("\n\n", (char **) report->notes->pdata) : g_strdup ("");
+  gboolean has_rows = report != NULL && report->rows->len > 0;
   GtkWidget *list;
 
   while ((list = gtk_widget_get_first_child (GTK_WIDGET (self->groups))) != NULL)
@@ -91,12 +88,11 @@ show_report (WeftFindingsPanel *self, WeftReport *report)
         }
       gtk_list_box_append (GTK_LIST_BOX (list), new_row (row));
     }
-  for (guint i = 0; report != NULL && i < report->notes->len; i++)
-    g_string_append_printf (notes, "%s\n\n", (char *) report->notes->pdata[i]);
-  g_string_append (notes, _ ("Click a state on the timeline or an event in the list, or drag to "
-                             "measure a range."));
-  gtk_label_set_text (self->notes, notes->str);
-  gtk_widget_set_visible (GTK_WIDGET (self->groups), report != NULL && report->rows->len > 0);
+  gtk_widget_set_visible (GTK_WIDGET (self->groups), has_rows);
+  gtk_label_set_text (self->notes, notes);
+  gtk_widget_set_visible (GTK_WIDGET (self->checks), *notes != '\0');
+  /* That nothing was found says little without what was looked for. */
+  gtk_expander_set_expanded (self->checks, !has_rows);
 }
 
 /* A growing trace mostly gives the same again, and rows should not vanish under the pointer. */
@@ -114,19 +110,30 @@ are_alike (const WeftReport *a, const WeftReport *b)
   return TRUE;
 }
 
+static char *
+summarize (WeftSession *session)
+{
+  const WeftCatalog *catalog = weft_session_get_catalog (session);
+  WeftRange range = weft_session_get_trace (session)->range;
+  guint n_threads = catalog->threads->len;
+  g_autofree char *length = weft_session_format_duration (session, range.end - range.begin);
+  g_autofree char *count = weft_describe_count (catalog->n_events);
+  g_autofree char *events =
+      g_strdup_printf (ngettext ("%s event", "%s events", weft_plural (catalog->n_events)), count);
+  g_autofree char *threads =
+      g_strdup_printf (ngettext ("%u thread", "%u threads", n_threads), n_threads);
+
+  return g_strjoin (" · ", length, events, n_threads > 0 ? threads : NULL, NULL);
+}
+
 static void
 update (WeftFindingsPanel *self)
 {
   const WeftCatalog *catalog = weft_session_get_catalog (self->session);
-  WeftRange range = weft_session_get_trace (self->session)->range;
   WeftReport *report = weft_findings_model_get_report (self->model);
   const char *failure = weft_findings_model_get_failure (self->model);
   gboolean is_busy = weft_findings_model_is_busy (self->model);
-  g_autofree char *length = weft_session_format_duration (self->session, range.end - range.begin);
-  g_autofree char *n_events = weft_describe_count (catalog->n_events);
-  g_autofree char *n_threads = weft_describe_count (catalog->threads->len);
-  g_autofree char *summary =
-      g_strdup_printf (_ ("%s · events: %s · threads: %s"), length, n_events, n_threads);
+  g_autofree char *summary = summarize (self->session);
 
   gtk_label_set_text (self->title, report != NULL       ? report->sentence
                                    : is_busy            ? _ ("Looking for trouble…")
@@ -182,6 +189,7 @@ weft_findings_panel_class_init (WeftFindingsPanelClass *klass)
   gtk_widget_class_bind_template_child (widget_class, WeftFindingsPanel, start_button);
   gtk_widget_class_bind_template_child (widget_class, WeftFindingsPanel, export_button);
   gtk_widget_class_bind_template_child (widget_class, WeftFindingsPanel, groups);
+  gtk_widget_class_bind_template_child (widget_class, WeftFindingsPanel, checks);
   gtk_widget_class_bind_template_child (widget_class, WeftFindingsPanel, notes);
   gtk_widget_class_bind_template_callback (widget_class, stop);
   gtk_widget_class_bind_template_callback (widget_class, start);

@@ -160,19 +160,10 @@ on_findings_changed (WeftSidebar *self, WeftFindingsModel *model)
   weft_session_offer (self->session, report->sentence, _ ("_Show"), "sidebar.show::details");
 }
 
-static gboolean
-has_scheduler (const WeftCatalog *catalog)
-{
-  for (guint i = 0; i < catalog->cpus->len; i++)
-    if (g_array_index (catalog->cpus, WeftCpu, i).has_states)
-      return TRUE;
-  return FALSE;
-}
-
 static void
 on_catalog_changed (WeftSidebar *self)
 {
-  self->has_findings |= has_scheduler (weft_session_get_catalog (self->session));
+  self->has_findings |= weft_session_has_cpu_states (self->session);
   update_visibility (self);
 }
 

@@ -243,7 +243,7 @@ weft_findings_model_choose (WeftFindingsModel *self, const WeftReportRow *findin
   pin_thread (self, finding, WEFT_FINDINGS_TID);
   pin_thread (self, finding, WEFT_FINDINGS_VIA_TID);
   pin_thread (self, finding, WEFT_FINDINGS_CULPRIT_TID);
-  if (cpu != WEFT_NO_NUMBER)
+  if (cpu != WEFT_NO_NUMBER && weft_session_has_cpu_states (self->session))
     pin (self, (WeftLaneKey){ WEFT_LANE_CPU, finding->lane.machine, cpu });
   weft_choose_range (self->session, finding->range, finding->has_lane ? &finding->lane : NULL);
 }

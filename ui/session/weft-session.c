@@ -242,6 +242,17 @@ weft_session_get_catalog (WeftSession *self)
   return weft_indexer_get_catalog (self->indexer);
 }
 
+gboolean
+weft_session_has_cpu_states (WeftSession *self)
+{
+  const GArray *cpus = weft_session_get_catalog (self)->cpus;
+
+  for (guint i = 0; i < cpus->len; i++)
+    if (g_array_index (cpus, WeftCpu, i).has_states)
+      return TRUE;
+  return FALSE;
+}
+
 WeftViewport *
 weft_session_get_viewport (WeftSession *self)
 {

@@ -37,6 +37,8 @@ void weft_session_close (WeftSession *self);
 WeftTrace *weft_session_get_trace (WeftSession *self);
 WeftIndex *weft_session_get_index (WeftSession *self);
 WeftCatalog *weft_session_get_catalog (WeftSession *self);
+/* Whether the catalog, so far, tells what any CPU did. */
+gboolean weft_session_has_cpu_states (WeftSession *self);
 /* Hands over the successor of a growing trace, which it refs. */
 void weft_session_set_trace (WeftSession *self, WeftTrace *successor);
 

@@ -4,6 +4,7 @@ ui_sources += files(
   'weft-focus.c',
   'weft-menu.c',
   'weft-palette.c',
+  'weft-prose.c',
   'weft-swatch.c',
   'weft-view-actions.c',
 )

@@ -21,7 +21,7 @@ new_label (const char *text, double xalign)
 GtkWidget *
 weft_fact_row_new (const char *name, const char *value, guint depth)
 {
-  GtkWidget *box = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 12);
+  GtkWidget *box = gtk_box_new (GTK_ORIENTATION_HORIZONTAL, 6);
   GtkWidget *row = g_object_new (GTK_TYPE_LIST_BOX_ROW, "child", box, "activatable", FALSE, NULL);
   GtkWidget *name_label = new_label (name, 0);
   GtkWidget *value_label = new_label (value, 1);
