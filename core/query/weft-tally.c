@@ -191,10 +191,12 @@ weft_scope_list_threads (const WeftScope *scope,
   for (WeftThreadId id = 0; id < catalog->threads->len; id++)
     {
       const WeftThread *thread = weft_catalog_thread (catalog, id);
-      WeftLaneKey key = weft_lane_key_for_thread (thread);
+      WeftLaneKey key;
 
-      if (weft_scope_has_thread (scope, &key) && (!by_events || tally.threads[id])
-          && weft_range_overlaps (scope->range, (WeftRange){ thread->birth, thread->death }))
+      if (!weft_range_overlaps (scope->range, (WeftRange){ thread->birth, thread->death }))
+        continue;
+      key = weft_lane_key_for_thread (thread);
+      if (weft_scope_has_thread (scope, &key) && (!by_events || tally.threads[id]))
         g_array_append_val (chosen, id);
     }
   g_array_sort_with_data (chosen, compare_threads, (gpointer) catalog);

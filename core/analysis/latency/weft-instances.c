@@ -20,6 +20,7 @@ typedef struct
   WeftProgress *progress;
   WeftCatalog *catalog;
   GArray *tracks;
+  GPtrArray *threads; /* those that may have instances */
   GArray *losses;     /* WeftRange, disjoint and in order */
   gboolean is_choosy; /* the query asks for more than a range and a least duration */
   guint n_lanes;
@@ -431,14 +432,7 @@ walk_lane (guint item, gpointer data)
         walk_track (&walk, track);
     }
   else if (query->kind != WEFT_LATENCY_IRQ && query->kind != WEFT_LATENCY_SOFTIRQ)
-    {
-      const WeftThread *thread = weft_catalog_thread (search->catalog, item);
-      WeftLaneKey key = weft_lane_key_for_thread (thread);
-
-      if (thread->has_states && weft_range_overlaps (thread->seen, query->scope.range)
-          && weft_scope_has_thread (&query->scope, &key))
-        walks[query->kind](&walk, thread);
-    }
+    walks[query->kind](&walk, search->threads->pdata[item]);
   else if (weft_scope_get_thread (&query->scope) == NULL)
     walk_interrupts (&walk, &g_array_index (search->catalog->cpus, WeftCpu, item));
 
@@ -446,6 +440,25 @@ walk_lane (guint item, gpointer data)
     flush (&walk);
   weft_progress_set (search->progress,
                      (g_atomic_int_add (&search->n_done, 1) + 1.0) / search->n_lanes);
+}
+
+static GPtrArray *
+list_threads (const WeftCatalog *catalog, const WeftScope *scope)
+{
+  GPtrArray *threads = g_ptr_array_new ();
+
+  for (guint i = 0; i < catalog->threads->len; i++)
+    {
+      const WeftThread *thread = weft_catalog_thread (catalog, i);
+      WeftLaneKey key;
+
+      if (!weft_range_overlaps (thread->seen, scope->range) || !thread->has_states)
+        continue;
+      key = weft_lane_key_for_thread (thread);
+      if (weft_scope_has_thread (scope, &key))
+        g_ptr_array_add (threads, (gpointer) thread);
+    }
+  return threads;
 }
 
 gboolean
@@ -465,14 +478,13 @@ weft_instances_find (WeftIndex *index,
   g_autoptr (GArray) tracks = query->kind == WEFT_LATENCY_SPAN
                                   ? weft_tracks_list (weft_spans_get_tracks (query->spans))
                                   : NULL;
+  g_autoptr (GPtrArray) threads = list_threads (catalog, &query->scope);
   gboolean on_cpus = query->kind == WEFT_LATENCY_IRQ || query->kind == WEFT_LATENCY_SOFTIRQ;
-  Search search = { index, query, func, data, progress, catalog, tracks, losses };
+  Search search = { index, query, func, data, progress, catalog, tracks, threads, losses };
 
   search.is_choosy = query->scope.lanes != NULL || query->scope.machine != WEFT_ANY_MACHINE
                      || query->below_ns > 0 || query->hides_sleeps || query->group != NULL;
-  search.n_lanes = tracks != NULL ? tracks->len
-                   : on_cpus      ? catalog->cpus->len
-                                  : catalog->threads->len;
+  search.n_lanes = tracks != NULL ? tracks->len : on_cpus ? catalog->cpus->len : threads->len;
   g_mutex_init (&search.mutex);
   weft_parallel_for (search.n_lanes, weft_index_get_jobs (index), walk_lane, &search);
   g_mutex_clear (&search.mutex);
