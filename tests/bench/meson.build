@@ -1,1 +1,2 @@
 executable('weft-generate', 'weft-generate.c', dependencies: support_dep)
+executable('weft-ask', 'weft-ask.c', dependencies: core_dep)

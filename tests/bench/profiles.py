@@ -6,6 +6,7 @@ import os
 import random
 import resource
 import struct
+import subprocess
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -82,15 +83,17 @@ def describe(*command: str) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--cli", default=ROOT / "_build/app/weft-cli")
+    parser.add_argument("--build", type=Path, default=ROOT / "_build")
     parser.add_argument("--count", type=int, default=10**7)
     options = parser.parse_args()
+    cli = str(options.build / "app/weft-cli")
     for kind in "calls", "leaks":
         with tempfile.TemporaryDirectory() as scratch:
             os.environ["XDG_CACHE_HOME"], trace = scratch, Path(scratch) / "trace"
             write(trace, kind, options.count)
-            print(kind, "index:", describe(options.cli, "index", str(trace)))
-            print(kind, "profile:", describe(options.cli, "profile", "--of", kind, str(trace)))
+            print(kind, "index:", describe(cli, "index", str(trace)))
+            print(kind, "profile:", describe(cli, "profile", "--of", kind, str(trace)))
+            subprocess.run([options.build / "tests/bench/weft-ask", trace, "0"], check=True)
 
 
 if __name__ == "__main__":

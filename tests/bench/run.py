@@ -99,6 +99,7 @@ class Benchmark:
         report("index, 2 workers", indexing, speedup(decoding, indexing))
         report("index, 1 worker", alone, f"2 are {alone.seconds / indexing.seconds:.2f}x as fast")
         self.run_cache(indexing)
+        self.run_answers(indexing)
         self.run_seeking(info["begin_ns"], info["end_ns"], indexing)
 
         selective = self.weft("export", "--no-cache", "--filter", self.options.filter)
@@ -107,6 +108,8 @@ class Benchmark:
         everything = self.weft("export", "--no-cache", "--format", "csv",
                                runs=0 if printing else 1)
         report("export as CSV", everything, speedup(printing, everything))
+        states = self.weft("states", "--format", "csv", runs=0 if printing else 1)
+        report("states as CSV", states, f"{states.seconds / everything.seconds:.2f}x as long")
         return indexing.seconds
 
     def run_cache(self, indexing: Cost) -> None:
@@ -117,6 +120,17 @@ class Benchmark:
         reopening = self.weft("index")
         report("reopen from the cache", reopening,
                f"{reopening.seconds / indexing.seconds:.1%} of indexing")
+
+    def run_answers(self, indexing: Cost) -> None:
+        """A range that leaves a nanosecond out keeps an answer from being cached."""
+        summaries = [["latency", "--summary", "--kind", kind]
+                     for kind in ("wakeup", "syscall", "irq")]
+        for command in *summaries, ["findings"]:
+            first, again = self.weft(*command, "--from", "+1ns"), self.weft(*command)
+            report(command[-1], first, f"{first.seconds / indexing.seconds:.0%} of indexing;"
+                                       f" {again.seconds / indexing.seconds:.0%} once cached")
+        subprocess.run([self.options.build / "tests/bench/weft-ask", self.trace,
+                        str(self.options.selection_ns)], check=True)
 
     def run_seeking(self, begin_ns: int, end_ns: int, indexing: Cost) -> None:
         offsets = [(end_ns - begin_ns) * percent // 100 for percent in (1, 37, 62, 99)]
@@ -139,6 +153,8 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--build", type=Path, default=ROOT / "_build")
     parser.add_argument("--runs", type=int, default=5, help="of Weft; the median counts")
     parser.add_argument("--filter", default='event == "irq_handler_entry" && irq == 28')
+    parser.add_argument("--selection-ns", type=int, default=10**9,
+                        help="where the selected second starts, from the first event")
     parser.add_argument("--peer-limit", type=int, default=2048, metavar="MIB",
                         help="skip babeltrace2 on larger traces, where it takes many minutes")
     return parser.parse_args()
