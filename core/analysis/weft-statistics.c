@@ -7,6 +7,7 @@
 #include "core/analysis/weft-state-report.h"
 #include "core/query/weft-sums.h"
 #include "core/query/weft-tally.h"
+#include "core/query/weft-threads.h"
 #include "core/state/weft-priority.h"
 
 #define ADDS_UP WEFT_MEASURE_ADDS_UP
@@ -58,18 +59,6 @@ find_row (const WeftQuestion *question,
 
   row->lane.machine = machine;
   return row;
-}
-
-/* A process is known by its main thread, or else by the first of its threads. */
-static const WeftThread *
-find_leader (WeftIndex *index, const WeftCatalog *catalog, const WeftThread *thread)
-{
-  WeftThreadId id =
-      thread->pid >= 0 && thread->pid != thread->tid
-          ? weft_index_find_thread (index, thread->machine, thread->pid, thread->seen.begin)
-          : WEFT_NO_THREAD;
-
-  return id < catalog->threads->len ? weft_catalog_thread (catalog, id) : thread;
 }
 
 /* Whether a thread never wanted one of the scope's CPUs. */
@@ -171,7 +160,8 @@ count_threads (const WeftQuestion *question,
     {
       const WeftThread *thread =
           weft_catalog_thread (catalog, g_array_index (chosen, WeftThreadId, i));
-      const WeftThread *owner = processes ? find_leader (question->index, catalog, thread) : thread;
+      const WeftThread *owner =
+          processes ? weft_catalog_find_leader (catalog, question->index, thread) : thread;
       gint64 id = processes && thread->pid >= 0 ? thread->pid : thread->tid;
       g_autofree char *identity = NULL;
       WeftThreadTimes times;

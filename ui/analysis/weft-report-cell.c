@@ -23,13 +23,17 @@ struct _WeftReportCellView
 G_DEFINE_FINAL_TYPE (WeftReportCellView, weft_report_cell, ADW_TYPE_BIN)
 
 static char *
-format_number (WeftSession *session, WeftUnit unit, const WeftReportRow *row, gint64 number)
+format_number (WeftSession *session,
+               const WeftReportColumn *column,
+               const WeftReportRow *row,
+               gint64 number)
 {
-  switch (unit)
+  switch (column->unit)
     {
     case WEFT_UNIT_ID:
-      return row->hex_id ? g_strdup_printf ("0x%" G_GINT64_MODIFIER "x", number)
-                         : g_strdup_printf ("%" G_GINT64_FORMAT, number);
+      return weft_report_id_is_hex (column, row)
+                 ? g_strdup_printf ("0x%" G_GINT64_MODIFIER "x", number)
+                 : g_strdup_printf ("%" G_GINT64_FORMAT, number);
     case WEFT_UNIT_TIME:
       return weft_session_format_time (session, number);
     case WEFT_UNIT_FLAG:
@@ -74,17 +78,20 @@ format_cell (WeftSession *session,
   if (cell.number == WEFT_NO_NUMBER)
     return g_strdup ("");
   if (!(column->flags & WEFT_MEASURE_CHANGE) || cell.number == 0)
-    return format_number (session, column->unit, row, cell.number);
-  size = format_number (session, column->unit, row, ABS (cell.number));
+    return format_number (session, column, row, cell.number);
+  size = format_number (session, column, row, ABS (cell.number));
   return g_strconcat (cell.number > 0 ? "+" : "−", size, NULL);
 }
 
 /* The two cells before a change are the value and its baseline. */
 static char *
-describe_change (WeftSession *session, WeftUnit unit, const WeftReportRow *row, guint index)
+describe_change (WeftSession *session,
+                 const WeftReportColumn *column,
+                 const WeftReportRow *row,
+                 guint index)
 {
-  g_autofree char *now = format_number (session, unit, row, row->cells[index - 2].number);
-  g_autofree char *before = format_number (session, unit, row, row->cells[index - 1].number);
+  g_autofree char *now = format_number (session, column, row, row->cells[index - 2].number);
+  g_autofree char *before = format_number (session, column, row, row->cells[index - 1].number);
 
   return g_strconcat (before, " → ", now, NULL);
 }
@@ -102,7 +109,7 @@ weft_report_cell_set (WeftReportCellView *self,
   gboolean is_name = column->unit == WEFT_UNIT_TEXT && weft_short_name_suits_column (column->key);
   g_autofree char *brief = is_name ? weft_short_name (text) : g_strdup (text);
   g_autofree char *change = (column->flags & WEFT_MEASURE_CHANGE) && cell.number != WEFT_NO_NUMBER
-                                ? describe_change (session, column->unit, row, index)
+                                ? describe_change (session, column, row, index)
                                 : NULL;
   gboolean is_long =
       strlen (text) > (cell.text != NULL ? MAX_TEXT_WITHOUT_TOOLTIP : MAX_CHARS_WITHOUT_TOOLTIP);

@@ -157,8 +157,8 @@ weft_report_compare_cells (const WeftReport *self,
   return g_ascii_strcasecmp (x.text != NULL ? x.text : "", y.text != NULL ? y.text : "");
 }
 
-int
-weft_report_get_main_column (const WeftReport *self)
+static int
+find_main_column (const WeftReport *self)
 {
   for (guint i = 0; i < self->n_columns; i++)
     if (self->columns[i].flags & WEFT_MEASURE_MAIN)
@@ -174,14 +174,14 @@ weft_report_get_telling_column (const WeftReport *self)
   for (guint i = 0; i < self->n_columns; i++)
     if (self->columns[i].flags & WEFT_MEASURE_TELLING)
       return (int) i;
-  return weft_report_get_main_column (self);
+  return find_main_column (self);
 }
 
 static int
 compare_rows (gconstpointer a, gconstpointer b, gpointer data)
 {
   const WeftReportRow *x = *(WeftReportRow *const *) a, *y = *(WeftReportRow *const *) b;
-  int order = weft_report_compare_cells (data, weft_report_get_main_column (data), y, x);
+  int order = weft_report_compare_cells (data, find_main_column (data), y, x);
 
   return order != 0 ? order : g_strcmp0 (x->identity, y->identity);
 }
@@ -191,7 +191,7 @@ weft_report_sort (WeftReport *self)
 {
   g_return_if_fail (self != NULL);
 
-  if (weft_report_get_main_column (self) >= 0)
+  if (find_main_column (self) >= 0)
     g_ptr_array_sort_with_data (self->rows, compare_rows, self);
 }
 

@@ -127,8 +127,6 @@ int weft_report_compare_cells (const WeftReport *self,
                                guint column,
                                const WeftReportRow *a,
                                const WeftReportRow *b);
-/* The column that has WEFT_MEASURE_MAIN, or -1. */
-int weft_report_get_main_column (const WeftReport *self);
 /* The column by which people first see it sorted, or -1. */
 int weft_report_get_telling_column (const WeftReport *self);
 /* Largest main measure first. */
@@ -142,6 +140,13 @@ static inline const WeftReportRow *
 weft_report_row (const WeftReport *self, guint index)
 {
   return g_ptr_array_index (self->rows, index);
+}
+
+/* For a column of WEFT_UNIT_ID. A thread may be an address, but its CPU is not. */
+static inline gboolean
+weft_report_id_is_hex (const WeftReportColumn *column, const WeftReportRow *row)
+{
+  return row->hex_id && !g_str_equal (column->key, "cpu");
 }
 
 static inline gint64
