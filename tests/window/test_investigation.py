@@ -58,11 +58,14 @@ class Investigation(WindowTest):
     def test_priorities_sort_by_urgency(self):
         weft = self.open("--demo")
         weft.key("2")
-        weft.box("nice 0", "label")
-        weft.key("e")
-        click_on(weft, "Priority")
-        weft.wait(lambda: weft.box("FIFO 80")[1] < weft.box("FIFO 50")[1] < weft.box("FIFO 10")[1],
-                  "the most urgent to come first")
+        x, y, _, _ = weft.box("Priority", "label")
+        weft.click(x + 10, y + 5)
+
+        def listed():
+            cells = [node for node in weft.nodes() if (node.name or "").startswith("FIFO ")]
+            boxes = [(box[1], node.name) for node in cells if (box := node.box) and box[3] > 0]
+            return list(dict.fromkeys(name for _, name in sorted(boxes)))
+        weft.wait(lambda: listed()[:2] == ["FIFO 99", "FIFO 80"], listed)
 
     def test_another_trace_is_the_baseline(self):
         weft = self.open("--demo")

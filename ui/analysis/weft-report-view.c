@@ -118,10 +118,7 @@ add_column (WeftReportView *self, guint index)
 
   g_signal_connect (factory, "setup", G_CALLBACK (set_up_cell), NULL);
   g_signal_connect (factory, "bind", G_CALLBACK (bind_cell), column);
-  g_object_set (shown, "sorter", sorter, "resizable", TRUE, "expand",
-                weft_report_column_is_text (self->report, index)
-                    || weft_unit_is_measure (described->unit),
-                NULL);
+  g_object_set (shown, "sorter", sorter, "resizable", TRUE, NULL);
   gtk_column_view_append_column (self->table, shown);
   if ((int) index == weft_report_get_telling_column (self->report))
     gtk_column_view_sort_by_column (self->table, shown, GTK_SORT_ASCENDING);
@@ -236,7 +233,8 @@ has_change_shown (const WeftReportView *self, guint index)
 }
 
 /* So that the table need not scroll sideways, columns of text give way, and then the values that
- * have their change beside them. */
+ * have their change beside them. Spare room at most doubles a column, so that a row can be read
+ * across; text at its end takes the rest. */
 static void
 fit_columns (gpointer data)
 {
@@ -264,11 +262,14 @@ fit_columns (gpointer data)
       g_autoptr (GtkColumnViewColumn) shown =
           g_list_model_get_item (gtk_column_view_get_columns (self->table), i);
       double share = (double) CLAMP (excess, 0, slack) / MAX (slack, 1);
+      double growth = CLAMP ((double) -excess / MAX (self->fitted_width + excess, 1), 0, 1);
 
       /* GTK 4.8 makes room for hidden columns too. */
       gtk_column_view_column_set_visible (shown, widths[i] > 0);
-      gtk_column_view_column_set_fixed_width (shown,
-                                              widths[i] - (int) ceil (get_slack (self, i) * share));
+      gtk_column_view_column_set_fixed_width (
+          shown, widths[i] + (int) floor (widths[i] * growth - get_slack (self, i) * share));
+      gtk_column_view_column_set_expand (
+          shown, i + 1 == self->report->n_columns && weft_report_column_is_text (self->report, i));
     }
 }
 

@@ -40,10 +40,10 @@ format_elapsed (gint64 ns)
 {
   const gint64 parts[] = { ns / DAY, ns % DAY / (60 * MINUTE), ns / MINUTE % 60 };
   static const char *const units[] = { "d", "h", "min" };
-  GString *text = g_string_new (NULL);
+  GString *text = g_string_new (ns < MINUTE ? "0" : "");
 
   for (guint i = 0; i < G_N_ELEMENTS (parts); i++)
-    if (parts[i] > 0 || (ns <= 0 && i == 2))
+    if (parts[i] > 0)
       g_string_append_printf (text, "%s%" G_GINT64_FORMAT " %s", text->len > 0 ? " " : "", parts[i],
                               units[i]);
   return g_string_free (text, FALSE);
