@@ -74,6 +74,15 @@ class PageTest(harness.WindowTest):
         weft.type("find a thr\ncontrol\n")
         weft.expect("Lane control.")
 
+        weft.key("4")
+        steps.click_on(weft, "SQL Query")
+        weft.key("ctrl+shift+p")
+        weft.find("Zoom In", "list item")
+        weft.key("Escape")  # back to the page that had the focus
+        steps.wait_until_gone(weft, "Zoom In", "list item")
+        weft.type("select 4000 + 321\n")
+        weft.find("4321", "label")
+
     def test_a_plain_trace_has_no_latencies_but_its_warnings_are_named(self):
         trace = self.home / "plain"
         context = "event.context := struct { s32 _vtid; u32 _job; };"

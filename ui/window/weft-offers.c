@@ -21,7 +21,8 @@ does (const WeftOffer *self, const char *action, GVariant *target)
              || (self->target != NULL && target != NULL && g_variant_equal (self->target, target)));
 }
 
-/* GTK tells this only to a widget that has the action. */
+/* GTK tells this only to a widget that has the action. Asking makes it announce the action anew,
+ * upon which the first tab would take itself for chosen, so buttons are not asked about. */
 static gboolean
 is_enabled (GtkWidget *owner, const char *action, GVariant *target)
 {
@@ -59,8 +60,6 @@ add (GPtrArray *offers, GtkWidget *owner, const char *title, const char *action,
   for (guint i = 0; i < offers->len; i++)
     if (does (offers->pdata[i], action, target))
       return;
-  if (!is_enabled (owner, action, target))
-    return;
 
   offer = g_new (WeftOffer, 1);
   *offer = (WeftOffer){ strip_mnemonic (title), NULL, g_object_ref (owner), g_strdup (action),
@@ -86,7 +85,8 @@ add_menu (GPtrArray *offers, GtkWidget *owner, GMenuModel *menu, const char *hea
       g_menu_model_get_item_attribute (menu, i, "action", "s", &action);
       if (heading != NULL && label != NULL)
         title = g_strjoin (" › ", heading, label, NULL);
-      add (offers, owner, title ?: label, action, target);
+      if (action != NULL && is_enabled (owner, action, target))
+        add (offers, owner, title ?: label, action, target);
       add_menu (offers, owner, inner, label ?: heading);
     }
 }
@@ -97,6 +97,8 @@ add_button (GPtrArray *offers, GtkWidget *button)
   GtkActionable *actionable = GTK_ACTIONABLE (button);
   GtkWidget *child = gtk_button_get_child (GTK_BUTTON (button));
 
+  if (!gtk_widget_is_sensitive (button))
+    return;
   add (offers, gtk_widget_get_parent (button),
        GTK_IS_LABEL (child) ? gtk_label_get_label (GTK_LABEL (child))
                             : gtk_widget_get_tooltip_text (button),
