@@ -1,11 +1,14 @@
 """Reads a program's widgets from the accessibility bus.
 
 libatspi waits for each answer before it asks again, which on a busy machine takes seconds for one
-window. Here all questions about a level of the tree are sent at once.
+window. Here one question fetches all names, and those about a level of the tree are sent at once.
 """
 
+import ast
 import os
 import re
+import time
+from collections import namedtuple
 
 import gi
 
@@ -15,9 +18,23 @@ from gi.repository import Atspi, Gio, GLib  # noqa: E402
 
 PREFIX = "org.a11y.atspi."
 ROOT = "/org/a11y/atspi/accessible/root"
+CACHE = "/org/a11y/atspi/cache"
 WINDOW_COORDINATES = 1
 TIMEOUT_MS = 60000
+# GTK makes widgets for 200 rows of a table, however few are in sight. This many fill a window.
+MAX_ROWS = 30
+# A button looks pressed for this many seconds before it acts.
+BUTTON_DELAY = 0.25
 CONTEXT = GLib.MainContext.default()
+
+# Answers are read from their printed form: GVariant.unpack() would take longer than all the rest.
+REFERENCE = r"\('[^']*', '([^']*)'\)"
+STRING = r"""('[^'\\]*(?:\\.[^'\\]*)*'|"[^"\\]*(?:\\.[^"\\]*)*")"""
+ITEM = re.compile(rf"{REFERENCE}, {REFERENCE}, {REFERENCE}, -?\d+, (-?\d+), \[.*?\], "
+                  rf"{STRING}, (\d+), {STRING}")
+
+Item = namedtuple("Item", "name role is_leaf")
+UNKNOWN = Item("", 0, False)
 
 
 def _connect(address):
@@ -31,17 +48,12 @@ def _call(connection, owner, path, method, arguments=None):
                                 TIMEOUT_MS, None).unpack()
 
 
-def _property(name):
-    return ("org.freedesktop.DBus.Properties.Get",
-            GLib.Variant("(ss)", (PREFIX + "Accessible", name)))
-
-
 class Node:
-    """A widget. `name` is as it was when it was found; the rest is None once the widget is gone."""
+    """A widget. `name` and `role` are as they were found; the rest is None once it is gone."""
 
     def __init__(self, bus, owner, path, parent=None):
         self.bus, self.owner, self.path, self.parent = bus, owner, path, parent
-        self.name = ""
+        self.name, self.role_number = "", 0
         self.children = []
 
     def __iter__(self):
@@ -53,13 +65,18 @@ class Node:
         except GLib.Error:
             return None
 
+    def _holds_table_rows(self):
+        roles = [node._ask(PREFIX + "Accessible.GetRole") for node in (self.parent, self)]
+        return roles == [Atspi.Role.TREE_TABLE, Atspi.Role.LIST]
+
     @property
     def description(self):
-        return self._ask(*_property("Description"))
+        return self._ask("org.freedesktop.DBus.Properties.Get",
+                         GLib.Variant("(ss)", (PREFIX + "Accessible", "Description")))
 
     @property
     def role(self):
-        return Atspi.role_get_name(Atspi.Role(self._ask(PREFIX + "Accessible.GetRole") or 0))
+        return Atspi.role_get_name(Atspi.Role(self.role_number))
 
     @property
     def text(self):
@@ -71,7 +88,11 @@ class Node:
                          GLib.Variant("(u)", (WINDOW_COORDINATES,)))
 
     def press(self):
-        return self._ask(PREFIX + "Action.DoAction", GLib.Variant("(i)", (0,)))
+        """Returns when the widget has acted. Weft answers again only after timers that are due."""
+        if pressed := self._ask(PREFIX + "Action.DoAction", GLib.Variant("(i)", (0,))):
+            time.sleep(BUTTON_DELAY)
+            self._ask(PREFIX + "Accessible.GetRole")
+        return pressed
 
 
 class Bus:
@@ -90,41 +111,55 @@ class Bus:
                 return Node(self, owner, path)
         return None
 
-    def _ask_all(self, nodes, method, arguments=None):
-        """For each node, its answer as a GVariant; None if it gave none."""
+    def _ask_all(self, owner, paths, method):
+        """For each path, its answer as printed; empty if it gave none."""
         answers = {}
         interface, member = method.rsplit(".", 1)
 
-        def on_answer(connection, result, node):
+        def on_answer(connection, result, path):
             try:
-                answers[node] = connection.call_finish(result).get_child_value(0)
+                answers[path] = connection.call_finish(result).print_(False)
             except GLib.Error:
-                answers[node] = None
+                answers[path] = ""
 
-        for node in nodes:
-            self.connection.call(node.owner, node.path, interface, member, arguments, None, 0,
-                                 TIMEOUT_MS, None, on_answer, node)
-        while len(answers) < len(nodes):
+        for path in paths:
+            self.connection.call(owner, path, PREFIX + interface, member, None, None, 0,
+                                 TIMEOUT_MS, None, on_answer, path)
+        while len(answers) < len(paths):
             CONTEXT.iteration(True)
-        return [answers[node] for node in nodes]
+        return answers
+
+    def _read_cache(self, owner):
+        """An Item for the path of each widget that GTK has told of.
+
+        The parents given there cannot make the tree, since hidden widgets look like the others.
+        """
+        answer = self._ask_all(owner, [CACHE], "Cache.GetItems")[CACHE]
+        return {path: Item(ast.literal_eval(name) if "\\" in name else name[1:-1], int(role),
+                           is_leaf=count == "0" and path != ROOT)
+                for path, _, _, count, name, role, _ in ITEM.findall(answer)}
 
     def read_tree(self, root):
         """The nodes below `root`, depth first. Some may be missed while the window changes."""
+        items = self._read_cache(root.owner)
         level, seen = [root], set()
         while level:
-            for node, children in zip(level,
-                                      self._ask_all(level, PREFIX + "Accessible.GetChildren")):
-                # GVariant.unpack() would take longer than all the rest.
-                paths = [] if children is None else re.findall("'(/.*?)'", children.print_(False))
+            level = [node for node in level if not items.get(node.path, UNKNOWN).is_leaf]
+            answers = self._ask_all(root.owner, [node.path for node in level],
+                                    "Accessible.GetChildren")
+            for node in level:
+                paths = re.findall(REFERENCE, answers[node.path])
+                if len(paths) > MAX_ROWS and node._holds_table_rows():
+                    paths = paths[:MAX_ROWS]
                 node.children = [Node(self, root.owner, path, node) for path in paths
                                  if path not in seen and not seen.add(path)]
             level = [child for node in level for child in node]
+        if not seen <= items.keys():
+            items = self._read_cache(root.owner)
 
-        def descend(node):
-            for child in node:
-                yield child
-                yield from descend(child)
-        nodes = list(descend(root))
-        for node, name in zip(nodes, self._ask_all(nodes, *_property("Name"))):
-            node.name = "" if name is None else name.get_variant().get_string()
+        nodes, pending = [], root.children[::-1]
+        while pending:
+            nodes.append(node := pending.pop())
+            node.name, node.role_number, _ = items.get(node.path, UNKNOWN)
+            pending += reversed(node.children)
         return nodes

@@ -111,6 +111,7 @@ class Weft:
                 *size, pinned))
         self.bus = Desktop.current.bus
         self.root = None
+        self.last_read = []
         self.described = {}
         self.log = tempfile.TemporaryFile()
         self.process = subprocess.Popen([*prefix, BUILD / "app" / "weft", *arguments], cwd=home,
@@ -165,9 +166,13 @@ class Weft:
         xdotool("mouseup", button)
 
     def nodes(self):
-        """Every widget that is not hidden. Those on a stack's other pages have no box."""
+        """Every widget that is not hidden, but only the first rows of a long table.
+
+        Those on a stack's other pages have no box.
+        """
         self.root = self.root or self.wait(lambda: self.bus.find_program(self.process.pid))
-        return self.bus.read_tree(self.root)
+        self.last_read = self.bus.read_tree(self.root)
+        return self.last_read
 
     def lookup(self, name, role=None):
         """The first object whose name holds `name`, an exact match if there is one; or None."""
@@ -191,8 +196,11 @@ class Weft:
 
     def description(self, name="Timeline"):
         # Searching takes long, so the widget is kept for as long as it exists.
-        while name not in self.described or (text := self.described[name].description) is None:
-            self.described[name] = self.find(name)
+        node = self.described.get(name) or next(
+            (node for node in self.last_read if node.name == name), None)
+        while not node or (text := node.description) is None:
+            node = self.find(name)
+        self.described[name] = node
         return text
 
     def expect(self, text, name="Timeline"):
