@@ -1,6 +1,7 @@
 """Real traces against the dumps beside them. They are not Weft's to ship."""
 
 import gzip
+import json
 import os
 import re
 import unittest
@@ -10,6 +11,7 @@ from case import Case
 
 DEFAULT = Path(__file__).resolve().parents[3] / "shared" / "traces"
 SAMPLES = Path(os.environ.get("WEFT_SAMPLES", DEFAULT)) / "legacy"
+TIME = re.compile(r'{"time_ns":(\d+),')
 
 
 def flatten(name, value):
@@ -35,10 +37,13 @@ class Samples(Case):
                     fields = [re.sub(r"^(\w+)\([^=]*", r"\1", field) for field in fields]
                     expected.add((int(time), int(cpu), name, *fields))
                 times = {event[0] for event in expected}
+                # A dump has a few of the events, and parsing all would take most of the time.
+                lines = self.run_cli("export", "--format", "jsonl").stdout.split("\n")[:-1]
+                rows = [json.loads(line) for line in lines if int(TIME.match(line)[1]) in times]
                 self.assertEqual(expected - {
                     (row["time_ns"], row["cpu"], row["event"].split(".")[-1],
                      *flatten("", row["fields"]))
-                    for row in self.rows("export") if row["time_ns"] in times}, set())
+                    for row in rows}, set())
 
     def test_running_process_agrees_with_lttv(self):
         self.trace = SAMPLES / "lttng-2.5-15316ev" / "trace"
