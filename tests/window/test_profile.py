@@ -51,7 +51,8 @@ class Profile(WindowTest):
 
     def assert_first_row(self, weft, name):
         """It is right below the table's headings."""
-        self.assertLess(weft.box(name, "label")[1] - weft.box("Cost of each function")[1], 40)
+        weft.wait(lambda: weft.box(name, "label")[1] - weft.box("Cost of each function")[1] < 40,
+                  f"{name!r} to come first")
 
     def test_the_hottest_function_and_its_slowest_call_in_two_clicks(self):
         weft = self.open_profile(self.record_calls())
