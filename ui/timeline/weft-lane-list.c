@@ -354,8 +354,9 @@ group_clear (gpointer data)
   g_clear_pointer (&group->threads, g_array_unref);
 }
 
-GArray *
-weft_list_gaps (WeftDiagnostics *diagnostics)
+/* New array of the WeftDiagnostic that are gaps with a place in time. */
+static GArray *
+list_gaps (WeftDiagnostics *diagnostics)
 {
   g_autoptr (GArray) all = weft_diagnostics_list (diagnostics);
   GArray *gaps = g_array_new (FALSE, FALSE, sizeof (WeftDiagnostic));
@@ -394,7 +395,7 @@ weft_lane_list_new (const WeftLaneQuery *query, GCancellable *cancellable)
   g_array_set_clear_func (self->groups, group_clear);
   self->rows = g_array_new (FALSE, FALSE, sizeof (WeftLaneRow));
   self->places = g_array_new (FALSE, FALSE, sizeof (Place));
-  self->gaps = weft_list_gaps (catalog->diagnostics);
+  self->gaps = list_gaps (catalog->diagnostics);
 
   for (guint i = 0; i < query->pins->len; i++)
     g_hash_table_add (pins, &g_array_index (query->pins, WeftLaneKey, i));

@@ -124,9 +124,6 @@ weft_lane_list_group (const WeftLaneList *self, guint index)
                                      : NULL;
 }
 
-/* New array of the WeftDiagnostic that are gaps with a place in time. */
-GArray *weft_list_gaps (WeftDiagnostics *diagnostics);
-
 /* For a list that is being built: puts its rows in the user's order. Returns a new array with the
  * place that each row has got, or NULL if none has moved. */
 guint *weft_lane_list_apply_moves (WeftLaneList *self, const GArray *moves);

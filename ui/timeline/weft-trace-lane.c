@@ -105,11 +105,12 @@ title_interval (WeftIndex *index, const WeftLaneKey *lane, const WeftInterval *i
   return g_strdup (weft_state_label (interval->state));
 }
 
-void
-weft_lane_item_set_interval (WeftLaneItem *item,
-                             WeftIndex *index,
-                             const WeftLaneKey *lane,
-                             const WeftInterval *interval)
+/* For a worker: describes an interval of `lane`. */
+static void
+describe_interval (WeftLaneItem *item,
+                   WeftIndex *index,
+                   const WeftLaneKey *lane,
+                   const WeftInterval *interval)
 {
   g_autofree char *waker = NULL;
 
@@ -154,7 +155,7 @@ pick_interrupt (const WeftLaneKey *band,
     }
   if (interval.state != WEFT_STATE_IRQ && interval.state != WEFT_STATE_SOFTIRQ)
     return FALSE;
-  weft_lane_item_set_interval (item, index, band, &interval);
+  describe_interval (item, index, band, &interval);
   return TRUE;
 }
 
@@ -181,7 +182,7 @@ weft_trace_lane_pick (WeftLane *lane,
   if (!weft_interval_at (index, self->owner.lane, time, &interval)
       || interval.state == WEFT_STATE_ABSENT)
     return FALSE;
-  weft_lane_item_set_interval (item, index, self->owner.lane, &interval);
+  describe_interval (item, index, self->owner.lane, &interval);
   return TRUE;
 }
 

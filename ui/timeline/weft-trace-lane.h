@@ -22,8 +22,3 @@ const char *weft_trace_lane_get_filter (WeftTraceLane *self);
 
 /* A thread's id as its tracer's users know it. */
 char *weft_thread_format_id (const WeftThread *thread);
-/* For a worker: describes an interval of `lane`. */
-void weft_lane_item_set_interval (WeftLaneItem *item,
-                                  WeftIndex *index,
-                                  const WeftLaneKey *lane,
-                                  const WeftInterval *interval);
