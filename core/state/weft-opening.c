@@ -94,6 +94,23 @@ describe_aliases (WeftModelMachine *machine)
   return g_variant_builder_end (&list);
 }
 
+/* Their waits are in doubt beside any CPU's gap. */
+static GVariant *
+describe_moved (const WeftModel *model, WeftModelMachine *machine)
+{
+  GVariantBuilder list = G_VARIANT_BUILDER_INIT (G_VARIANT_TYPE ("ax"));
+
+  for (guint i = 0; i < model->threads->len; i++)
+    {
+      const WeftModelThread *thread = g_ptr_array_index (model->threads, i);
+
+      if (thread->has_moved && !thread->is_dead
+          && weft_model_find_latest (machine, thread->info.tid) == thread)
+        g_variant_builder_add (&list, "x", thread->info.tid);
+    }
+  return g_variant_builder_end (&list);
+}
+
 static void
 add_name (gpointer first, gpointer present, gpointer list)
 {
@@ -125,9 +142,9 @@ weft_opening_describe (const WeftModel *model,
   if (host == NULL || g_hash_table_size (host->threads) == 0)
     return NULL;
   all = g_variant_ref_sink (g_variant_new_parsed (
-      "{'threads': %v, 'cpus': %v, 'aliases': %v, 'names': %v}",
+      "{'threads': %v, 'cpus': %v, 'aliases': %v, 'names': %v, 'moved': %v}",
       describe_threads (model, roster, host, with_states), describe_cpus (model, host, with_states),
-      describe_aliases (host), describe_names (roster)));
+      describe_aliases (host), describe_names (roster), describe_moved (model, host)));
   return g_variant_print (all, FALSE);
 }
 
@@ -236,7 +253,9 @@ weft_opening_apply (const char *text,
   g_autoptr (GVariantIter) cpus = NULL;
   g_autoptr (GVariantIter) aliases = NULL;
   g_autoptr (GVariantIter) names = NULL;
+  g_autoptr (GVariantIter) moved = NULL;
   const char *first, *present;
+  gint64 tid;
   WeftMoment now = { model, weft_model_get_machine (model, machine), NULL, time, flags };
 
   if (all == NULL || !g_variant_lookup (all, "threads", "a" THREAD, &threads))
@@ -246,6 +265,10 @@ weft_opening_apply (const char *text,
     apply_cpus (now, cpus);
   if (g_variant_lookup (all, "aliases", "a(xx)", &aliases))
     apply_aliases (now.machine, aliases);
+  g_variant_lookup (all, "moved", "ax", &moved);
+  while (moved != NULL && g_variant_iter_next (moved, "x", &tid))
+    if (weft_model_find_latest (now.machine, tid) != NULL)
+      weft_model_find_latest (now.machine, tid)->has_moved = TRUE;
   g_variant_lookup (all, "names", "a(ss)", &names);
   while (names != NULL && g_variant_iter_next (names, "(&s&s)", &first, &present))
     weft_names_redefine (model->names, intern (&now, first), intern (&now, present));

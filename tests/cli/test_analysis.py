@@ -166,6 +166,17 @@ class Samples(Case):
         rows = self.rows("latency", "--kind", "syscall", SAMPLES / "recorded/lost-events")
         self.assertEqual({row["lossy"] for row in rows}, {True, False})
 
+    def test_a_cut_beside_losses_knows_no_more_than_the_trace(self):
+        trace = SAMPLES / "recorded/lost-events"
+        [info] = self.rows("info", trace)
+        times = range(info["begin_ns"], info["end_ns"], (info["end_ns"] - info["begin_ns"]) // 10)
+        for begin, end in zip(times, times[1:]):
+            scope, cut = ("--from", begin, "--to", end), self.scratch / f"cut-{begin}"
+            self.run_cli("cut", *scope, "-o", cut, trace)
+            known = {row["tid"]: row["runnable_ns"] for row in self.rows("threads", *scope, trace)}
+            for row in self.rows("threads", cut):
+                self.assertLessEqual(row["runnable_ns"] or 0, known.get(row["tid"]) or 0, row)
+
     def test_rules_match_the_zephyr_model(self):
         trace, rules = SAMPLES / "rtos/zephyr-ram-dump", self.scratch / "zephyr.rules"
         rules.write_text("on thread_switched_*: cpu[section/cpu]/thread = field/thread_id\n"
