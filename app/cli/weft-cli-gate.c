@@ -82,16 +82,33 @@ has_thread (const WeftCli *self, const char *name)
   return FALSE;
 }
 
-gboolean
-weft_cli_check_tid (WeftCli *self, GError **error)
+static gboolean
+has_cpu (const WeftCli *self)
 {
-  if (self->arguments.tid == NULL)
+  for (guint i = 0; i < self->catalog->cpus->len; i++)
+    {
+      const WeftCpu *cpu = &g_array_index (self->catalog->cpus, WeftCpu, i);
+
+      if (weft_scope_has_cpu (&self->scope, cpu->machine, cpu->number))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+gboolean
+weft_cli_check_scope (WeftCli *self, GError **error)
+{
+  const char *tid = self->arguments.tid, *cpu = self->arguments.cpu;
+
+  if (tid == NULL && cpu == NULL)
     return TRUE;
-  return weft_cli_build_index (self, error)
-         && (has_thread (self, NULL)
-             || weft_cli_refuse (error,
-                                 _ ("No thread has the id %s; “weft-cli threads” lists them"),
-                                 self->arguments.tid));
+  if (!weft_cli_build_index (self, error))
+    return FALSE;
+  if (tid != NULL && !has_thread (self, NULL))
+    return weft_cli_refuse (error, _ ("No thread has the id %s; “weft-cli threads” lists them"),
+                            tid);
+  return cpu == NULL || has_cpu (self)
+         || weft_cli_refuse (error, _ ("There is no CPU %s; “weft-cli cpus” lists them"), cpu);
 }
 
 static gboolean
@@ -105,7 +122,7 @@ check_names (WeftCli *self, GError **error)
     if (!has_thread (self, names->pdata[i]))
       return weft_cli_refuse (error, _ ("--fail-if: no row and no thread has the name “%s”"),
                               (char *) names->pdata[i]);
-  return weft_cli_check_tid (self, error);
+  return weft_cli_check_scope (self, error);
 }
 
 gboolean

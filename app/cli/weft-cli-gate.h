@@ -18,7 +18,7 @@ gboolean weft_cli_check_gate_kind (WeftCli *self,
                                    const WeftQuestion *question,
                                    const WeftReport *report,
                                    GError **error);
-/* Fails if no thread has the id of --tid. It builds the index. */
-gboolean weft_cli_check_tid (WeftCli *self, GError **error);
+/* Fails if no thread has the id of --tid, or no CPU the number of --cpu. It builds the index. */
+gboolean weft_cli_check_scope (WeftCli *self, GError **error);
 /* Sets the exit code once the command has run. Fails if the gate could not have tripped. */
 gboolean weft_cli_close_gate (WeftCli *self, GError **error);

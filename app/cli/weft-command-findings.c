@@ -13,7 +13,7 @@ run_findings (WeftCli *cli, GError **error)
   /* "Nothing stands out" must not be the answer to a slip of the finger. */
   return weft_cli_check_gate_words (cli, "severity", (const char *[]){ "high", "low", NULL }, error)
          && weft_cli_check_gate_words (cli, "kind", weft_finding_kinds, error)
-         && weft_cli_check_gate_causes (cli, error) && weft_cli_check_tid (cli, error)
+         && weft_cli_check_gate_causes (cli, error) && weft_cli_check_scope (cli, error)
          && weft_cli_ask (cli, weft_topic_findings, is_for_people ? WEFT_FINDINGS_BRIEF : NULL,
                           error);
 }

@@ -11,7 +11,7 @@
 static gboolean
 run_threads (WeftCli *cli, GError **error)
 {
-  return weft_cli_build_index (cli, error) && weft_cli_check_tid (cli, error)
+  return weft_cli_build_index (cli, error) && weft_cli_check_scope (cli, error)
          && weft_cli_ask (cli, weft_topic_threads, NULL, error);
 }
 
@@ -45,7 +45,7 @@ const WeftCommand weft_command_cpus = {
 static gboolean
 run_states (WeftCli *cli, GError **error)
 {
-  return weft_cli_build_index (cli, error) && weft_cli_check_tid (cli, error)
+  return weft_cli_build_index (cli, error) && weft_cli_check_scope (cli, error)
          && weft_cli_ask (cli, weft_topic_states, NULL, error);
 }
 

@@ -48,6 +48,7 @@ class Gate(Case):
             (["findings", "--fail-if", "kind in (starved, late_cycle)"], "late-cycle"),
             (["findings", "--fail-if", "cause == inversion"], "priority-inversion"),
             (["findings", "--tid", 99999], "99999"),
+            (["findings", "--cpu", 17], "CPU 17"),
             (["why", "--tid", 210, "--summary", "--fail-if", "cause == locks"], "locks"),
         ]:
             with self.subTest(arguments):
