@@ -9,7 +9,7 @@ foreach name : ['dat', 'files', 'text']
       'WEFT_PRINT': weft_print.full_path(),
     },
     depends: [weft_cli, weft_print],
-    suite: 'core',
+    suite: 'ftrace',
     timeout: 600,
   )
 endforeach
