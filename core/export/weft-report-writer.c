@@ -37,7 +37,7 @@ write_cell (const WeftReportWriter *self,
   else if (cell.number == WEFT_NO_NUMBER)
     weft_table_add_null (table);
   else if (column->unit == WEFT_UNIT_ID)
-    weft_table_add_id (table, cell.number, row->hex_id && !g_str_equal (column->key, "cpu"));
+    weft_table_add_id (table, cell.number, weft_report_id_is_hex (column, row));
   else if (column->unit == WEFT_UNIT_FLAG)
     weft_table_add_boolean (table, cell.number != 0);
   else if (column->unit == WEFT_UNIT_DURATION)

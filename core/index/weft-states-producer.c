@@ -7,7 +7,7 @@
 #include "core/state/weft-scheduler.h"
 
 /* Fewer threads than this stay in the processor's cache by themselves. */
-#define MANY_THREADS 1024
+#define MANY_THREADS 8192
 #define MAX_PREFETCHED 512
 
 static gboolean

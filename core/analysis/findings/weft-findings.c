@@ -230,12 +230,10 @@ search_all (const WeftQuestion *question,
 static char *
 make_key (const WeftQuestion *question, const GPtrArray *kinds)
 {
-  const WeftScope *scope = &question->scope;
   g_autoptr (WeftTrace) trace = weft_index_dup_trace (question->index);
   g_autoptr (GString) key = g_string_new (NULL);
 
-  if (scope->range.begin > trace->range.begin || scope->range.end < trace->range.end
-      || scope->lanes != NULL || scope->machine != WEFT_ANY_MACHINE)
+  if (!weft_scope_is_whole (&question->scope, trace))
     return NULL;
   /* The sentence and the number stand for the language. */
   g_string_printf (key, "findings %d %s %'d", VERSION, _ ("Nothing stands out."), 1000);
