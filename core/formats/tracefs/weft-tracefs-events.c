@@ -8,6 +8,14 @@
 
 #define PRINT_FORMAT "\nprint fmt: "
 
+/* All that precedes the print format. */
+#define ATTRIBUTE "__attribute__ ?(\\((?:\\w++|[ ,]|\"\\w*+\"|(?-1))*+\\))"
+#define BOUNDS "\\[[\\w ()+*/<>=&|?:,.-]*+\\]"
+#define DECLARATION "\\w++(?:[ *.]++(?:" ATTRIBUTE "|\\w++))++(?:" BOUNDS "(?: \\w++)?)?"
+#define FIELD                                                                                      \
+  "\tfield(?: special)?: ?" DECLARATION ";\toffset:\\d{1,5};\tsize:\\d{1,5};(?:\tsigned:\\d;)?\n"
+#define LAYOUT "name: [\\w-]++\nID: \\d{1,5}\nformat:\n(?:" FIELD ")*+\n(?:" FIELD ")*+\\z"
+
 /* libtraceevent keeps its place in a description in global variables. */
 G_LOCK_DEFINE_STATIC (parser);
 
@@ -237,6 +245,18 @@ make_event (WeftTracefsEvents *self, const struct tep_event *parsed, const char 
   return event;
 }
 
+/* libtraceevent crashes on many a layout that no kernel writes. */
+static gboolean
+is_well_formed (const char *layout, gssize length)
+{
+  static GRegex *regex;
+
+  if (g_once_init_enter (&regex))
+    g_once_init_leave (
+        &regex, g_regex_new (LAYOUT, G_REGEX_ANCHORED | G_REGEX_RAW | G_REGEX_OPTIMIZE, 0, NULL));
+  return g_regex_match_full (regex, layout, length, 0, 0, NULL, NULL);
+}
+
 /* Takes `description`. Its print format is a program, which is parsed only to show an event. */
 static void
 add_event (WeftTracefsEvents *self, const char *system, char *description)
@@ -250,7 +270,8 @@ add_event (WeftTracefsEvents *self, const char *system, char *description)
 
   tep_set_long_size (tep, (int) self->long_size);
   G_LOCK (parser);
-  if (print != NULL && tep_parse_format (tep, &parsed, layout, strlen (layout), "") == 0)
+  if (print != NULL && is_well_formed (description, print - description)
+      && tep_parse_format (tep, &parsed, layout, strlen (layout), "") == 0)
     event = make_event (self, parsed, system);
   G_UNLOCK (parser);
   tep_free (tep);
