@@ -3,5 +3,5 @@
 
 #include "core/trace/weft-trace.h"
 
-/* A command that records the scheduler. */
+/* A command that records the scheduler; NULL unless the tracer is one of Linux's. */
 const char *weft_advise_on_scheduler (const WeftTrace *trace);

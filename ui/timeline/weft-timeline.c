@@ -34,26 +34,11 @@ struct _WeftTimeline
 
 G_DEFINE_FINAL_TYPE (WeftTimeline, weft_timeline, ADW_TYPE_BIN)
 
-static gboolean
-can_record_scheduler (const WeftTrace *trace)
-{
-  for (guint i = 0; i < trace->sources->len; i++)
-    {
-      const char *tracer =
-          weft_schema_get_env (weft_trace_source (trace, i)->schema, "tracer_name") ?: "";
-
-      if (g_str_has_prefix (tracer, "lttng")
-          || g_strv_contains ((const char *[]){ "ftrace", "perf", NULL }, tracer))
-        return TRUE;
-    }
-  return FALSE;
-}
-
 /* Linux's tracers can record the scheduler. With others, the user knows what the events mean. */
 static void
 advise (WeftTimeline *self, const WeftTrace *trace)
 {
-  gboolean can_record = can_record_scheduler (trace);
+  gboolean can_record = weft_advise_on_scheduler (trace) != NULL;
 
   self->has_advised = TRUE;
   gtk_label_set_text (
@@ -79,7 +64,8 @@ on_list_changed (WeftTimeline *self)
   else
     gtk_widget_remove_css_class (self->search, "error");
 
-  if (list->has_states || (list->extra_lanes->len > 0 && !can_record_scheduler (list->trace)))
+  if (list->has_states
+      || (list->extra_lanes->len > 0 && weft_advise_on_scheduler (list->trace) == NULL))
     gtk_info_bar_set_revealed (self->advice, FALSE);
   else if (!self->has_advised && list->catalog->complete && list->extra_lanes->len == 0)
     advise (self, list->trace);
