@@ -8,13 +8,16 @@
 
 #define PRINT_FORMAT "\nprint fmt: "
 
-/* All that precedes the print format. */
-#define ATTRIBUTE "__attribute__ ?(\\((?:\\w++|[ ,]|\"\\w*+\"|(?-1))*+\\))"
-#define BOUNDS "\\[[\\w ()+*/<>=&|?:,.-]*+\\]"
-#define DECLARATION "\\w++(?:[ *.]++(?:" ATTRIBUTE "|\\w++))++(?:" BOUNDS "(?: \\w++)?)?"
-#define FIELD                                                                                      \
-  "\tfield(?: special)?: ?" DECLARATION ";\toffset:\\d{1,5};\tsize:\\d{1,5};(?:\tsigned:\\d;)?\n"
-#define LAYOUT "name: [\\w-]++\nID: \\d{1,5}\nformat:\n(?:" FIELD ")*+\n(?:" FIELD ")*+\\z"
+/* All that precedes the print format. GLib's \w would take more than ASCII. */
+#define LETTERS "A-Za-z0-9_"
+#define WORD "[" LETTERS "]++"
+#define NUMBER "[0-9]{1,5}"
+#define ATTRIBUTE "__attribute__ ?(\\((?:" WORD "|[ ,]|\"" WORD "\"|(?-1))*+\\))"
+#define BOUNDS "\\[[" LETTERS " ()+*/<>=&|?:,.-]*+\\]"
+#define DECLARATION WORD "(?:[ *.]++(?:" ATTRIBUTE "|" WORD "))++(?:" BOUNDS "(?: " WORD ")?)?"
+#define PLACE "\toffset:" NUMBER ";\tsize:" NUMBER ";(?:\tsigned:[01];)?"
+#define FIELDS "(?:\tfield(?: special)?: ?" DECLARATION ";" PLACE "\n)*+"
+#define LAYOUT "name: [" LETTERS "-]++\nID: " NUMBER "\nformat:\n" FIELDS "\n" FIELDS "\\z"
 
 /* libtraceevent keeps its place in a description in global variables. */
 G_LOCK_DEFINE_STATIC (parser);
