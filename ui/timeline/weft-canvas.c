@@ -394,28 +394,38 @@ gboolean
 weft_canvas_next_column (const WeftCanvas *self, const WeftGrid *grid, WeftPixelColumn *column)
 {
   const cairo_rectangle_int_t *clip = &self->priv->clip;
-  double pixels_per_ns = self->width * self->scale / (double) (self->range.end - self->range.begin);
-  double bin_width = (double) grid->bin_ns * pixels_per_ns;
-  double origin =
-      self->x * self->scale + (double) (grid->begin - self->range.begin) * pixels_per_ns;
-  int right = clip->x + clip->width;
+  int right = clip->x + clip->width, x0, x1;
   guint first = column->first_bin + column->n_bins, last;
-  int x0, x1;
+  double origin, bin_width;
 
   if (column->n_bins == 0)
-    first = (guint) CLAMP ((clip->x - 0.5 - origin) / bin_width, 0, grid->n_bins);
+    {
+      double pixels_per_ns =
+          self->width * self->scale / (double) (self->range.end - self->range.begin);
+
+      column->bin_width = (double) grid->bin_ns * pixels_per_ns;
+      column->origin =
+          self->x * self->scale + (double) (grid->begin - self->range.begin) * pixels_per_ns;
+      column->unit = 1.0 / self->scale;
+      first = (guint) CLAMP ((clip->x - 0.5 - column->origin) / column->bin_width, 0, grid->n_bins);
+    }
+  origin = column->origin;
+  bin_width = column->bin_width;
   /* The visible range includes its end, which has the last pixel. */
   if (first >= grid->n_bins || origin + first * bin_width > right + 0.01)
     return FALSE;
 
   /* A bin that gets no pixel of its own joins the next, so that none goes unseen. */
   x0 = (int) CLAMP (origin + first * bin_width + 0.5, clip->x, right - 1);
-  last = (guint) CLAMP (ceil ((x0 + 0.5 - origin) / bin_width), first + 1, grid->n_bins);
+  for (last = first + 1; last < grid->n_bins && origin + last * bin_width < x0 + 0.5;)
+    last++;
   x1 = (int) CLAMP (origin + last * bin_width + 0.5, x0 + 1, right);
   if (x1 == right && bin_width < 2)
     last = (guint) CLAMP ((right + 0.01 - origin) / bin_width + 1, last, grid->n_bins);
-  *column = (WeftPixelColumn){ (double) x0 / self->scale, (double) x1 / self->scale, first,
-                               last - first };
+  column->x0 = x0 * column->unit;
+  column->x1 = x1 * column->unit;
+  column->first_bin = first;
+  column->n_bins = last - first;
   return TRUE;
 }
 

@@ -67,6 +67,11 @@ typedef struct
   double x1;
   guint first_bin;
   guint n_bins;
+
+  /* Private. */
+  double origin;
+  double bin_width;
+  double unit;
 } WeftPixelColumn;
 
 /* Steps through the visible columns of a tile. Start with a zeroed `column`. */

@@ -30,7 +30,7 @@ typedef void (*RunFunc) (WeftCanvas *canvas, const WeftBin *bin, double x0, doub
 typedef void (*CellFunc) (WeftCanvas *canvas, const WeftBin *bins, double x0, double x1);
 
 /* The mean of a column's bins, rounded up like each of them. */
-static WeftBin
+G_ALWAYS_INLINE static inline WeftBin
 merge_bins (const WeftBin *bins, guint n_bins)
 {
   WeftBin merged = bins[0];
@@ -95,7 +95,10 @@ for_each_run (WeftCanvas *canvas, const WeftTile *tile, RunFunc func, CellFunc o
       if (ends_cell)
         is_cell = more && is_crowded (tile, cell = column.first_bin / CELL_BINS);
 
-      bin = more && !is_cell ? merge_bins (tile->bins + column.first_bin, column.n_bins) : empty;
+      /* Nearly all have one or two bins, and a known number spares the divisions. */
+      bin = !more || is_cell     ? empty
+            : column.n_bins == 2 ? merge_bins (tile->bins + column.first_bin, 2)
+                                 : merge_bins (tile->bins + column.first_bin, column.n_bins);
       if (memcmp (&bin, &run, sizeof bin) != 0 || (ends_cell && is_cell))
         {
           if (memcmp (run.share, empty.share, sizeof run.share) != 0)
