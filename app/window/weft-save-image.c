@@ -2,6 +2,7 @@
 
 #include "ui/analysis/weft-analyses.h"
 #include "ui/session/weft-bookmark-model.h"
+#include "ui/session/weft-job.h"
 #include "ui/timeline/weft-ruler.h"
 #include "ui/timeline/weft-timeline-image.h"
 
@@ -12,8 +13,7 @@
 static gboolean
 is_listed (WeftSession *session, WeftLaneModel *model)
 {
-  return !weft_session_is_indexing (session) && !weft_analyses_is_busy (weft_analyses_get (session))
-         && !weft_lane_model_is_busy (model)
+  return !weft_job_any_is_running () && !weft_lane_model_is_busy (model)
          && weft_bookmark_model_get_list (weft_session_get_bookmarks (session));
 }
 
@@ -27,6 +27,8 @@ draw_session (WeftSession *session, const char *path, GError **error)
   gboolean saved;
   guint n_rows;
 
+  /* Adds the lanes of spans, rules and resources. */
+  weft_analyses_get (session);
   while (!is_listed (session, model))
     g_main_context_iteration (NULL, TRUE);
   /* Reports why indexing failed, if it did. */

@@ -89,20 +89,6 @@ weft_analyses_get (WeftSession *session)
   return self;
 }
 
-static gboolean
-are_busy (gpointer tracks, gpointer lanes, gpointer data)
-{
-  return weft_track_lanes_is_busy (lanes);
-}
-
-gboolean
-weft_analyses_is_busy (WeftAnalyses *self)
-{
-  g_return_val_if_fail (WEFT_IS_ANALYSES (self), FALSE);
-
-  return g_hash_table_find (self->lanes, are_busy, NULL) != NULL;
-}
-
 gboolean
 weft_analyses_add_span (WeftAnalyses *self, const WeftSpanDefinition *definition, GError **error)
 {

@@ -13,9 +13,6 @@ G_DECLARE_FINAL_TYPE (WeftAnalyses, weft_analyses, WEFT, ANALYSES, GObject)
 /* It belongs to the session. */
 WeftAnalyses *weft_analyses_get (WeftSession *session);
 
-/* Whether lanes are still being built. */
-gboolean weft_analyses_is_busy (WeftAnalyses *self);
-
 /* Fails if the definition does not suit the trace, or if its name is taken. */
 gboolean
 weft_analyses_add_span (WeftAnalyses *self, const WeftSpanDefinition *definition, GError **error);

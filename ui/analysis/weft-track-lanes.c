@@ -148,12 +148,6 @@ weft_track_lanes_add_arrows (WeftTrackLanes *self)
   g_list_store_append (weft_session_get_overlays (self->session), self->arrows);
 }
 
-gboolean
-weft_track_lanes_is_busy (const WeftTrackLanes *self)
-{
-  return weft_job_is_busy (self->job);
-}
-
 static void
 remove_lanes (const WeftTrackLanes *self)
 {

@@ -11,6 +11,5 @@ typedef struct _WeftTrackLanes WeftTrackLanes;
 WeftTrackLanes *weft_track_lanes_new (WeftSession *session, WeftTracks *tracks, const char *title);
 /* Leads an arrow to each bar that has a sender, for as long as the session lasts. */
 void weft_track_lanes_add_arrows (WeftTrackLanes *self);
-gboolean weft_track_lanes_is_busy (const WeftTrackLanes *self);
 /* Takes its lanes off the timeline. */
 void weft_track_lanes_free (WeftTrackLanes *self);

@@ -18,6 +18,8 @@ struct _WeftJob
   Request *waiting;
 };
 
+static guint n_running;
+
 static void run_next (WeftJob *self);
 
 static void
@@ -38,6 +40,7 @@ deliver (gpointer data)
   Request *request = data;
   WeftJob *self = request->job;
 
+  n_running--;
   if (self)
     {
       self->running = NULL;
@@ -69,6 +72,7 @@ run_next (WeftJob *self)
   if (!pool)
     pool = g_thread_pool_new (work, NULL, -1, FALSE, NULL);
   self->running = g_steal_pointer (&self->waiting);
+  n_running++;
   g_thread_pool_push (pool, self->running, NULL);
 }
 
@@ -128,4 +132,10 @@ weft_job_is_busy (const WeftJob *self)
 
   return self->waiting
          || (self->running && !g_cancellable_is_cancelled (self->running->cancellable));
+}
+
+gboolean
+weft_job_any_is_running (void)
+{
+  return n_running > 0;
 }

@@ -30,3 +30,5 @@ void weft_job_queue (WeftJob *self, gpointer input);
 void weft_job_cancel (WeftJob *self);
 /* Whether `done` is still to be called. */
 gboolean weft_job_is_busy (const WeftJob *self);
+/* In the whole program. */
+gboolean weft_job_any_is_running (void);
