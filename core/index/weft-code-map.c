@@ -113,7 +113,7 @@ static const Source *
 find_source (const WeftEventClass *class)
 {
   for (const Source *row = sources; row < sources + G_N_ELEMENTS (sources); row++)
-    if (g_pattern_match_simple (row->event, class->name))
+    if (*row->event == *class->name && g_pattern_match_simple (row->event, class->name))
       return weft_type_find_member (class->payload, row->base) >= 0 ? row : NULL;
   return NULL;
 }

@@ -269,28 +269,35 @@ emit_gap (guint packet, WeftTime order, gpointer worker)
     }
 }
 
-/* One fact stands for all of a thread's events in a row. */
-static WeftFact *
-emit_context (WeftExtractor *self, const WeftEvent *event, WeftFactThread thread, guint32 space)
+G_GNUC_NO_INLINE static WeftFact *
+start_context (WeftExtractor *self,
+               const WeftEvent *event,
+               gint64 tid,
+               WeftName name,
+               guint32 space)
 {
-  WeftFact *fact = self->context_record != 0
-                       ? (WeftFact *) (self->job->batch->bytes + self->context_record)
-                       : NULL;
+  const char *saved = weft_runner_find_saved_name (event->stream->source, tid);
+  WeftFact *fact = emit (self, event->order, WEFT_FACT_CONTEXT,
+                         saved != NULL ? weft_name_cache_intern (&self->names, self->dialect->names,
+                                                                 saved, strlen (saved))
+                                       : 0);
 
-  if (fact == NULL || fact->thread.tid != thread.tid || fact->thread.name != thread.name
+  fact->thread = (WeftFactThread){ tid, WEFT_NO_TID, name, WEFT_NO_PRIORITY };
+  fact->space = space;
+  fact->waker = self->dialect->tracer != NULL;
+  self->context_record = (guint8 *) fact - self->job->batch->bytes;
+  return fact;
+}
+
+/* One fact stands for all of a thread's events in a row. */
+static inline WeftFact *
+emit_context (WeftExtractor *self, const WeftEvent *event, gint64 tid, WeftName name, guint32 space)
+{
+  WeftFact *fact = (WeftFact *) (self->job->batch->bytes + self->context_record);
+
+  if (self->context_record == 0 || fact->thread.tid != tid || fact->thread.name != name
       || fact->space != space || fact->head.cpu != self->head.cpu)
-    {
-      const char *saved = weft_runner_find_saved_name (event->stream->source, thread.tid);
-
-      fact = emit (self, event->order, WEFT_FACT_CONTEXT,
-                   saved != NULL ? weft_name_cache_intern (&self->names, self->dialect->names,
-                                                           saved, strlen (saved))
-                                 : 0);
-      fact->thread = thread;
-      fact->space = space;
-      fact->waker = self->dialect->tracer != NULL;
-      self->context_record = (guint8 *) fact - self->job->batch->bytes;
-    }
+    fact = start_context (self, event, tid, name, space);
   fact->until = event->order;
   return fact;
 }
@@ -298,26 +305,26 @@ emit_context (WeftExtractor *self, const WeftEvent *event, WeftFactThread thread
 static void
 read_context (WeftExtractor *self, const WeftEvent *event, const WeftOrigin *origin)
 {
-  WeftFactThread thread = { weft_event_read_integer (event, &origin->tid), WEFT_NO_TID, 0,
-                            WEFT_NO_PRIORITY };
+  gint64 tid = weft_event_read_integer (event, &origin->tid);
   guint32 space = origin->space.type != NULL ? weft_event_read_integer (event, &origin->space) : 0;
+  WeftName name = 0;
   WeftFact *fact;
 
-  if (thread.tid <= 0)
+  if (tid <= 0)
     return;
   if (origin->comm.type != NULL)
     {
       gsize length;
       const char *comm = weft_event_read_text (event, &origin->comm, &length);
 
-      thread.name = weft_name_cache_intern (&self->names, self->dialect->names, comm, length);
+      name = weft_name_cache_intern (&self->names, self->dialect->names, comm, length);
     }
 
-  fact = emit_context (self, event, thread, space);
+  fact = emit_context (self, event, tid, name, space);
   fact->head.flags |= origin->is_virtual ? WEFT_FACT_VIRTUAL : 0;
   if (fact->thread.pid == WEFT_NO_TID && origin->pid.type != NULL
       && (origin->pid_owner.type == NULL
-          || weft_event_read_integer (event, &origin->pid_owner) == thread.tid))
+          || weft_event_read_integer (event, &origin->pid_owner) == tid))
     fact->thread.pid = weft_event_read_integer (event, &origin->pid);
 }
 
@@ -327,12 +334,10 @@ read_packet_context (WeftExtractor *self, const WeftEvent *event)
   if (event->packet != self->packet)
     weft_runner_read_packet (&self->packet_runner, event->stream, self->packet = event->packet);
   if (self->packet_runner.known)
-    emit_context (self, event,
-                  (WeftFactThread){ self->packet_runner.tid, WEFT_NO_TID,
-                                    weft_name_cache_intern (&self->names, self->dialect->names,
-                                                            self->packet_runner.comm,
-                                                            strlen (self->packet_runner.comm)),
-                                    WEFT_NO_PRIORITY },
+    emit_context (self, event, self->packet_runner.tid,
+                  weft_name_cache_intern (&self->names, self->dialect->names,
+                                          self->packet_runner.comm,
+                                          strlen (self->packet_runner.comm)),
                   0);
 }
 

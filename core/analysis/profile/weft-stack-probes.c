@@ -82,7 +82,8 @@ static const Source *
 find_source (WeftProfileKind kind, const WeftEventClass *class)
 {
   for (const Source *row = sources; row < sources + G_N_ELEMENTS (sources); row++)
-    if (row->kind == kind && g_pattern_match_simple (row->name, class->name))
+    if (row->kind == kind && (*row->name == *class->name || *row->name == '*')
+        && g_pattern_match_simple (row->name, class->name))
       return kind != WEFT_PROFILE_SAMPLES || is_sample (class) ? row : NULL;
   return NULL;
 }

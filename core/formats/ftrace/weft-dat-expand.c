@@ -7,8 +7,7 @@
 #include <glib/gi18n-lib.h>
 
 #define READ_BYTES (64 * 1024)
-/* If it knows a copy to be at most 8 KiB, GCC makes it with a slow instruction. */
-#define BATCH_BYTES 16384
+#define GROWTH_BYTES 4096
 /* The records that an interrupt may put between an event and its stack. */
 #define MAX_STACK_DISTANCE 256
 /* Where a record has `common_flags` and `common_pid`. */
@@ -32,9 +31,7 @@ typedef struct
   WeftDiagnostics *diagnostics;
   GByteArray *out;
   GArray *held; /* or NULL, if the file has no stacks */
-  /* Events on their way to `out`, since appending each by itself takes longer than decoding it. */
-  gsize n_batched;
-  guint8 batch[BATCH_BYTES];
+  gsize length; /* of the events in `out`, which is kept longer for the next ones */
 } Expansion;
 
 static void
@@ -57,26 +54,25 @@ place_at (const Expansion *self, guint64 stamp)
   return weft_stream_place (stream, self->packet, 0, (WeftRange){ time, time });
 }
 
-static void
-flush_batch (Expansion *self)
-{
-  g_byte_array_append (self->out, self->batch, self->n_batched);
-  self->n_batched = 0;
-}
-
-/* Returns FALSE unless the event is just a header and a copy of its record, and has room. */
+/* Returns FALSE unless the event is just a header and a copy of its record. */
 static inline gboolean
-batch_event (Expansion *self, const WeftTracefsEvent *event, const WeftDatPage *page)
+copy_event (Expansion *self, const WeftDatPage *page)
 {
-  WeftFtraceHeader header = { event->id, weft_dat_scale (self->dat, page->stamp) };
+  const WeftTracefsEvent *event = weft_dat_find_event (self->dat, page->record);
+  WeftFtraceHeader header;
+  gsize end;
 
-  if (!event->is_plain || page->size < event->size
-      || self->n_batched + sizeof header + event->size > BATCH_BYTES)
+  if (self->held != NULL || event == NULL || !event->is_plain || page->size < event->size)
     return FALSE;
 
-  memcpy (mempcpy (self->batch + self->n_batched, &header, sizeof header), page->record,
+  header = (WeftFtraceHeader){ event->id, weft_dat_scale (self->dat, page->stamp) };
+  end = self->length + sizeof header + event->size;
+  /* Appending each event by itself takes longer than decoding it. */
+  if (end > self->out->len)
+    g_byte_array_set_size (self->out, end + GROWTH_BYTES);
+  memcpy (mempcpy (self->out->data + self->length, &header, sizeof header), page->record,
           event->size);
-  self->n_batched += sizeof header + event->size;
+  self->length = end;
   return TRUE;
 }
 
@@ -84,21 +80,18 @@ static void
 append_event (Expansion *self, const Held *held, const guint8 *record, gsize size)
 {
   WeftFtraceHeader header = { held->event->id, weft_dat_scale (self->dat, held->stamp) };
-  guint start;
 
-  flush_batch (self);
-  start = self->out->len;
+  g_byte_array_set_size (self->out, self->length);
   g_byte_array_append (self->out, (const guint8 *) &header, sizeof header);
   for (guint i = 0; self->held != NULL && i < WEFT_FTRACE_N_STACKS; i++)
     if (self->dat->stacks[i] != NULL)
       weft_tracefs_event_encode_stack (self->dat->stacks[i], held->stacks[i], self->out);
-  if (!weft_tracefs_event_encode (held->event, record, size, self->out))
-    {
-      g_byte_array_set_size (self->out, start);
-      weft_diagnostics_add (self->diagnostics, WEFT_DIAGNOSTIC_BAD_EVENT,
-                            place_at (self, held->stamp), size, "%s",
-                            weft_decode_status_describe (WEFT_DECODE_SHORT));
-    }
+  if (weft_tracefs_event_encode (held->event, record, size, self->out))
+    self->length = self->out->len;
+  else
+    weft_diagnostics_add (self->diagnostics, WEFT_DIAGNOSTIC_BAD_EVENT,
+                          place_at (self, held->stamp), size, "%s",
+                          weft_decode_status_describe (WEFT_DECODE_SHORT));
 }
 
 /* Which stack the page's record is, or -1. */
@@ -148,10 +141,7 @@ add_record (Expansion *self, const WeftDatPage *page)
                           _ ("the file does not describe the event with the id %u"),
                           (guint) weft_tracefs_number (page->record, 2, page->big_endian));
   else if (self->held == NULL)
-    {
-      if (!batch_event (self, held.event, page))
-        append_event (self, &held, page->record, page->size);
-    }
+    append_event (self, &held, page->record, page->size);
   else if ((stack = find_stack (self, page)) < 0 || !attach_stack (self, page, stack))
     {
       held.record = g_bytes_new (page->record, page->size);
@@ -182,7 +172,8 @@ add_pages (Expansion *self, WeftDatReader *reader, WeftDatPosition end)
       gboolean is_lossy = page.follows_loss && n_bytes > 0;
 
       while (!is_lossy && weft_dat_page_next (&page))
-        if (!(leaves_stacks = leaves_stacks && find_stack (self, &page) >= 0))
+        if (!(leaves_stacks = leaves_stacks && find_stack (self, &page) >= 0)
+            && !copy_event (self, &page))
           add_record (self, &page);
       leaves_stacks = FALSE;
       if (page.is_damaged || is_lossy)
@@ -234,7 +225,7 @@ weft_dat_expand (const WeftStream *stream,
       append_event (&self, one, g_bytes_get_data (one->record, NULL),
                     g_bytes_get_size (one->record));
     }
-  flush_batch (&self);
+  g_byte_array_set_size (self.out, self.length);
   *end_bit = is_whole ? (guint64) self.out->len * 8 : G_MAXUINT64;
   return self.out;
 }

@@ -57,6 +57,14 @@ is_draft_text (const char *path)
          && strstr (text->str, "typealias") == NULL && strstr (text->str, ":=") == NULL;
 }
 
+/* The comment or the packet that starts CTF 1.8's metadata, which spares a search of its text. */
+static gboolean
+is_released_ctf (const guint8 *start)
+{
+  return memcmp (start, "/* CTF 1", 8) == 0
+         || weft_read_uint (start, 4, *start == 0x75) == 0x75d11d57;
+}
+
 static gboolean
 probe_file (const char *path)
 {
@@ -64,8 +72,7 @@ probe_file (const char *path)
   gboolean big_endian;
 
   return weft_read_start (path, start, sizeof start) > 0
-         && (has_magic (start, &big_endian)
-             || (memcmp (start, "/* CTF 1", 8) != 0 && is_draft_text (path)));
+         && (has_magic (start, &big_endian) || (!is_released_ctf (start) && is_draft_text (path)));
 }
 
 static gboolean
