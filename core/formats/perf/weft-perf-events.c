@@ -316,7 +316,8 @@ weft_perf_event_read (const WeftPerfLayout *layout,
   if (record->body.left % WORD != 0 || (attr = find_attr (layout->header, record)) == NULL)
     return WEFT_PERF_IS_BAD;
 
-  g_byte_array_set_size (event->fields, 0);
+  /* g_byte_array_set_size() would take a tenth of the time. */
+  event->fields->len = 0;
   return record->type == PERF_RECORD_SAMPLE ? read_sample (layout, attr, record->body, event)
                                             : read_tagged (attr, record, event);
 }
