@@ -11,7 +11,7 @@ weft_extension_check (const char *path, GError **error)
                                          "hdf5",    "npy",   "pkl",     "xlsx", "xls", "ods",
                                          "docx",    "odt",   "pdf",     "png",  "svg", "xml",
                                          "duckdb",  "zip",   "tar",     "tgz",  "gz",  "bz2",
-                                         "xz",      "zst",   "7z" };
+                                         "xz",      "zst",   "7z",      "tsv",  "db" };
   const char *dot = strrchr (path, '.');
 
   g_return_val_if_fail (error == NULL || *error == NULL, FALSE);

@@ -48,7 +48,7 @@ class Outputs(Case):
         self.assertEqual(len((self.trace / "events.csv").read_text().splitlines()), 4)
 
     def test_a_name_that_promises_another_format(self):
-        for name in "x.parquet", "x.ODS", "x.csv.gz":
+        for name in "x.parquet", "x.ODS", "x.csv.gz", "x.tsv":
             self.assert_fails(2, ["export", "-o", self.scratch / name, self.trace], ".csv or")
         self.assertEqual(list(self.scratch.glob("x.*")), [])
         self.run_cli("export", "-o", self.scratch / "x.log", self.trace)
