@@ -210,7 +210,9 @@ weft_text_append_unsigned (GString *out, guint64 value)
 {
   char *to = weft_text_extend (out, 32);
 
-  if (value < EIGHT_DIGITS)
+  if (value < 10)
+    *to++ = (char) ('0' + value);
+  else if (value < EIGHT_DIGITS)
     to = put_digits (to, value, FALSE);
   else
     {
