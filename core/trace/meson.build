@@ -3,6 +3,7 @@ core_sources += files(
   'weft-clock-file.c',
   'weft-cursor.c',
   'weft-event.c',
+  'weft-gaps.c',
   'weft-info.c',
   'weft-trace.c',
 )

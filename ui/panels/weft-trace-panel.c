@@ -4,6 +4,7 @@
 
 #include "core/base/weft-text.h"
 #include "core/schema/weft-cut-env.h"
+#include "core/trace/weft-gaps.h"
 #include "ui/session/weft-commands.h"
 #include "ui/session/weft-describe.h"
 #include "ui/share/weft-clocks-box.h"
@@ -146,9 +147,11 @@ on_problem_activated (WeftTracePanel *self, GtkListBoxRow *row)
 {
   const WeftDiagnostic *problem =
       &g_array_index (self->problems, WeftDiagnostic, gtk_list_box_row_get_index (row));
-  WeftLaneKey lane = { WEFT_LANE_CPU, 0, problem->cpu, 0 };
+  int machine = weft_gap_find (weft_session_get_trace (self->session), problem).machine;
+  WeftLaneKey lane = { WEFT_LANE_CPU, machine, problem->cpu, 0 };
 
-  weft_choose_range (self->session, problem->range, problem->cpu >= 0 ? &lane : NULL);
+  weft_choose_range (self->session, problem->range,
+                     MIN (machine, problem->cpu) >= 0 ? &lane : NULL);
 }
 
 /* Those about a whole file come first, and mere notes last. */

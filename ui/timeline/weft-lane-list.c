@@ -354,24 +354,6 @@ group_clear (gpointer data)
   g_clear_pointer (&group->threads, g_array_unref);
 }
 
-/* New array of the WeftDiagnostic that are gaps with a place in time. */
-static GArray *
-list_gaps (WeftDiagnostics *diagnostics)
-{
-  g_autoptr (GArray) all = weft_diagnostics_list (diagnostics);
-  GArray *gaps = g_array_new (FALSE, FALSE, sizeof (WeftDiagnostic));
-
-  for (guint i = 0; i < all->len; i++)
-    {
-      const WeftDiagnostic *diagnostic = &g_array_index (all, WeftDiagnostic, i);
-
-      if (weft_diagnostic_kind_is_gap (diagnostic->kind)
-          && diagnostic->range.begin != WEFT_TIME_NONE)
-        g_array_append_vals (gaps, diagnostic, 1);
-    }
-  return gaps;
-}
-
 WeftLaneList *
 weft_lane_list_new (const WeftLaneQuery *query, GCancellable *cancellable)
 {
@@ -395,7 +377,7 @@ weft_lane_list_new (const WeftLaneQuery *query, GCancellable *cancellable)
   g_array_set_clear_func (self->groups, group_clear);
   self->rows = g_array_new (FALSE, FALSE, sizeof (WeftLaneRow));
   self->places = g_array_new (FALSE, FALSE, sizeof (Place));
-  self->gaps = list_gaps (catalog->diagnostics);
+  self->gaps = weft_gaps_list (self->trace, catalog->diagnostics);
 
   for (guint i = 0; i < query->pins->len; i++)
     g_hash_table_add (pins, &g_array_index (query->pins, WeftLaneKey, i));

@@ -2,6 +2,7 @@
  * changes. Rows are plain records, so that 100,000 of them cost little. */
 #pragma once
 
+#include "core/trace/weft-gaps.h"
 #include "ui/timeline/weft-lane.h"
 
 typedef enum
@@ -80,7 +81,7 @@ typedef struct
   guint32 busiest[WEFT_N_COLORS]; /* the ids of the threads that have a colour of their own */
   gboolean has_states;
   guint states; /* a bit for each WeftState that may occur */
-  GArray *gaps; /* WeftDiagnostic: where events may be missing */
+  GArray *gaps; /* WeftGap */
 
   /* Private. */
   GArray *places;

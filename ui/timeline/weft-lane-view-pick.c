@@ -104,13 +104,14 @@ append_gap (WeftLaneView *self, GString *markup, WeftLane *lane, WeftTime time)
 
   for (guint i = 0; list && i < list->gaps->len; i++)
     {
-      const WeftDiagnostic *gap = &g_array_index (list->gaps, WeftDiagnostic, i);
+      const WeftGap *gap = &g_array_index (list->gaps, WeftGap, i);
 
-      if (weft_range_overlaps (gap->range, near) && (!lane || weft_lane_shows_gap (lane, gap)))
+      if (weft_range_overlaps (gap->diagnostic.range, near)
+          && (!lane || weft_lane_shows_gap (lane, gap)))
         {
-          g_autofree char *text = weft_describe_diagnostic (gap);
+          g_autofree char *text = weft_describe_diagnostic (&gap->diagnostic);
 
-          append_item (self, markup, text, NULL, gap->range);
+          append_item (self, markup, text, NULL, gap->diagnostic.range);
           return;
         }
     }

@@ -139,7 +139,7 @@ draw_places (WeftOverview *self, WeftCanvas *canvas)
 
   for (guint i = 0; list && i < list->gaps->len; i++)
     {
-      range = g_array_index (list->gaps, WeftDiagnostic, i).range;
+      range = g_array_index (list->gaps, WeftGap, i).diagnostic.range;
       weft_canvas_hatch (canvas, weft_canvas_time_to_x (canvas, range.begin),
                          weft_canvas_time_to_x (canvas, range.end), TOP_MARGIN, canvas->height,
                          weft_color_fade (canvas->palette->loss, 0.6));

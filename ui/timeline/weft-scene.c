@@ -76,15 +76,10 @@ weft_scene_layout_row_at (const WeftSceneLayout *layout, const WeftLaneList *lis
 }
 
 gboolean
-weft_lane_shows_gap (WeftLane *lane, const WeftDiagnostic *gap)
+weft_lane_shows_gap (WeftLane *lane, const WeftGap *gap)
 {
-  const WeftLaneKey *key = weft_lane_get_key (lane);
-
-  if (WEFT_LANE_GET_CLASS (lane)->export_values)
-    return TRUE;
-  if (!WEFT_IS_TRACE_LANE (lane) || (key && key->kind == WEFT_LANE_THREAD))
-    return FALSE;
-  return gap->cpu < 0 || gap->cpu == weft_trace_lane_get_cpu (WEFT_TRACE_LANE (lane));
+  return WEFT_LANE_GET_CLASS (lane)->export_values != NULL
+         || (WEFT_IS_TRACE_LANE (lane) && weft_trace_lane_has_gap (WEFT_TRACE_LANE (lane), gap));
 }
 
 static gboolean
@@ -157,14 +152,14 @@ draw_gaps (Frame *frame, WeftLane *lane, double top, double bottom)
 
   for (guint i = 0; i < frame->list->gaps->len; i++)
     {
-      const WeftDiagnostic *gap = &g_array_index (frame->list->gaps, WeftDiagnostic, i);
+      const WeftGap *gap = &g_array_index (frame->list->gaps, WeftGap, i);
       double x0, x1;
 
-      if (!weft_range_overlaps (gap->range, canvas->range)
+      if (!weft_range_overlaps (gap->diagnostic.range, canvas->range)
           || (lane && !weft_lane_shows_gap (lane, gap)))
         continue;
-      x0 = weft_canvas_time_to_x (canvas, gap->range.begin);
-      x1 = MAX (weft_canvas_time_to_x (canvas, gap->range.end), x0 + 2);
+      x0 = weft_canvas_time_to_x (canvas, gap->diagnostic.range.begin);
+      x1 = MAX (weft_canvas_time_to_x (canvas, gap->diagnostic.range.end), x0 + 2);
       if (lane)
         weft_canvas_hatch (canvas, x0, x1, top, bottom,
                            weft_color_fade (canvas->palette->loss, 0.7));

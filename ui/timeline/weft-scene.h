@@ -49,4 +49,4 @@ weft_scene_layout_row_top (const WeftSceneLayout *layout, const WeftLaneList *li
 int weft_scene_layout_row_at (const WeftSceneLayout *layout, const WeftLaneList *list, double y);
 
 /* Whether a gap in the events is shown on `lane`. */
-gboolean weft_lane_shows_gap (WeftLane *lane, const WeftDiagnostic *gap);
+gboolean weft_lane_shows_gap (WeftLane *lane, const WeftGap *gap);

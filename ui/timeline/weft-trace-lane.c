@@ -299,10 +299,17 @@ weft_trace_lane_has_states (WeftTraceLane *self)
   return g_atomic_int_get (&self->has_states);
 }
 
-int
-weft_trace_lane_get_cpu (WeftTraceLane *self)
+gboolean
+weft_trace_lane_has_gap (WeftTraceLane *self, const WeftGap *gap)
 {
-  return self->cpu;
+  const WeftLaneKey *lane = self->owner.lane;
+
+  if (gap->diagnostic.cpu >= 0 && gap->diagnostic.cpu != self->cpu)
+    return FALSE;
+  if (lane == NULL)
+    return gap->stream < 0 || gap->stream == (int) self->owner.stream;
+  return lane->kind != WEFT_LANE_THREAD
+         && (gap->machine < 0 || gap->machine == (int) lane->machine);
 }
 
 const char *

@@ -1,6 +1,7 @@
 /* The lanes that every trace has: those of its CPUs, threads and streams. */
 #pragma once
 
+#include "core/trace/weft-gaps.h"
 #include "ui/timeline/weft-lane.h"
 
 #define WEFT_CPU_LANE_HEIGHT 28
@@ -15,8 +16,8 @@ WeftLane *weft_trace_lane_new_for_stream (WeftTrace *trace, guint index);
 void weft_trace_lane_update_thread (WeftTraceLane *self, const WeftThread *thread);
 
 gboolean weft_trace_lane_has_states (WeftTraceLane *self);
-/* The CPU whose losses concern it; -1 for a thread, whose states show them. */
-int weft_trace_lane_get_cpu (WeftTraceLane *self);
+/* Never for a thread, whose states show its gaps. */
+gboolean weft_trace_lane_has_gap (WeftTraceLane *self, const WeftGap *gap);
 /* The filter that matches its events. */
 const char *weft_trace_lane_get_filter (WeftTraceLane *self);
 

@@ -4,6 +4,7 @@
 #include "core/analysis/findings/weft-finding.h"
 #include "core/base/weft-time-text.h"
 #include "core/query/weft-sums.h"
+#include "core/trace/weft-gaps.h"
 
 #define MAX_BINS 1000
 #define MIN_BIN_NS (100 * WEFT_MS)
@@ -124,23 +125,26 @@ search_saturation (WeftSearch *self)
 static void
 search_losses (WeftSearch *self)
 {
-  g_autoptr (GArray) all = weft_diagnostics_list (self->catalog->diagnostics);
+  g_autoptr (WeftTrace) trace = weft_index_dup_trace (self->question->index);
+  g_autoptr (GArray) gaps = weft_gaps_list (trace, self->catalog->diagnostics);
   WeftFinding finding = { WEFT_FINDING_LOST_EVENTS, .usual_ns = -1 };
   guint64 n_events = 0;
   g_autofree char *places = NULL;
   g_autofree char *count = NULL;
 
-  for (guint i = 0; i < all->len; i++)
+  for (guint i = 0; i < gaps->len; i++)
     {
-      const WeftDiagnostic *loss = &g_array_index (all, WeftDiagnostic, i);
+      const WeftGap *gap = &g_array_index (gaps, WeftGap, i);
+      const WeftDiagnostic *loss = &gap->diagnostic;
 
-      if (loss->kind > WEFT_DIAGNOSTIC_LOST_PACKETS || loss->range.begin == WEFT_TIME_NONE
+      if (loss->kind > WEFT_DIAGNOSTIC_LOST_PACKETS
           || !weft_range_overlaps (loss->range, self->question->scope.range))
         continue;
       if (finding.count == 0 || get_length (loss->range) > get_length (finding.range))
         {
           finding.range = loss->range;
-          finding.cpu = loss->cpu;
+          finding.machine = MAX (gap->machine, 0);
+          finding.cpu = gap->machine >= 0 ? loss->cpu : -1;
         }
       finding.count += loss->count;
       n_events += loss->kind == WEFT_DIAGNOSTIC_LOST_EVENTS ? loss->amount : 0;
