@@ -6,6 +6,7 @@ core_sources += files(
   'weft-filter-syntax.c',
   'weft-filter.c',
   'weft-gate.c',
+  'weft-lane-clause.c',
   'weft-literal.c',
 )
 core_sources += [

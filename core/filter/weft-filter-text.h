@@ -2,6 +2,7 @@
 #pragma once
 
 #include "core/filter/weft-field-path.h"
+#include "core/state/weft-lane-key.h"
 
 typedef enum
 {
@@ -34,6 +35,13 @@ char *weft_filter_clause_for_text (const char *name, const char *text, gssize le
 char *weft_filter_clause_for_value (const WeftFields *fields, const WeftValue *value);
 /* The same for a value that is no field of the event; NULL for a container. */
 char *weft_filter_clause_for_scalar (const char *path, const WeftValue *value);
+
+/* Clauses that match the events of a stream, and of a CPU or a thread. `catalog` tells the thread
+ * from others that had its id. */
+char *weft_filter_clause_for_stream (const WeftTrace *trace, const WeftStream *stream);
+char *weft_filter_clause_for_lane (const WeftTrace *trace,
+                                   const WeftCatalog *catalog,
+                                   const WeftLaneKey *lane);
 
 /* `filter` (NULL or "" for none), narrowed to the events that match `clause`, or that do not. */
 char *weft_filter_keep_only (const char *filter, const char *clause);

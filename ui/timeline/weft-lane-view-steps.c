@@ -1,6 +1,7 @@
 /* Steps through the states and events of the cursor's lane. */
 #include "ui/timeline/weft-lane-view-private.h"
 
+#include "core/filter/weft-filter-text.h"
 #include "ui/timeline/weft-trace-lane.h"
 
 /* A held key must not run on long after it is let go. */
@@ -174,13 +175,14 @@ char *
 weft_lane_view_dup_lane_filter (WeftLaneView *self)
 {
   const char *filter = weft_matches_get_text (weft_session_get_filter (self->session));
-  const char *own;
+  g_autofree char *own = NULL;
 
   if (!WEFT_IS_TRACE_LANE (self->cursor_lane))
     return NULL;
-  own = weft_trace_lane_get_filter (WEFT_TRACE_LANE (self->cursor_lane));
-  return filter && strcmp (filter, own) != 0 ? g_strdup_printf ("(%s) && %s", filter, own)
-                                             : g_strdup (own);
+  own = weft_trace_lane_dup_filter (WEFT_TRACE_LANE (self->cursor_lane),
+                                    weft_session_get_trace (self->session),
+                                    weft_session_get_catalog (self->session));
+  return weft_filter_keep_only (g_strcmp0 (filter, own) != 0 ? filter : NULL, own);
 }
 
 void

@@ -3,6 +3,8 @@
 #include <glib/gi18n.h>
 
 #include "core/base/weft-text.h"
+#include "core/filter/weft-filter-text.h"
+#include "ui/session/weft-describe.h"
 #include "ui/timeline/weft-marks.h"
 #include "ui/timeline/weft-state-painter.h"
 
@@ -16,7 +18,6 @@ struct _WeftTraceLane
   WeftLane *interrupts; /* of a CPU */
   int has_states;       /* atomic */
   int cpu;
-  char *filter;
   const char *thread_name; /* the index's */
   WeftRange seen;
 };
@@ -82,14 +83,11 @@ weft_trace_lane_draw (WeftLane *lane, WeftCanvas *canvas)
 static char *
 name_thread (WeftIndex *index, WeftThreadId id)
 {
-  g_autofree char *name = NULL, *number = NULL;
   WeftThread thread;
 
   if (id == WEFT_NO_THREAD || !weft_index_get_thread (index, id, &thread))
     return NULL;
-  name = weft_text_line (thread.name, -1);
-  number = weft_thread_format_id (&thread);
-  return g_strdup_printf ("%s (%s)", name, number);
+  return weft_describe_thread (thread.name, thread.tid, thread.hex_id);
 }
 
 static char *
@@ -192,7 +190,6 @@ weft_trace_lane_finalize (GObject *object)
   WeftTraceLane *self = WEFT_TRACE_LANE (object);
 
   g_clear_object (&self->interrupts);
-  g_free (self->filter);
   G_OBJECT_CLASS (weft_trace_lane_parent_class)->finalize (object);
 }
 
@@ -219,8 +216,6 @@ new_for_key (WeftLaneKey key)
 
   weft_lane_set_key (WEFT_LANE (self), &key);
   self->owner.lane = weft_lane_get_key (WEFT_LANE (self));
-  self->filter = g_strdup_printf ("%s == %" G_GINT64_FORMAT,
-                                  key.kind == WEFT_LANE_THREAD ? "tid" : "cpu", key.id);
   return self;
 }
 
@@ -256,20 +251,7 @@ weft_trace_lane_new_for_stream (WeftTrace *trace, guint index)
   WeftTraceLane *self = g_object_new (WEFT_TYPE_TRACE_LANE, NULL);
   const WeftStream *stream = weft_trace_stream (trace, index);
   g_autofree char *cpu = stream->cpu >= 0 ? g_strdup_printf (_ ("CPU %d"), stream->cpu) : NULL;
-  GString *filter = g_string_new (NULL);
 
-  if (trace->sources->len > 1)
-    {
-      g_string_append (filter, "trace == ");
-      weft_text_append (filter, stream->source->name, -1, WEFT_ESCAPE_QUOTED);
-      g_string_append (filter, " && ");
-    }
-  g_string_append (filter, "channel == ");
-  weft_text_append (filter, stream->channel, -1, WEFT_ESCAPE_QUOTED);
-  if (stream->cpu >= 0)
-    g_string_append_printf (filter, " && cpu == %d", stream->cpu);
-
-  self->filter = g_string_free (filter, FALSE);
   self->owner.stream = index;
   self->cpu = stream->cpu;
   weft_lane_set_title (WEFT_LANE (self), stream->name,
@@ -312,10 +294,12 @@ weft_trace_lane_has_gap (WeftTraceLane *self, const WeftGap *gap)
          && (gap->machine < 0 || gap->machine == (int) lane->machine);
 }
 
-const char *
-weft_trace_lane_get_filter (WeftTraceLane *self)
+char *
+weft_trace_lane_dup_filter (WeftTraceLane *self, const WeftTrace *trace, const WeftCatalog *catalog)
 {
-  return self->filter;
+  if (self->owner.lane != NULL)
+    return weft_filter_clause_for_lane (trace, catalog, self->owner.lane);
+  return weft_filter_clause_for_stream (trace, weft_trace_stream (trace, self->owner.stream));
 }
 
 char *

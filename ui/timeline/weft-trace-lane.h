@@ -19,7 +19,9 @@ gboolean weft_trace_lane_has_states (WeftTraceLane *self);
 /* Never for a thread, whose states show its gaps. */
 gboolean weft_trace_lane_has_gap (WeftTraceLane *self, const WeftGap *gap);
 /* The filter that matches its events. */
-const char *weft_trace_lane_get_filter (WeftTraceLane *self);
+char *weft_trace_lane_dup_filter (WeftTraceLane *self,
+                                  const WeftTrace *trace,
+                                  const WeftCatalog *catalog);
 
 /* A thread's id as its tracer's users know it. */
 char *weft_thread_format_id (const WeftThread *thread);
