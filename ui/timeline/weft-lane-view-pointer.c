@@ -289,6 +289,7 @@ on_released (WeftLaneView *self, int n_press, double x, double y, GtkGestureSing
 static void
 on_pressed (WeftLaneView *self)
 {
+  weft_job_cancel (self->stepper);
   gtk_widget_grab_focus (GTK_WIDGET (self));
 }
 

@@ -33,9 +33,9 @@ walk_free (gpointer data)
 static gboolean
 find_event (Walk *walk, GCancellable *cancellable)
 {
-  WeftEventId anchor =
-      walk->on_event ? walk->event
-                     : weft_event_id_at (walk->step.backward ? walk->from.begin : walk->from.end);
+  /* A selection that is being extended has the events at its end already. */
+  WeftTime edge = walk->step.backward ? walk->from.begin : walk->from.end + walk->step.extends;
+  WeftEventId anchor = walk->on_event ? walk->event : weft_event_id_at (edge);
   g_autoptr (WeftRowPage) page = NULL;
   const WeftEventId *found;
 
