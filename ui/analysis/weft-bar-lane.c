@@ -125,8 +125,9 @@ paint_bar (const WeftBarLane *self, WeftCanvas *canvas, const WeftBar *bar, doub
   if (x1 - x0 >= MIN_LABEL_WIDTH)
     {
       g_autofree char *text = describe_bar (bar);
+      g_autofree char *label = weft_canvas_fit_function (canvas, x0, x1, text);
 
-      weft_canvas_label (canvas, x0, x1, y + height / 2, text, weft_palette_text_on (color));
+      weft_canvas_label (canvas, x0, x1, y + height / 2, label, weft_palette_text_on (color));
     }
 }
 

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "core/base/weft-bisect.h"
 #include "core/base/weft-text.h"
 #include "ui/session/weft-describe.h"
 
@@ -143,17 +144,6 @@ weft_lines_new_for_page (const WeftRowPage *page, const GArray *markers)
 guint
 weft_lines_find (const GArray *lines, const WeftEventId *id)
 {
-  guint low = 0;
-  guint high = lines->len;
-
-  while (low < high)
-    {
-      guint middle = low + (high - low) / 2;
-
-      if (weft_event_id_compare (&weft_lines_get (lines, middle)->id, id) < 0)
-        low = middle + 1;
-      else
-        high = middle;
-    }
-  return low;
+  return WEFT_BISECT (lines->len, i,
+                      weft_event_id_compare (&weft_lines_get (lines, i)->id, id) < 0);
 }

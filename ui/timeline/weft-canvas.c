@@ -233,6 +233,12 @@ weft_canvas_text (WeftCanvas *self,
   return width;
 }
 
+static double
+get_room (const WeftCanvas *self, double x0, double x1)
+{
+  return MIN (x1, self->x + self->width) - MAX (x0, self->x) - LABEL_PADDING * 1.5;
+}
+
 double
 weft_canvas_label (WeftCanvas *self,
                    double x0,
@@ -241,11 +247,14 @@ weft_canvas_label (WeftCanvas *self,
                    const char *text,
                    GdkRGBA color)
 {
-  double left = MAX (x0, self->x) + LABEL_PADDING;
-  double room = MIN (x1, self->x + self->width) - left - LABEL_PADDING / 2.0;
-  g_autofree char *name = weft_text_cache_fit_name (self->priv->text_cache, text, room);
+  return weft_canvas_text (self, MAX (x0, self->x) + LABEL_PADDING, y, get_room (self, x0, x1),
+                           text, FALSE, color);
+}
 
-  return weft_canvas_text (self, left, y, room, name, FALSE, color);
+char *
+weft_canvas_fit_function (WeftCanvas *self, double x0, double x1, const char *name)
+{
+  return weft_text_cache_fit_name (self->priv->text_cache, name, get_room (self, x0, x1));
 }
 
 double

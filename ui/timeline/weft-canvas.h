@@ -45,6 +45,8 @@ double weft_canvas_label (WeftCanvas *self,
                           double y,
                           const char *text,
                           GdkRGBA color);
+/* As much of the name of a C++ function as such a label has room for. */
+char *weft_canvas_fit_function (WeftCanvas *self, double x0, double x1, const char *name);
 void
 weft_canvas_arrow (WeftCanvas *self, double x0, double y0, double x1, double y1, GdkRGBA color);
 

@@ -194,15 +194,25 @@ add_streams (Builder *builder)
     }
 }
 
+static int
+compare_running (gconstpointer a, gconstpointer b)
+{
+  gint64 first = (*(const WeftThread *const *) a)->times.running_ns;
+  gint64 second = (*(const WeftThread *const *) b)->times.running_ns;
+
+  return (first < second) - (first > second);
+}
+
 static void
 sum_up (Builder *builder, const WeftThreadOrder *order, const WeftProcess *process)
 {
+  g_autofree const WeftThread **busiest =
+      g_memdup2 (order->threads->pdata + process->first, process->n_threads * sizeof (gpointer));
   GArray *threads = g_array_new (FALSE, FALSE, sizeof (WeftLaneKey));
 
+  qsort (busiest, process->n_threads, sizeof (gpointer), compare_running);
   for (guint i = 0; i < MIN (process->n_threads, MAX_SUMMED_THREADS); i++)
-    g_array_append_vals (
-        threads,
-        (WeftLaneKey[]){ weft_lane_key_for_thread (order->threads->pdata[process->first + i]) }, 1);
+    g_array_append_vals (threads, (WeftLaneKey[]){ weft_lane_key_for_thread (busiest[i]) }, 1);
   g_array_index (builder->list->groups, WeftLaneGroup, builder->list->groups->len - 1).threads =
       threads;
 }
@@ -456,19 +466,8 @@ weft_lane_list_row_at (const WeftLaneList *self, double y)
 {
   g_return_val_if_fail (self != NULL, 0);
 
-  guint low = 0, high = self->rows->len;
-
-  while (low < high)
-    {
-      guint middle = (low + high) / 2;
-      const WeftLaneRow *row = weft_lane_list_row (self, middle);
-
-      if (row->y + row->height <= y)
-        low = middle + 1;
-      else
-        high = middle;
-    }
-  return low;
+  return WEFT_BISECT (self->rows->len, i,
+                      weft_lane_list_row (self, i)->y + weft_lane_list_row (self, i)->height <= y);
 }
 
 void

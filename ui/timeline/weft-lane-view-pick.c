@@ -165,7 +165,10 @@ describe_thread (WeftLaneView *self, GString *markup, const WeftThread *thread)
       g_strdup_printf (_ ("Ran for %s, waited %s for a CPU"), running, runnable);
 
   append_line (markup, "b", title);
-  append_line (markup, "span", thread->has_states ? text : NULL);
+  append_line (markup, "span",
+               thread->has_states && weft_lane_model_get_list (self->model)->catalog->complete
+                   ? text
+                   : NULL);
 }
 
 static void

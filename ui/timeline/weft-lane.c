@@ -7,7 +7,7 @@ typedef struct
   char *title;
   char *subtitle;
   char *group;
-  int height;
+  int height; /* atomic */
   gboolean has_key;
   gboolean removable;
   gboolean aside;
@@ -80,13 +80,13 @@ weft_lane_set_height (WeftLane *self, int height)
 {
   g_return_if_fail (WEFT_IS_LANE (self));
 
-  private_of (self)->height = height;
+  g_atomic_int_set (&private_of (self)->height, height);
 }
 
 int
 weft_lane_get_height (WeftLane *self)
 {
-  return private_of (self)->height;
+  return g_atomic_int_get (&private_of (self)->height);
 }
 
 void

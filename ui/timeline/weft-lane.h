@@ -1,5 +1,6 @@
 /* A row of the timeline. To add one, subclass this and put it in the session's extra lanes. For the
- * main thread, except where it says otherwise. */
+ * main thread, except where it says otherwise. The worker that lists the lanes calls its getters.
+ */
 #pragma once
 
 #include "ui/timeline/weft-canvas.h"
