@@ -85,7 +85,7 @@ weft_analyses_get (WeftSession *session)
   if (weft_index_get_rules (index) != NULL && weft_index_get_rules (index)->has_lanes)
     show_tracks (self, weft_rule_lanes_get (index), NULL);
   weft_chart_lanes_add (session);
-  weft_watch (session, "trace-changed", show_spans, self);
+  weft_watch (session, "growth-indexed", show_spans, self);
   return self;
 }
 

@@ -253,12 +253,13 @@ refresh_if_stale (WeftAnalysisPage *self)
     refresh (self);
 }
 
-/* A table of a growing trace keeps still while it is being read. */
+/* A table of a growing trace keeps still while it is being read, until the trace ends. */
 static void
-on_trace_changed (WeftAnalysisPage *self)
+on_grown (WeftAnalysisPage *self)
 {
   PRIVATE (self)->is_stale |=
-      !gtk_widget_get_mapped (GTK_WIDGET (self))
+      weft_session_get_trace (PRIVATE (self)->session)->horizon > WEFT_TIME_MAX
+      || !gtk_widget_get_mapped (GTK_WIDGET (self))
       || !g_str_equal (gtk_stack_get_visible_child_name (PRIVATE (self)->stack), "content");
 }
 
@@ -388,7 +389,7 @@ weft_analysis_page_set_up (WeftAnalysisPage *self,
   adw_bin_set_child (priv->content, content);
   weft_watch (session, "catalog-changed", refresh_if_stale, self);
   weft_watch (weft_session_get_filter (session), "changed", on_filter_changed, self);
-  weft_watch (session, "trace-changed", on_trace_changed, self);
+  weft_watch (session, "growth-indexed", on_grown, self);
   weft_watch (weft_session_get_selection (session), "changed", on_selection_changed, self);
   weft_watch (weft_analyses_get (session), "baseline-changed", on_baseline_changed, self);
 }

@@ -97,7 +97,7 @@ weft_counter_lane_new (WeftSession *session,
   self->counter = weft_counter_ref (counter);
   g_set_weak_pointer (&self->session, session);
   weft_lane_set_title (WEFT_LANE (self), expression, subtitle);
-  weft_watch (session, "trace-changed", update, self);
+  weft_watch (session, "growth-indexed", update, self);
   update (self);
   return WEFT_LANE (self);
 }

@@ -178,6 +178,6 @@ weft_scatter_lane_add (WeftSession *session, const WeftInquiry *inquiry, gint64 
   self->threshold_ns = CLAMP (threshold_ns, 1, G_MAXINT64 / 2);
   self->axis = fit_axis (inquiry->report->histogram, self->threshold_ns);
   weft_lane_set_title (WEFT_LANE (self), name != NULL ? name : title, name != NULL ? title : NULL);
-  weft_watch (session, "trace-changed", weft_tile_source_invalidate, self);
+  weft_watch (session, "growth-indexed", weft_tile_source_invalidate, self);
   g_list_store_append (weft_session_get_extra_lanes (session), self);
 }

@@ -196,7 +196,8 @@ apply (WeftUserLanes *self)
   if (self->view == NULL
       || (!needs_reload && g_hash_table_size (self->in_use) == g_hash_table_size (wanted)))
     return;
-  if (weft_session_get_trace (self->session)->horizon > WEFT_TIME_MAX)
+  if (weft_session_get_trace (self->session)->horizon > WEFT_TIME_MAX
+      && !weft_session_is_stream (self->session))
     gtk_widget_activate_action (self->view, "win.reload", NULL);
   else
     weft_session_say (self->session, "%s", _ ("The change shows once the trace is opened again"));

@@ -272,7 +272,8 @@ fill_source (WeftTracePanel *self, GParamSpec *pspec, AdwExpanderRow *row)
   const WeftSchema *schema = source->schema;
 
   g_signal_handlers_disconnect_by_func (row, fill_source, self);
-  if (weft_session_get_trace (self->session)->sources->len > 1)
+  if (weft_session_get_trace (self->session)->sources->len > 1
+      && !weft_session_is_stream (self->session))
     adw_expander_row_add_row (row, new_shift_row (self, source));
   for (guint i = 0; i < schema->clocks->len; i++)
     {

@@ -127,6 +127,26 @@ weft_type_tree_check (WeftTypeNode *root, WeftTypeNode *node, gboolean checked)
   add_up (root);
 }
 
+static void
+copy_checks (WeftTypeNode *node, const WeftTypeNode *earlier)
+{
+  if (earlier->n_checked == earlier->n_types)
+    return;
+  if (node->children == NULL)
+    node->n_checked = 0;
+  for (guint i = 0; node->children != NULL && i < node->children->len; i++)
+    for (guint j = 0; j < earlier->children->len; j++)
+      if (compare_nodes (node->children->pdata + i, earlier->children->pdata + j) == 0)
+        copy_checks (node->children->pdata[i], earlier->children->pdata[j]);
+}
+
+void
+weft_type_tree_copy_checks (WeftTypeNode *root, const WeftTypeNode *earlier)
+{
+  copy_checks (root, earlier);
+  add_up (root);
+}
+
 static gboolean
 is_all (const WeftTypeNode *node, gboolean checked)
 {

@@ -26,5 +26,7 @@ WeftTypeNode *weft_type_tree_new (const WeftTrace *trace);
 void weft_type_tree_take_counts (WeftTypeNode *root, const WeftCatalog *catalog);
 /* Checks or unchecks all types at or below `node`. */
 void weft_type_tree_check (WeftTypeNode *root, WeftTypeNode *node, gboolean checked);
+/* Unchecks the types that are unchecked in the tree of an earlier form of the trace. */
+void weft_type_tree_copy_checks (WeftTypeNode *root, const WeftTypeNode *earlier);
 /* A filter clause for the checked types; NULL if that is all. */
 char *weft_type_tree_dup_clause (const WeftTypeNode *root);

@@ -241,10 +241,12 @@ refresh (WeftTypesPanel *self)
 
   if (is_new)
     {
-      g_clear_object (&self->root);
-      g_clear_pointer (&self->written_filter, g_free);
+      g_autoptr (WeftTypeNode) earlier = self->root;
+
       self->root = weft_type_tree_new (trace);
       self->n_event_types = trace->n_event_types;
+      if (earlier != NULL)
+        weft_type_tree_copy_checks (self->root, earlier);
     }
   if (catalog->complete)
     {
@@ -255,6 +257,8 @@ refresh (WeftTypesPanel *self)
     }
   if (is_new)
     relist (self);
+  if (is_new && self->written_filter != NULL)
+    write_filter (self);
   update_rows (self);
 }
 

@@ -15,7 +15,9 @@ struct _WeftSession
   WeftTrace *trace;
   WeftIndex *index;
   WeftIndexer *indexer;
+  gboolean is_stream;
   gboolean stopped;
+  gboolean has_grown;  /* since indexing last rested */
   gboolean has_failed; /* and said so; a growing trace would fail at each step */
   guint check_source;
   WeftViewport *viewport;
@@ -44,6 +46,7 @@ enum
 enum
 {
   TRACE_CHANGED,
+  GROWTH_INDEXED,
   CATALOG_CHANGED,
   SYMBOLS_CHANGED,
   PINS_CHANGED,
@@ -67,6 +70,9 @@ on_indexed (gpointer data, const GError *error)
   self->has_failed |= error != NULL;
   weft_matches_update (self->filter);
   weft_matches_update (self->search);
+  if (self->has_grown && weft_session_get_catalog (self)->complete)
+    g_signal_emit (self, signals[GROWTH_INDEXED], 0);
+  self->has_grown &= weft_session_is_indexing (self);
   g_signal_emit (self, signals[CATALOG_CHANGED], 0);
   g_object_notify_by_pspec (G_OBJECT (self), properties[PROP_PROGRESS]);
   if (!weft_session_is_indexing (self))
@@ -159,6 +165,7 @@ weft_session_class_init (WeftSessionClass *class)
   g_object_class_install_properties (object_class, N_PROPS, properties);
 
   signals[TRACE_CHANGED] = add_signal ("trace-changed", G_TYPE_NONE);
+  signals[GROWTH_INDEXED] = add_signal ("growth-indexed", G_TYPE_NONE);
   signals[CATALOG_CHANGED] = add_signal ("catalog-changed", G_TYPE_NONE);
   signals[SYMBOLS_CHANGED] = add_signal ("symbols-changed", G_TYPE_NONE);
   signals[PINS_CHANGED] = add_signal ("pins-changed", G_TYPE_NONE);
@@ -360,10 +367,27 @@ weft_session_set_trace (WeftSession *self, WeftTrace *successor)
   g_autoptr (WeftTrace) previous = self->trace;
 
   self->trace = weft_trace_ref (successor);
+  self->has_grown = TRUE;
   if (!self->stopped)
     weft_indexer_run (self->indexer, successor);
   weft_viewport_set_bounds (self->viewport, successor->range);
   g_signal_emit (self, signals[TRACE_CHANGED], 0);
+}
+
+void
+weft_session_set_is_stream (WeftSession *self, gboolean is_stream)
+{
+  g_return_if_fail (WEFT_IS_SESSION (self));
+
+  self->is_stream = is_stream;
+}
+
+gboolean
+weft_session_is_stream (WeftSession *self)
+{
+  g_return_val_if_fail (WEFT_IS_SESSION (self), FALSE);
+
+  return self->is_stream;
 }
 
 gboolean

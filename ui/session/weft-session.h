@@ -6,6 +6,7 @@
  *
  * Signals:
  *   "trace-changed"     the trace has grown, and its successor has taken its place
+ *   "growth-indexed"    the index has followed; "catalog-changed" comes next
  *   "catalog-changed"   indexing has advanced; a few times a second, and once it is complete
  *   "symbols-changed"   addresses may have other names
  *   "pins-changed"
@@ -41,6 +42,9 @@ WeftCatalog *weft_session_get_catalog (WeftSession *self);
 gboolean weft_session_has_cpu_states (WeftSession *self);
 /* Hands over the successor of a growing trace, which it refs. */
 void weft_session_set_trace (WeftSession *self, WeftTrace *successor);
+/* A trace from a relay, a pipe or a device cannot be opened again. */
+void weft_session_set_is_stream (WeftSession *self, gboolean is_stream);
+gboolean weft_session_is_stream (WeftSession *self);
 
 WeftViewport *weft_session_get_viewport (WeftSession *self);
 WeftSelection *weft_session_get_selection (WeftSession *self);

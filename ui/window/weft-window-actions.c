@@ -165,7 +165,7 @@ weft_window_update_actions (WeftWindow *self)
   /* These open the trace again, and a stream would not send the same. */
   for (guint i = 0; i < G_N_ELEMENTS (need_session); i++)
     gtk_widget_action_set_enabled (GTK_WIDGET (self), need_session[i],
-                                   self->session && !weft_request_is_stream (self->request));
+                                   self->session && !weft_session_is_stream (self->session));
   weft_window_update_follow_action (self);
   g_menu_remove_all (self->recent_menu);
   for (guint i = 0; i < recent->len; i++)

@@ -99,6 +99,8 @@ on_cache_damaged (WeftWindow *self, const char *message)
       return;
     }
   weft_window_say (self, message);
+  if (weft_session_is_stream (self->session))
+    return;
   self->is_repairing = TRUE;
   weft_window_open (self, weft_request_copy_traces (self->request));
 }
@@ -116,6 +118,7 @@ begin_session (WeftWindow *self, const WeftRequest *request, const WeftOpened *o
   self->is_repairing = FALSE;
   self->request = weft_request_copy_traces (request);
   self->session = weft_session_new (opened->trace, &opened->options, request->is_demo);
+  weft_session_set_is_stream (self->session, weft_request_is_stream (request));
   if (earlier_bookmarks != NULL)
     weft_bookmark_model_take_over (weft_session_get_bookmarks (self->session), earlier_bookmarks);
   weft_watch (self->session, "toast", weft_toasts_show, self->toasts);
@@ -150,6 +153,7 @@ weft_window_finish_opening (WeftWindow *self,
   g_autofree char *text = failure ? weft_text_safe (failure, -1) : NULL;
   GtkWidget *dialog;
 
+  self->is_repairing &= opened != NULL;
   if (opened)
     begin_session (self, request, opened);
   else if (!self->session)
@@ -212,6 +216,7 @@ weft_window_open (WeftWindow *self, WeftRequest *request)
 void
 weft_window_cancel_opening (WeftWindow *self)
 {
+  self->is_repairing = FALSE;
   stop_opening (self);
   show_page (self, self->session ? "trace" : "welcome");
 }
