@@ -5,6 +5,7 @@
 #include "core/analysis/profile/weft-profile-reports.h"
 #include "core/base/weft-extension.h"
 #include "core/export/weft-report-writer.h"
+#include "ui/session/weft-job.h"
 #include "ui/widgets/weft-file-chooser.h"
 
 typedef struct
@@ -86,7 +87,7 @@ on_path_chosen (gpointer view, const char *path)
 
   export->path = g_strdup (path);
   g_task_set_task_data (task, export, NULL);
-  g_task_run_in_thread (task, run_export);
+  weft_task_run_to_end (task, run_export);
 }
 
 void

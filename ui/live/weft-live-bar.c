@@ -2,6 +2,8 @@
 
 #include <glib/gi18n.h>
 
+#include "core/rules/weft-rules.h"
+#include "core/trace/weft-info.h"
 #include "ui/session/weft-bookmark-model.h"
 #include "ui/session/weft-job.h"
 #include "ui/widgets/weft-file-chooser.h"
@@ -27,6 +29,7 @@ struct _WeftLiveBar
 typedef struct
 {
   WeftLive *live;
+  WeftTrace *trace;
   char *folder;
   char *bookmarks; /* their file, or NULL if there are none */
 } Save;
@@ -70,13 +73,6 @@ update (WeftLiveBar *self)
 }
 
 static void
-on_selection_changed (WeftLiveBar *self, WeftSelection *selection)
-{
-  if (weft_selection_get_range (selection, NULL))
-    weft_viewport_set_following (weft_session_get_viewport (self->session), FALSE);
-}
-
-static void
 show_newest (WeftLiveBar *self)
 {
   weft_viewport_set_following (weft_session_get_viewport (self->session), TRUE);
@@ -94,18 +90,23 @@ save_free (gpointer data)
   Save *save = data;
 
   weft_live_unref (save->live);
+  weft_trace_unref (save->trace);
   g_free (save->folder);
   g_free (save->bookmarks);
   g_free (save);
 }
 
-/* A live trace keeps them in the user's data, where the saved copy would not find them. */
+/* A live trace keeps the file in the user's data, where the saved copy would not find it. */
 static gboolean
-copy_bookmarks (const Save *save, GCancellable *cancellable, GError **error)
+copy_info (const Save *save,
+           const char *path,
+           const char *name,
+           GCancellable *cancellable,
+           GError **error)
 {
-  g_autoptr (GFile) source = g_file_new_for_path (save->bookmarks);
+  g_autoptr (GFile) source = g_file_new_for_path (path);
   g_autoptr (GFile) info = g_file_new_build_filename (save->folder, "info", NULL);
-  g_autoptr (GFile) target = g_file_get_child (info, "bookmarks.xml");
+  g_autoptr (GFile) target = g_file_get_child (info, name);
 
   return (g_file_query_exists (info, NULL) || g_file_make_directory (info, cancellable, error))
          && g_file_copy (source, target, G_FILE_COPY_NONE, cancellable, NULL, NULL, error);
@@ -115,9 +116,13 @@ static gpointer
 save_spool (gpointer input, GCancellable *cancellable, GError **error)
 {
   const Save *save = input;
+  g_auto (GStrv) rules = weft_info_list_paths (save->trace, WEFT_RULES_FILE_NAME);
 
-  if (weft_live_save (save->live, save->folder, cancellable, error) && save->bookmarks != NULL)
-    copy_bookmarks (save, cancellable, error);
+  if (weft_live_save (save->live, save->folder, cancellable, error)
+      && (save->bookmarks == NULL
+          || copy_info (save, save->bookmarks, "bookmarks.xml", cancellable, error))
+      && g_file_test (rules[0], G_FILE_TEST_EXISTS))
+    copy_info (save, rules[0], WEFT_RULES_FILE_NAME, cancellable, error);
   return NULL;
 }
 
@@ -141,7 +146,8 @@ on_folder_chosen (gpointer owner, const char *folder)
   WeftLiveBar *self = owner;
   const WeftBookmarkList *marks =
       weft_bookmark_model_get_list (weft_session_get_bookmarks (self->session));
-  Save save = { weft_live_ref (weft_live_feed_get_live (self->feed)), g_strdup (folder),
+  Save save = { weft_live_ref (weft_live_feed_get_live (self->feed)),
+                weft_trace_ref (weft_session_get_trace (self->session)), g_strdup (folder),
                 marks != NULL && marks->length > 0 ? g_strdup (marks->path) : NULL };
 
   self->is_saved = TRUE;
@@ -150,7 +156,7 @@ on_folder_chosen (gpointer owner, const char *folder)
 }
 
 static void
-on_trace_changed (WeftLiveBar *self)
+mark_unsaved (WeftLiveBar *self)
 {
   self->is_saved = FALSE;
 }
@@ -225,9 +231,9 @@ weft_live_bar_new (WeftSession *session, WeftLiveFeed *feed)
   self->session = g_object_ref (session);
   self->feed = g_object_ref (feed);
   weft_watch (feed, "changed", update, self);
-  weft_watch (session, "trace-changed", on_trace_changed, self);
+  weft_watch (session, "trace-changed", mark_unsaved, self);
   weft_watch (weft_session_get_viewport (session), "notify::following", update, self);
-  weft_watch (weft_session_get_selection (session), "changed", on_selection_changed, self);
+  weft_watch (weft_session_get_bookmarks (session), "items-changed", mark_unsaved, self);
   update (self);
   return GTK_WIDGET (self);
 }

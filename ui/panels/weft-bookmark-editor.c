@@ -229,7 +229,8 @@ weft_bookmark_editor_unroot (GtkWidget *widget)
 
   if (note != NULL
       && (!g_str_equal (note, self->original->note)
-          || !g_str_equal (gtk_editable_get_text (self->name_entry), self->original->name)))
+          || !g_str_equal (gtk_editable_get_text (self->name_entry), self->original->name)
+          || !g_str_equal (gtk_editable_get_text (self->place_entry), self->original_place)))
     store (self);
   GTK_WIDGET_CLASS (weft_bookmark_editor_parent_class)->unroot (widget);
 }

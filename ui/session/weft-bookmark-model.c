@@ -1,5 +1,7 @@
 #include "ui/session/weft-bookmark-model.h"
 
+#include "ui/session/weft-job.h"
+
 struct _WeftBookmarkItem
 {
   GObject parent_instance;
@@ -251,23 +253,19 @@ take_list (WeftBookmarkModel *self, WeftBookmarkList *list)
   g_signal_emit (self, signals[CHANGED], 0);
 }
 
-static void on_step_done (GObject *object, GAsyncResult *result, gpointer application);
+static void on_step_done (GObject *object, GAsyncResult *result, gpointer data);
 
 static void
 start_first_step (WeftBookmarkModel *self)
 {
-  GApplication *application = g_application_get_default ();
-  g_autoptr (GTask) task = g_task_new (self, NULL, on_step_done, application);
+  g_autoptr (GTask) task = g_task_new (self, NULL, on_step_done, NULL);
 
-  /* Closing the last window must not cut a save short. */
-  if (application != NULL)
-    g_application_hold (application);
   g_task_set_task_data (task, g_queue_peek_head (&self->steps), NULL);
-  g_task_run_in_thread (task, run_step);
+  weft_task_run_to_end (task, run_step);
 }
 
 static void
-on_step_done (GObject *object, GAsyncResult *result, gpointer application)
+on_step_done (GObject *object, GAsyncResult *result, gpointer data)
 {
   WeftBookmarkModel *self = WEFT_BOOKMARK_MODEL (object);
   Step *step = g_queue_pop_head (&self->steps);
@@ -291,8 +289,6 @@ on_step_done (GObject *object, GAsyncResult *result, gpointer application)
     on_file_changed (self);
   if (error != NULL)
     g_signal_emit (self, signals[FAILED], 0, error->message);
-  if (application != NULL)
-    g_application_release (application);
 }
 
 static void

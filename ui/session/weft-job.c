@@ -139,3 +139,19 @@ weft_job_any_is_running (void)
 {
   return n_running > 0;
 }
+
+void
+weft_task_run_to_end (GTask *task, GTaskThreadFunc func)
+{
+  g_return_if_fail (G_IS_TASK (task));
+
+  GApplication *application = g_application_get_default ();
+
+  if (application != NULL)
+    {
+      g_application_hold (application);
+      g_signal_connect_swapped (task, "notify::completed", G_CALLBACK (g_application_release),
+                                application);
+    }
+  g_task_run_in_thread (task, func);
+}

@@ -32,3 +32,6 @@ void weft_job_cancel (WeftJob *self);
 gboolean weft_job_is_busy (const WeftJob *self);
 /* In the whole program. */
 gboolean weft_job_any_is_running (void);
+
+/* g_task_run_in_thread() for a save, which closing the last window must not cut short. */
+void weft_task_run_to_end (GTask *task, GTaskThreadFunc func);

@@ -202,11 +202,24 @@ on_path_chosen (gpointer owner, const char *path)
   WeftShareDialog *self = owner;
   WeftFilter *filter =
       weft_row_list_get_filter (weft_matches_get_rows (weft_session_get_filter (self->session)));
-  Parcel *parcel = g_rc_box_new0 (Parcel);
+  Content content = adw_combo_row_get_selected (self->content);
+  g_autofree char *target = g_strconcat (
+      path, content == ARCHIVE && !weft_cut_is_archive (path) ? ".tar.gz" : NULL, NULL);
+  Parcel *parcel;
 
-  parcel->content = adw_combo_row_get_selected (self->content);
-  parcel->path = g_strconcat (
-      path, parcel->content == ARCHIVE && !weft_cut_is_archive (path) ? ".tar.gz" : NULL, NULL);
+  /* The chooser has asked about the name without its ending. */
+  if (!g_str_equal (target, path) && g_file_test (target, G_FILE_TEST_EXISTS))
+    {
+      g_autofree char *name = g_filename_display_basename (target);
+      g_autofree char *text = g_strdup_printf (_ ("“%s” exists already."), name);
+
+      g_object_set (self->trouble, "label", text, "visible", TRUE, NULL);
+      return;
+    }
+
+  parcel = g_rc_box_new0 (Parcel);
+  parcel->content = content;
+  parcel->path = g_steal_pointer (&target);
   parcel->index = weft_index_ref (weft_session_get_index (self->session));
   parcel->options = (WeftCutOptions){
     get_range (self),

@@ -6,6 +6,7 @@
 
 #include "core/base/weft-error.h"
 #include "core/base/weft-output.h"
+#include "ui/session/weft-job.h"
 
 /* Sharp in print and on any screen. */
 #define PNG_SCALE 2
@@ -182,5 +183,5 @@ weft_timeline_image_save_async (WeftSession *session,
   task = g_task_new (NULL, NULL, on_written, g_object_ref (session));
   g_task_set_task_data (task, image_draw (scene, palette, layout, path),
                         (GDestroyNotify) image_free);
-  g_task_run_in_thread (task, write_in_thread);
+  weft_task_run_to_end (task, write_in_thread);
 }
