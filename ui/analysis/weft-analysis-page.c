@@ -389,6 +389,7 @@ weft_analysis_page_set_up (WeftAnalysisPage *self,
   adw_bin_set_child (priv->content, content);
   weft_watch (session, "catalog-changed", refresh_if_stale, self);
   weft_watch (weft_session_get_filter (session), "changed", on_filter_changed, self);
+  weft_watch (session, "symbols-changed", refresh, self);
   weft_watch (session, "growth-indexed", on_grown, self);
   weft_watch (weft_session_get_selection (session), "changed", on_selection_changed, self);
   weft_watch (weft_analyses_get (session), "baseline-changed", on_baseline_changed, self);

@@ -167,7 +167,7 @@ weft_session_class_init (WeftSessionClass *class)
   signals[TRACE_CHANGED] = add_signal ("trace-changed", G_TYPE_NONE);
   signals[GROWTH_INDEXED] = add_signal ("growth-indexed", G_TYPE_NONE);
   signals[CATALOG_CHANGED] = add_signal ("catalog-changed", G_TYPE_NONE);
-  signals[SYMBOLS_CHANGED] = add_signal ("symbols-changed", G_TYPE_NONE);
+  signals[SYMBOLS_CHANGED] = add_signal ("symbols-changed", G_TYPE_STRING);
   signals[PINS_CHANGED] = add_signal ("pins-changed", G_TYPE_NONE);
   signals[HIGHLIGHT_CHANGED] = add_signal ("highlight-changed", G_TYPE_NONE);
   signals[REVEAL_LANE] = add_signal ("reveal-lane", G_TYPE_POINTER);
@@ -285,7 +285,7 @@ weft_session_add_symbols (WeftSession *self, const char *path)
   weft_index_add_symbol_path (self->index, path);
   weft_matches_renew (self->filter);
   weft_matches_renew (self->search);
-  g_signal_emit (self, signals[SYMBOLS_CHANGED], 0);
+  g_signal_emit (self, signals[SYMBOLS_CHANGED], 0, path);
 }
 
 WeftMatches *

@@ -8,7 +8,7 @@
  *   "trace-changed"     the trace has grown, and its successor has taken its place
  *   "growth-indexed"    the index has followed; "catalog-changed" comes next
  *   "catalog-changed"   indexing has advanced; a few times a second, and once it is complete
- *   "symbols-changed"   addresses may have other names
+ *   "symbols-changed" (const char *path)   addresses may have other names
  *   "pins-changed"
  *   "highlight-changed"
  *   "reveal-lane" (const WeftLaneKey *)

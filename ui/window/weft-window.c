@@ -85,6 +85,17 @@ on_catalog_changed (WeftWindow *self)
   weft_timing_report ("catalog", g_get_monotonic_time (), "complete=%d", catalog->complete);
 }
 
+/* Symbols outlast a reload. */
+static void
+on_symbols_changed (WeftWindow *self, const char *path)
+{
+  guint length = self->request->symbols != NULL ? g_strv_length (self->request->symbols) : 0;
+
+  self->request->symbols = g_renew (char *, self->request->symbols, length + 2);
+  self->request->symbols[length] = g_strdup (path);
+  self->request->symbols[length + 1] = NULL;
+}
+
 /* A disk that spoils the new index too would have the trace opened for ever. */
 static void
 on_cache_damaged (WeftWindow *self, const char *message)
@@ -123,6 +134,7 @@ begin_session (WeftWindow *self, const WeftRequest *request, const WeftOpened *o
     weft_bookmark_model_take_over (weft_session_get_bookmarks (self->session), earlier_bookmarks);
   weft_watch (self->session, "toast", weft_toasts_show, self->toasts);
   weft_watch (self->session, "catalog-changed", on_catalog_changed, self);
+  weft_watch (self->session, "symbols-changed", on_symbols_changed, self);
   weft_watch (self->session, "cache-damaged", on_cache_damaged, self);
   if (opened->rules_error != NULL)
     weft_window_say (self, opened->rules_error->message);
