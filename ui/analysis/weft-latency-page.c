@@ -17,7 +17,8 @@ struct _WeftLatencyPage
 {
   WeftAnalysisPage parent_instance;
   WeftInquiry *all;
-  WeftInquiry *chosen; /* `all`, or one of its rows: what the histogram is of */
+  WeftInquiry *chosen;  /* `all`, or one of its rows: what the histogram is of */
+  gboolean is_choosing; /* another is on its way, and has the heading already */
   char *chosen_name;
   WeftJob *job;
   guint n_kinds;
@@ -51,6 +52,7 @@ static void
 set_busy (WeftLatencyPage *self, gboolean busy)
 {
   g_object_set (self->spinner, "visible", busy, "spinning", busy, NULL);
+  self->is_choosing &= busy;
 }
 
 static void
@@ -121,6 +123,7 @@ on_group_chosen (WeftLatencyPage *self, const WeftReportRow *row)
     question->scope.machine = row->lane.machine;
   g_free (self->chosen_name);
   self->chosen_name = weft_text_line (question->name, -1);
+  self->is_choosing = TRUE;
   set_heading (self, NULL);
   set_busy (self, TRUE);
   weft_job_start (self->job, inquiry);
@@ -130,9 +133,12 @@ on_group_chosen (WeftLatencyPage *self, const WeftReportRow *row)
 static void
 on_bar_chosen (WeftLatencyPage *self, guint bar)
 {
-  WeftInquiry *inquiry = weft_inquiry_new (weft_question_copy (self->chosen->question));
   g_autofree char *durations = weft_histogram_describe_bar (bar);
+  WeftInquiry *inquiry;
 
+  if (self->is_choosing)
+    return;
+  inquiry = weft_inquiry_new (weft_question_copy (self->chosen->question));
   inquiry->question->min_ns = weft_histogram_bar_begin (bar);
   inquiry->question->below_ns = weft_histogram_bar_begin (bar + 1);
   set_heading (self, durations);

@@ -469,6 +469,7 @@ weft_event_list_init_actions (WeftEventList *self)
                                                    G_N_ELEMENTS (entries), keys);
   GAction *time_style = g_action_map_lookup_action (actions, "time-style");
 
+  self->actions = actions;
   for (WeftColumnKind kind = 0; kind < WEFT_N_COLUMN_KINDS; kind++)
     if (kind != WEFT_COLUMN_FIELD)
       {

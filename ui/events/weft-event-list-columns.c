@@ -62,7 +62,11 @@ on_catalog_changed (WeftEventList *self)
   if (lacks_threads == self->lacks_threads || (!catalog->complete && catalog->threads->len == 0))
     return;
   self->lacks_threads = lacks_threads;
-  if (lacks_threads == (weft_event_list_find_column (self, WEFT_COLUMN_THREAD) >= 0))
+  if (lacks_threads != (weft_event_list_find_column (self, WEFT_COLUMN_THREAD) >= 0))
+    return;
+  if (self->actions != NULL)
+    g_action_group_activate_action (G_ACTION_GROUP (self->actions), "column-thread", NULL);
+  else
     weft_event_list_toggle_column (self, WEFT_COLUMN_THREAD);
 }
 

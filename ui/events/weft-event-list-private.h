@@ -32,6 +32,7 @@ struct _WeftEventList
   guint cursor_line_tie; /* among the lines that have that id */
   GQueue moves;          /* of the cursor, which wait for their lines */
 
+  GActionMap *actions; /* NULL at first */
   GtkWidget *menu;
   WeftJob *copy_job;
 };

@@ -70,9 +70,21 @@ close_suggestions (WeftFilterBar *self)
 }
 
 static gboolean
-is_paused (WeftMatches *matches)
+is_stalled (WeftFilterBar *self, WeftMatches *matches)
 {
-  return weft_matches_get_text (matches) != NULL && !weft_matches_is_counting (matches)
+  return weft_matches_awaits_index (matches) && !weft_session_is_indexing (self->session);
+}
+
+static gboolean
+is_counting (WeftFilterBar *self, WeftMatches *matches)
+{
+  return weft_matches_is_counting (matches) && !is_stalled (self, matches);
+}
+
+static gboolean
+is_paused (WeftFilterBar *self, WeftMatches *matches)
+{
+  return weft_matches_get_text (matches) != NULL && !is_counting (self, matches)
          && !weft_row_list_is_complete (weft_matches_get_rows (matches));
 }
 
@@ -103,8 +115,8 @@ update_status (WeftFilterBar *self)
   gboolean filtering = self->filter_text != NULL;
   g_autofree char *found = describe_matches (self->search, self->rank);
   g_autofree char *kept = describe_matches (self->filter, -1);
-  gboolean busy = (searching && weft_matches_is_counting (self->search))
-                  || (filtering && weft_matches_is_counting (self->filter))
+  gboolean busy = (searching && is_counting (self, self->search))
+                  || (filtering && is_counting (self, self->filter))
                   || weft_job_is_busy (self->step_job);
 
   gtk_label_set_text (self->search_status, found);
@@ -117,8 +129,9 @@ update_status (WeftFilterBar *self)
                           g_strcmp0 (self->filter_text, typed_text (self)) != 0);
   gtk_widget_set_visible (self->spinner, busy);
   gtk_widget_set_visible (self->stop_button, busy);
-  gtk_widget_set_visible (self->resume_button,
-                          !busy && (is_paused (self->search) || is_paused (self->filter)));
+  gtk_widget_set_visible (
+      self->resume_button,
+      !busy && (is_paused (self, self->search) || is_paused (self, self->filter)));
 }
 
 static void
@@ -354,8 +367,12 @@ stop_counting (GSimpleAction *action, GVariant *parameter, gpointer data)
 static void
 resume_counting (GSimpleAction *action, GVariant *parameter, gpointer data)
 {
-  weft_matches_resume_counting (WEFT_FILTER_BAR (data)->search);
-  weft_matches_resume_counting (WEFT_FILTER_BAR (data)->filter);
+  WeftFilterBar *self = data;
+
+  if (is_stalled (self, self->search) || is_stalled (self, self->filter))
+    weft_session_resume_indexing (self->session);
+  weft_matches_resume_counting (self->search);
+  weft_matches_resume_counting (self->filter);
 }
 
 static void
@@ -523,6 +540,7 @@ weft_filter_bar_new (WeftSession *session)
   self->suggestions = weft_suggestions_new (session, self->entry, WEFT_HISTORY_FILTERS);
 
   weft_watch (self->filter, "changed", on_filter_changed, self);
+  weft_watch (session, "notify::indexing", update_status, self);
   weft_watch (self->filter, "counted", update_status, self);
   weft_watch (self->search, "counted", update_status, self);
   weft_watch (weft_session_get_selection (session), "changed", on_selection_changed, self);

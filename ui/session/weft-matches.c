@@ -52,13 +52,10 @@ static const WeftJobFuncs count_funcs = { count, on_counted, (GDestroyNotify) we
 static void
 count_the_rest (WeftMatches *self)
 {
-  WeftFilter *filter = weft_row_list_get_filter (self->rows);
-  WeftIndex *index = weft_row_list_get_index (self->rows);
-
-  if (!filter || self->stopped || weft_row_list_is_complete (self->rows))
+  if (self->rows == self->all || self->stopped || weft_row_list_is_complete (self->rows))
     return;
   /* The session's next update tries again. */
-  if (weft_filter_needs_index (filter) && !weft_index_is_complete (index))
+  if (weft_matches_awaits_index (self))
     return;
   weft_job_queue (self->counter, weft_row_list_ref (self->rows));
   if (!self->report_source)
@@ -170,6 +167,15 @@ weft_matches_is_counting (WeftMatches *self)
   g_return_val_if_fail (WEFT_IS_MATCHES (self), FALSE);
 
   return self->rows != self->all && !self->stopped && !weft_row_list_is_complete (self->rows);
+}
+
+gboolean
+weft_matches_awaits_index (WeftMatches *self)
+{
+  g_return_val_if_fail (WEFT_IS_MATCHES (self), FALSE);
+
+  return self->rows != self->all && weft_filter_needs_index (weft_row_list_get_filter (self->rows))
+         && !weft_index_is_complete (weft_row_list_get_index (self->rows));
 }
 
 void

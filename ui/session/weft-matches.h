@@ -21,6 +21,8 @@ const char *weft_matches_get_text (WeftMatches *self);
 WeftRowList *weft_matches_get_rows (WeftMatches *self);
 
 gboolean weft_matches_is_counting (WeftMatches *self);
+/* Whether counting cannot begin until the trace is indexed. */
+gboolean weft_matches_awaits_index (WeftMatches *self);
 void weft_matches_stop_counting (WeftMatches *self);
 void weft_matches_resume_counting (WeftMatches *self);
 

@@ -2,7 +2,9 @@
 
 #include <glib/gi18n.h>
 
+#include "ui/widgets/weft-fact-row.h"
 #include "ui/window/weft-memory.h"
+#include "ui/window/weft-window-private.h"
 
 #define N_RECENT 6
 
@@ -42,9 +44,7 @@ list_recent (WeftWelcome *self)
 {
   g_autoptr (GPtrArray) recent = weft_memory_list_recent (N_RECENT);
 
-  while (gtk_list_box_get_row_at_index (self->recent, 0))
-    gtk_list_box_remove (self->recent,
-                         GTK_WIDGET (gtk_list_box_get_row_at_index (self->recent, 0)));
+  weft_list_box_clear (self->recent);
   for (guint i = 0; i < recent->len; i++)
     gtk_list_box_append (self->recent, create_row (recent->pdata[i]));
   gtk_widget_set_visible (self->recent_group, recent->len > 0);
@@ -55,6 +55,7 @@ on_forget (GtkWidget *widget, const char *action, GVariant *id)
 {
   weft_memory_forget (g_variant_get_string (id, NULL));
   list_recent (WEFT_WELCOME (widget));
+  weft_window_update_actions (WEFT_WINDOW (gtk_widget_get_root (widget)));
 }
 
 static void
