@@ -20,8 +20,7 @@ set_up (Fixture *f, gconstpointer data)
   f->scenario = weft_scenario_new (&(WeftScenarioOptions){ .n_cpus = 1 });
   weft_scenario_add (f->scenario, (WeftScenarioEvent){ 1000, 0, WEFT_SCENARIO_SAMPLE });
   f->trace = weft_scenario_open (f->scenario);
-  f->model = weft_bookmark_model_new ();
-  weft_bookmark_model_set_trace (f->model, f->trace, WEFT_BOOKMARKS_DEFAULT);
+  f->model = weft_bookmark_model_new (f->trace, WEFT_BOOKMARKS_DEFAULT);
 }
 
 static void

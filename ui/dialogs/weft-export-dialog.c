@@ -15,7 +15,7 @@ struct _WeftExportDialog
   AdwWindow parent_instance;
   WeftSession *session;
   WeftExportForm *form;
-  WeftExportRequest *request; /* from when Export is pressed until it fails or the form changes */
+  WeftExportRequest *request; /* as of the latest press of Export; or NULL */
   gboolean awaits_index;
   WeftJob *count_job;
   WeftJob *inspect_job;

@@ -302,8 +302,7 @@ queue_step (WeftBookmarkModel *self, Step *step)
 static void
 queue_change (WeftBookmarkModel *self, StepKind kind, const WeftBookmark *bookmark)
 {
-  if (self->shelf != NULL)
-    queue_step (self, step_new (self->shelf, kind, bookmark));
+  queue_step (self, step_new (self->shelf, kind, bookmark));
 }
 
 static void
@@ -338,24 +337,17 @@ weft_bookmark_model_init (WeftBookmarkModel *self)
 }
 
 WeftBookmarkModel *
-weft_bookmark_model_new (void)
+weft_bookmark_model_new (WeftTrace *trace, WeftBookmarksFlags flags)
 {
-  return g_object_new (WEFT_TYPE_BOOKMARK_MODEL, NULL);
-}
+  g_return_val_if_fail (trace != NULL, NULL);
 
-void
-weft_bookmark_model_set_trace (WeftBookmarkModel *self, WeftTrace *trace, WeftBookmarksFlags flags)
-{
-  g_hash_table_remove_all (self->monitors);
-  g_clear_pointer (&self->shelf, shelf_unref);
-  take_list (self, NULL);
-  if (trace == NULL)
-    return;
+  WeftBookmarkModel *self = g_object_new (WEFT_TYPE_BOOKMARK_MODEL, NULL);
 
   self->shelf = g_rc_box_new0 (Shelf);
   self->shelf->trace = weft_trace_ref (trace);
   self->shelf->flags = flags;
   queue_change (self, STEP_READ, NULL);
+  return self;
 }
 
 WeftBookmarkList *
@@ -388,7 +380,6 @@ weft_bookmark_model_remove (WeftBookmarkModel *self, guint64 id)
   WeftBookmark bookmark = { .id = id, .name = "", .note = "" };
 
   g_return_if_fail (WEFT_IS_BOOKMARK_MODEL (self));
-  g_return_if_fail (self->shelf != NULL);
 
   queue_change (self, STEP_REMOVE, &bookmark);
   g_queue_push_tail (&self->undoings, step_new (self->shelf, STEP_RESTORE, &bookmark));

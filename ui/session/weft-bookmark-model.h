@@ -18,10 +18,8 @@ const WeftBookmark *weft_bookmark_item_get (WeftBookmarkItem *self);
 #define WEFT_TYPE_BOOKMARK_MODEL (weft_bookmark_model_get_type ())
 G_DECLARE_FINAL_TYPE (WeftBookmarkModel, weft_bookmark_model, WEFT, BOOKMARK_MODEL, GObject)
 
-WeftBookmarkModel *weft_bookmark_model_new (void);
-/* Starts to read the bookmarks of `trace`; NULL empties the model. */
-void
-weft_bookmark_model_set_trace (WeftBookmarkModel *self, WeftTrace *trace, WeftBookmarksFlags flags);
+/* Starts to read them. */
+WeftBookmarkModel *weft_bookmark_model_new (WeftTrace *trace, WeftBookmarksFlags flags);
 /* NULL until they are read. Valid until the next "changed". */
 WeftBookmarkList *weft_bookmark_model_get_list (WeftBookmarkModel *self);
 

@@ -9,7 +9,7 @@ char *weft_describe_thread (const char *name, gint64 tid, gboolean hex_id);
 char *weft_describe_diagnostic (const WeftDiagnostic *diagnostic);
 /* Its name, or a stand-in if it has none. Not escaped. */
 const char *weft_describe_bookmark (const WeftBookmark *bookmark);
-/* Valid UTF-8, cut with an ellipsis if it is longer. */
+/* `text`, which must be valid UTF-8, cut with an ellipsis if it is longer. */
 char *weft_describe_briefly (const char *text, guint max_characters);
 /* With the locale's separators between thousands. */
 char *weft_describe_count (guint64 count);

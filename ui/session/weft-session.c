@@ -180,7 +180,6 @@ static void
 weft_session_init (WeftSession *self)
 {
   self->selection = weft_selection_new ();
-  self->bookmarks = weft_bookmark_model_new ();
   self->extra_lanes = g_list_store_new (G_TYPE_OBJECT);
   self->overlays = g_list_store_new (G_TYPE_OBJECT);
   self->field_columns = gtk_string_list_new (NULL);
@@ -205,8 +204,8 @@ weft_session_new (WeftTrace *trace, const WeftIndexOptions *options, gboolean is
   self->viewport = weft_viewport_new (trace->range);
   self->filter = weft_matches_new (self->index);
   self->search = weft_matches_new (self->index);
-  weft_bookmark_model_set_trace (self->bookmarks, trace,
-                                 is_demo ? WEFT_BOOKMARKS_PRIVATE : WEFT_BOOKMARKS_DEFAULT);
+  self->bookmarks =
+      weft_bookmark_model_new (trace, is_demo ? WEFT_BOOKMARKS_PRIVATE : WEFT_BOOKMARKS_DEFAULT);
   weft_indexer_run (self->indexer, trace);
   self->check_source = g_timeout_add_seconds (1, check_cache, self);
   return self;
@@ -217,6 +216,7 @@ weft_session_close (WeftSession *self)
 {
   g_return_if_fail (WEFT_IS_SESSION (self));
 
+  g_clear_handle_id (&self->check_source, g_source_remove);
   weft_session_stop_indexing (self);
   weft_matches_stop_counting (self->filter);
   weft_matches_stop_counting (self->search);

@@ -31,7 +31,7 @@ G_DECLARE_FINAL_TYPE (WeftSession, weft_session, WEFT, SESSION, GObject)
 
 /* Starts indexing. `options` may be NULL. A demo keeps its bookmarks in the user's data. */
 WeftSession *weft_session_new (WeftTrace *trace, const WeftIndexOptions *options, gboolean is_demo);
-/* Stops all work, whoever still holds a reference. */
+/* Stops indexing and counting, whoever still holds a reference. */
 void weft_session_close (WeftSession *self);
 
 /* None of these is ever NULL. Take a reference before handing one to a worker. */

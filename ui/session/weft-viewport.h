@@ -26,11 +26,11 @@ WeftRange weft_viewport_get_target (WeftViewport *self);
 void weft_viewport_go_to (WeftViewport *self, WeftRange range);
 /* Shows `range` with some room on both sides; an instant is centred at the present zoom. */
 void weft_viewport_frame (WeftViewport *self, WeftRange range);
-/* Pans, only if `time` is out of sight. */
-void weft_viewport_reveal (WeftViewport *self, WeftTime time);
 
 /* Steps: a quick run of these makes one entry in the history. */
 void weft_viewport_drag_to (WeftViewport *self, WeftRange range);
+/* Pans, only if `time` is out of sight. */
+void weft_viewport_reveal (WeftViewport *self, WeftTime time);
 /* Multiplies the visible duration, keeping the place at `anchor` (0 to 1) still. */
 void weft_viewport_zoom (WeftViewport *self, double factor, double anchor, gboolean animate);
 /* By a share of the visible duration. */
