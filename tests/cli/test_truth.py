@@ -219,6 +219,11 @@ class Hosts(Truth):
         self.assertCountEqual(self.ask("threads --tid 10", "host running_ns"),
                               [("near", 170), ("far", 270)])
 
+    def test_a_loss_is_of_its_own_host(self):
+        self.record(switch(100, 0, 10), loss(200), switch(300, 10, 0),
+                    env=linux("lossy"), folder="third", uuid="3")
+        self.assertEqual(self.ask("findings", "kind host"), [("lost-events", "lossy")])
+
     def test_every_row_names_its_host(self):
         for command in ("threads", "cpus", "states", "wakeups --tid 10",
                         *(f"stats --of {of}" for of in

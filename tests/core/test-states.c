@@ -1,4 +1,5 @@
 /* The rules for states at the edges: starts, forks, exits, reused ids and losses. */
+#include "core/filter/weft-filter-text.h"
 #include "core/query/weft-intervals.h"
 #include "weft-scenario.h"
 
@@ -119,6 +120,16 @@ test_wakers (void)
 }
 
 static void
+assert_clause (WeftIndex *index, WeftLaneKey lane, const char *expected)
+{
+  g_autoptr (WeftTrace) trace = weft_index_dup_trace (index);
+  g_autoptr (WeftCatalog) catalog = weft_index_dup_catalog (index);
+  g_autofree char *clause = weft_filter_clause_for_lane (trace, catalog, &lane);
+
+  g_assert_cmpstr (clause, ==, expected);
+}
+
+static void
 test_reused_id (void)
 {
   g_autoptr (WeftIndex) index = build (
@@ -143,6 +154,8 @@ test_reused_id (void)
   g_assert_cmpstr (second->name, ==, "a-very-long-pro");
   g_assert_cmpint (second->pid, ==, 5);
   g_assert_cmpint (second->birth, ==, 40);
+  assert_clause (index, (WeftLaneKey){ WEFT_LANE_THREAD, 0, 9, 10 }, "tid == 9 && time < 40ns");
+  assert_clause (index, weft_lane_key_for_thread (second), "tid == 9 && time >= 40ns");
 }
 
 static void

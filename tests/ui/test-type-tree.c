@@ -46,6 +46,8 @@ test_clause_matches_checked_types (void)
   for (int percent = 0; percent <= 100; percent += 5)
     {
       g_autofree char *clause = NULL;
+      g_autoptr (WeftTypeNode) later = weft_type_tree_new (trace);
+      g_autofree char *later_clause = NULL;
       guint64 expected = 0;
 
       for (guint i = 0; i < types->len; i++)
@@ -57,6 +59,9 @@ test_clause_matches_checked_types (void)
         }
       clause = weft_type_tree_dup_clause (root);
       g_assert_cmpuint (count_matches (index, trace, clause), ==, expected);
+
+      weft_type_tree_copy_checks (later, root);
+      g_assert_cmpstr (later_clause = weft_type_tree_dup_clause (later), ==, clause);
     }
 }
 

@@ -40,7 +40,7 @@ def write_definition(weft, title, text, preview):
 
 
 def save_definition(weft):
-    weft.press("Save")
+    weft.press("_Save")
     steps.wait_until_gone(weft, "Definition")
     weft.focus_window("Your Lanes")
 
@@ -115,6 +115,17 @@ class HandingOver(WindowTest):
         weft.expect("sched_waking", steps.LIST)
         weft.quit()
         self.assertRegex((self.home / "state/weft/state.ini").read_text(), r"Pins=thread 0 212 ")
+
+    def test_the_ending_that_a_cut_is_given_replaces_nothing(self):
+        (self.home / "cut.tar.gz").write_text("earlier")
+        weft = self.open("--demo")
+        choose(weft, "Save a Cut", "Hand Over")
+        weft.press("Save")
+        weft.focus_window("Save As")
+        weft.key("ctrl+a")
+        weft.type(f"{self.home}/cut\n")
+        weft.find("“cut.tar.gz” exists already.")
+        self.assertEqual((self.home / "cut.tar.gz").read_text(), "earlier")
 
     def test_lanes_are_edited_and_removed_and_comments_stay(self):
         trace = self.unpack_demo()

@@ -5,6 +5,7 @@ import json
 from harness import WindowTest, main
 from steps import click_on
 from test_navigation import CPU_1, NAMES_WIDTH, visible_range
+from traces import recorder, truth
 
 CPU_HEIGHT = 28
 
@@ -57,6 +58,19 @@ class Lanes(WindowTest):
         self.expect_lane_at(CPU_1 + CPU_HEIGHT, "CPU 1")
         self.weft.key("shift+w", "shift+w")
         self.expect_lane_at(CPU_1 - 5, "CPU 0")
+
+
+class SeveralHosts(WindowTest):
+    def test_a_lane_keeps_only_its_own_host_s_events(self):
+        for host, uuid in ("near", "1"), ("far", "2"):
+            names = {0: "swapper", 10: host}
+            turns = [truth.switch(at * 10**8, *((0, 10), (10, 0))[at % 2], names=names)
+                     for at in range(10)]
+            recorder.record(self.home / host, turns, truth.linux(host), uuid)
+        weft = self.open("near", "far")
+        weft.choose_thread("near")
+        weft.key("k")
+        weft.find("5 matches")
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ import harness
 import steps
 from harness import xdotool
 from steps import LIST
+from test_handing_over import choose, come_back, save_definition, write_definition
 from traces import lttng, writer
 
 
@@ -54,6 +55,17 @@ class LiveTest(harness.WindowTest):
         self.assertEqual(steps.export(weft, self.home / "all.csv"),
                          self.cli("export", "--format", "csv", self.trace))
 
+    def test_a_table_is_whole_once_the_trace_has_ended(self):
+        self.grow(1)
+        weft = self.start("--follow", self.trace)
+        self.wait_for_events(weft, 99)
+        steps.click_on(weft, "Statistics", "page tab")
+        weft.find("tick", "label")
+        self.grow(101)
+        self.wait_for_events(weft, 199)
+        weft.press("Stop")
+        weft.wait(lambda: "200" in weft.names(), "the count of all events")
+
     def test_pipe(self):
         os.mkfifo(self.home / "port")
         weft = self.start("--metadata", self.trace / "metadata", "port")
@@ -62,6 +74,12 @@ class LiveTest(harness.WindowTest):
         weft.find("The stream has ended")
         weft.find("42 events")
         steps.add_bookmark(weft, "mine")
+        choose(weft, "Your Lanes", "Your Lanes")
+        weft.press("New Lane")
+        write_definition(weft, "New Lane", "#+counter: n", "42.0")
+        save_definition(weft)
+        weft.key("Escape")
+        come_back(weft, "New Lane")
 
         # The trace is nowhere else, so leaving it takes an answer.
         for key, answer in ("ctrl+w", "Escape"), ("ctrl+q", "Return"):
@@ -74,9 +92,14 @@ class LiveTest(harness.WindowTest):
         weft.key("ctrl+a")
         weft.type(f"{self.home}/saved\n")
         weft.find("Saved “saved”")
-        weft.quit()
+        weft.focus_window("Weft$")
+        steps.add_bookmark(weft, "later")
+        weft.key("ctrl+q")
+        weft.press("Discard")
+        self.assertEqual(weft.process.wait(harness.TIMEOUT), 0)
         self.assertEqual(self.cli("export", "saved").count(b"tick"), 42)
         self.assertIn(b"mine", self.cli("bookmark", "list", "saved"))
+        self.assertIn("#+counter: n", (self.home / "saved/info/states.rules").read_text())
 
     def test_an_unsaved_trace_can_be_discarded(self):
         (self.home / "dump").write_bytes(writer.ticks(0, range(1, 43)))

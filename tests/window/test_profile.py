@@ -122,6 +122,9 @@ class Profile(WindowTest):
         click_first_row(weft)
         weft.expect('ip="leaky"', "Event list")
         weft.find("leaky · 0x400308")
+        weft.key("F5")
+        wait_until_gone(weft, "leaky · 0x400308")
+        weft.find("2 matches")
 
     def test_recorded_programs(self):
         for name, first in (("leak", "leaky"), ("cpp", "acme::worker()")):
