@@ -187,6 +187,74 @@ answer (const WeftQuestion *question, WeftProgress *progress, GError **error)
   return g_steal_pointer (&report);
 }
 
+/* The same CPUs in another trace, and its threads of the same names. */
+static GArray *
+match_lanes (const WeftQuestion *question)
+{
+  g_autoptr (WeftCatalog) ours = weft_index_dup_catalog (question->index);
+  g_autoptr (WeftCatalog) theirs = weft_index_dup_catalog (question->baseline);
+  g_autoptr (GHashTable) names = g_hash_table_new (g_str_hash, g_str_equal);
+  GArray *lanes = g_array_copy (question->scope.lanes);
+
+  /* No thread has this id, so that finding none does not leave them open. */
+  for (WeftLaneKey *lane = (WeftLaneKey *) lanes->data;
+       lane < (WeftLaneKey *) lanes->data + lanes->len; lane++)
+    *lane = (WeftLaneKey){ lane->kind, WEFT_ANY_MACHINE,
+                           lane->kind == WEFT_LANE_THREAD ? G_MININT64 : lane->id };
+  for (guint i = 0; weft_scope_get_thread (&question->scope) != NULL && i < ours->threads->len; i++)
+    {
+      WeftLaneKey lane = weft_lane_key_for_thread (weft_catalog_thread (ours, i));
+
+      if (weft_scope_has_thread (&question->scope, &lane))
+        g_hash_table_add (names, (char *) weft_catalog_thread (ours, i)->name);
+    }
+  for (guint i = 0; i < theirs->threads->len; i++)
+    if (g_hash_table_contains (names, weft_catalog_thread (theirs, i)->name))
+      g_array_append_vals (
+          lanes, (WeftLaneKey[]){ weft_lane_key_for_thread (weft_catalog_thread (theirs, i)) }, 1);
+  return lanes;
+}
+
+/* The host of the same name, or else any. */
+static guint
+match_machine (const WeftQuestion *question, const WeftTrace *theirs)
+{
+  g_autoptr (WeftTrace) ours = weft_index_dup_trace (question->index);
+  guint machine = question->scope.machine;
+
+  return machine < ours->machines->len
+                 && g_ptr_array_find_with_equal_func (
+                     theirs->machines, ours->machines->pdata[machine], g_str_equal, &machine)
+             ? machine
+             : WEFT_ANY_MACHINE;
+}
+
+/* Both sides must be narrowed alike, though another trace has other threads and hosts. */
+static WeftReport *
+answer_in_other (const WeftQuestion *question,
+                 WeftQuestion side,
+                 WeftProgress *progress,
+                 GError **error)
+{
+  g_autoptr (WeftTrace) trace = weft_index_dup_trace (question->baseline);
+  g_autoptr (GArray) lanes = NULL;
+  g_autoptr (WeftFilter) filter = NULL;
+
+  if (question->scope.lanes != NULL)
+    {
+      if (!weft_index_build (question->index, progress, error)
+          || !weft_index_build (question->baseline, progress, error))
+        return NULL;
+      lanes = match_lanes (question);
+    }
+  if (side.scope.filter != NULL
+      && (filter = weft_filter_new (trace, weft_filter_get_text (side.scope.filter), NULL, error))
+             == NULL)
+    return NULL;
+  side.scope = (WeftScope){ side.scope.range, match_machine (question, trace), lanes, filter };
+  return answer (&side, progress, error);
+}
+
 static WeftReport *
 compare (const WeftQuestion *question, WeftProgress *progress, GError **error)
 {
@@ -200,13 +268,13 @@ compare (const WeftQuestion *question, WeftProgress *progress, GError **error)
   if ((now = answer (&side, progress, error)) == NULL)
     return NULL;
 
-  /* Another trace has other threads, CPUs and hosts. */
-  if (side.compared != NULL)
-    side.scope = WEFT_SCOPE_ALL;
   side.index = question->baseline;
   side.scope.range = question->baseline_range;
   side.n_worst = 0;
-  if ((before = answer (&side, progress, error)) != NULL)
+  side.scope.filter = now->heeds_filter ? side.scope.filter : NULL;
+  before = side.compared != NULL ? answer_in_other (question, side, progress, error)
+                                 : answer (&side, progress, error);
+  if (before != NULL)
     return weft_report_compare (now, before);
   g_prefix_error (error, "%s: ", _ ("Baseline"));
   return NULL;
@@ -223,4 +291,20 @@ weft_ask (const WeftQuestion *question, WeftProgress *progress, GError **error)
   if (report != NULL && report->n_drained + report->rows->len > question->limit)
     g_ptr_array_set_size (report->rows, (int) (question->limit - report->n_drained));
   return report;
+}
+
+void
+weft_report_note_guesses (WeftReport *report, const WeftCatalog *catalog)
+{
+  g_return_if_fail (report != NULL);
+  g_return_if_fail (catalog != NULL);
+
+  if (catalog->lacks_wakeups)
+    weft_report_note (report, "%s",
+                      _ ("The trace has no wake-ups, so it shows neither what a thread waited for "
+                         "nor when it became ready. Record sched_waking too."));
+  else if (catalog->lacks_interrupts)
+    weft_report_note (report, "%s",
+                      _ ("The trace has no interrupts, so a waker may only be the thread that one "
+                         "interrupted. Record the events of interrupts and timers too."));
 }
