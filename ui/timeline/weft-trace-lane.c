@@ -286,12 +286,11 @@ weft_trace_lane_has_gap (WeftTraceLane *self, const WeftGap *gap)
 {
   const WeftLaneKey *lane = self->owner.lane;
 
-  if (gap->diagnostic.cpu >= 0 && gap->diagnostic.cpu != self->cpu)
-    return FALSE;
-  if (lane == NULL)
-    return gap->stream < 0 || gap->stream == (int) self->owner.stream;
-  return lane->kind != WEFT_LANE_THREAD
-         && (gap->machine < 0 || gap->machine == (int) lane->machine);
+  if (lane != NULL)
+    return lane->kind != WEFT_LANE_THREAD && weft_gap_concerns (gap, lane->machine, self->cpu);
+  if (gap->stream >= 0)
+    return gap->stream == (int) self->owner.stream;
+  return gap->diagnostic.cpu < 0 || gap->diagnostic.cpu == self->cpu;
 }
 
 char *

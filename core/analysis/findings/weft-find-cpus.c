@@ -122,6 +122,16 @@ search_saturation (WeftSearch *self)
     add_saturation (self, worst_cpu, range, &worst);
 }
 
+static gboolean
+is_in_scope (const WeftScope *scope, const WeftGap *gap)
+{
+  const WeftLaneKey *chosen = weft_scope_get_cpu (scope);
+  int cpu = gap->diagnostic.cpu < 0 && chosen != NULL ? (int) chosen->id : gap->diagnostic.cpu;
+
+  return weft_range_overlaps (gap->diagnostic.range, scope->range)
+         && (gap->machine < 0 || weft_scope_has_cpu (scope, gap->machine, cpu));
+}
+
 static void
 search_losses (WeftSearch *self)
 {
@@ -137,8 +147,7 @@ search_losses (WeftSearch *self)
       const WeftGap *gap = &g_array_index (gaps, WeftGap, i);
       const WeftDiagnostic *loss = &gap->diagnostic;
 
-      if (loss->kind > WEFT_DIAGNOSTIC_LOST_PACKETS
-          || !weft_range_overlaps (loss->range, self->question->scope.range))
+      if (loss->kind > WEFT_DIAGNOSTIC_LOST_PACKETS || !is_in_scope (&self->question->scope, gap))
         continue;
       if (finding.count == 0 || get_length (loss->range) > get_length (finding.range))
         {
@@ -163,8 +172,7 @@ search_losses (WeftSearch *self)
 void
 weft_search_cpus (WeftSearch *self)
 {
-  if (weft_scope_get_thread (&self->question->scope) != NULL)
-    return;
-  search_saturation (self);
+  if (weft_scope_get_thread (&self->question->scope) == NULL)
+    search_saturation (self);
   search_losses (self);
 }

@@ -6,6 +6,7 @@
 #include "core/base/weft-bisect.h"
 #include "core/base/weft-parallel.h"
 #include "core/state/weft-linux.h"
+#include "core/trace/weft-gaps.h"
 
 #define BATCH_LENGTH 2048
 #define N_CALLS 256
@@ -21,7 +22,8 @@ typedef struct
   WeftCatalog *catalog;
   GArray *tracks;
   GPtrArray *threads; /* those that may have instances */
-  GArray *losses;     /* WeftRange, disjoint and in order */
+  GArray *gaps;
+  GPtrArray *losses;  /* those of each machine */
   gboolean is_choosy; /* the query asks for more than a range and a least duration */
   guint n_lanes;
   GMutex mutex;
@@ -33,6 +35,7 @@ typedef struct
 {
   Search *search;
   const WeftThread *thread; /* whose cycles are being found */
+  const GArray *losses;     /* WeftRange, disjoint and in order: those that concern the lane */
   guint n_steps;
   guint length;
   WeftInstance batch[BATCH_LENGTH];
@@ -77,22 +80,17 @@ compare_begins (gconstpointer a, gconstpointer b)
   return ORDER (((const WeftRange *) a)->begin, ((const WeftRange *) b)->begin);
 }
 
+/* `cpu` is -1 for all. */
 static GArray *
-list_losses (const WeftCatalog *catalog)
+list_losses (const GArray *gaps, guint machine, int cpu)
 {
-  g_autoptr (GArray) diagnostics = weft_diagnostics_list (catalog->diagnostics);
   GArray *losses = g_array_new (FALSE, FALSE, sizeof (WeftRange));
   WeftRange *ranges;
   guint length = 0;
 
-  for (guint i = 0; i < diagnostics->len; i++)
-    {
-      const WeftDiagnostic *diagnostic = &g_array_index (diagnostics, WeftDiagnostic, i);
-
-      if (weft_diagnostic_kind_is_gap (diagnostic->kind)
-          && diagnostic->range.begin != WEFT_TIME_NONE)
-        g_array_append_val (losses, diagnostic->range);
-    }
+  for (guint i = 0; i < gaps->len; i++)
+    if (weft_gap_concerns (&g_array_index (gaps, WeftGap, i), machine, cpu))
+      g_array_append_val (losses, g_array_index (gaps, WeftGap, i).diagnostic.range);
   g_array_sort (losses, compare_begins);
   ranges = (WeftRange *) losses->data;
   for (guint i = 0; i < losses->len; i++)
@@ -160,7 +158,7 @@ keep (Walk *walk, WeftTime end, gboolean cut_short)
     return;
 
   if (cut_short
-      || (search->losses->len > 0 && overlaps_loss (search->losses, (WeftRange){ start, end })))
+      || (walk->losses->len > 0 && overlaps_loss (walk->losses, (WeftRange){ start, end })))
     instance->lossy = TRUE;
   if (++walk->length == BATCH_LENGTH)
     flush (walk);
@@ -349,8 +347,10 @@ walk_interrupts (Walk *walk, const WeftCpu *cpu)
   g_autoptr (WeftIntervals) intervals =
       weft_intervals_new (walk->search->index, &lane, reading_range (walk));
   WeftInterval stack[MAX_NESTED_INTERRUPTS], interval;
+  g_autoptr (GArray) losses = list_losses (walk->search->gaps, cpu->machine, cpu->number);
   guint depth = 0;
 
+  walk->losses = losses;
   while (weft_intervals_next (intervals, &interval) && goes_on (walk, interval.begin, depth > 0))
     {
       WeftTime end =
@@ -391,6 +391,7 @@ walk_track (Walk *walk, const WeftTrack *track)
   WeftThread thread;
   WeftBar bar;
 
+  walk->losses = search->losses->pdata[track->thread.machine];
   if (weft_index_get_thread_by_key (search->index, &track->thread, &thread))
     {
       instance.name = thread.name;
@@ -432,7 +433,12 @@ walk_lane (guint item, gpointer data)
         walk_track (&walk, track);
     }
   else if (query->kind != WEFT_LATENCY_IRQ && query->kind != WEFT_LATENCY_SOFTIRQ)
-    walks[query->kind](&walk, search->threads->pdata[item]);
+    {
+      const WeftThread *thread = search->threads->pdata[item];
+
+      walk.losses = search->losses->pdata[thread->machine];
+      walks[query->kind](&walk, thread);
+    }
   else if (weft_scope_get_thread (&query->scope) == NULL)
     walk_interrupts (&walk, &g_array_index (search->catalog->cpus, WeftCpu, item));
 
@@ -474,14 +480,18 @@ weft_instances_find (WeftIndex *index,
   g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
   g_autoptr (WeftCatalog) catalog = weft_index_dup_catalog (index);
-  g_autoptr (GArray) losses = list_losses (catalog);
+  g_autoptr (WeftTrace) trace = weft_index_dup_trace (index);
+  g_autoptr (GArray) gaps = weft_gaps_list (trace, catalog->diagnostics);
+  g_autoptr (GPtrArray) losses = g_ptr_array_new_with_free_func ((GDestroyNotify) g_array_unref);
   g_autoptr (GArray) tracks = query->kind == WEFT_LATENCY_SPAN
                                   ? weft_tracks_list (weft_spans_get_tracks (query->spans))
                                   : NULL;
   g_autoptr (GPtrArray) threads = list_threads (catalog, &query->scope);
   gboolean on_cpus = query->kind == WEFT_LATENCY_IRQ || query->kind == WEFT_LATENCY_SOFTIRQ;
-  Search search = { index, query, func, data, progress, catalog, tracks, threads, losses };
+  Search search = { index, query, func, data, progress, catalog, tracks, threads, gaps, losses };
 
+  for (guint machine = 0; machine < trace->machines->len; machine++)
+    g_ptr_array_add (losses, list_losses (gaps, machine, -1));
   search.is_choosy = query->scope.lanes != NULL || query->scope.machine != WEFT_ANY_MACHINE
                      || query->below_ns > 0 || query->hides_sleeps || query->group != NULL;
   search.n_lanes = tracks != NULL ? tracks->len : on_cpus ? catalog->cpus->len : threads->len;

@@ -21,7 +21,7 @@ typedef struct
 {
   WeftLatencyKind kind;
   WeftSpans *spans;  /* for WEFT_LATENCY_SPAN; built */
-  WeftScope scope;   /* instances belong to the range and the CPU where they start */
+  WeftScope scope;   /* instances belong to the range where they start, and to their `cpu` */
   const char *group; /* only the instances whose weft_instance_get_group() it is; or NULL */
   gint64 min_ns;
   gint64 below_ns;       /* or 0 */
