@@ -10,6 +10,7 @@
 #define MIN_BIN_NS (100 * WEFT_MS)
 #define MIN_SATURATED_NS (1000 * WEFT_MS)
 #define MIN_BUSY_PERCENT 98
+#define MAX_SAMPLES 10
 
 static gint64
 get_length (WeftRange range)
@@ -38,12 +39,13 @@ find_busy (const WeftSearch *self, const WeftCpu *cpu, WeftRange range, WeftFind
     }
 }
 
-/* One thread that computes is no trouble. Those that ran on the CPU in the first second must have
- * waited for it, together, most of that time. Sets the one that ran longest. */
-static gboolean
-has_queue (const WeftSearch *self, const WeftCpu *cpu, WeftFinding *finding)
+/* One thread that computes is no trouble. Those that ran on the CPU in the second from `time` must
+ * have waited for it, together, most of that time. Gives the one that ran longest, or else NULL. */
+static const WeftThread *
+find_queue_head (const WeftSearch *self, const WeftCpu *cpu, WeftTime time)
 {
-  WeftRange range = { finding->range.begin, finding->range.begin + MIN_SATURATED_NS };
+  WeftRange range = { time, time + MIN_SATURATED_NS };
+  const WeftThread *head = NULL;
   WeftLaneKey lane = weft_lane_key_for_cpu (cpu, WEFT_LANE_CPU);
   g_autoptr (WeftIntervals) holders = weft_intervals_new (self->question->index, &lane, range);
   g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
@@ -61,15 +63,40 @@ has_queue (const WeftSearch *self, const WeftCpu *cpu, WeftFinding *finding)
 
         waited_ns += times.runnable_ns;
         if (times.running_ns > most_ns)
-          finding->cause = (WeftShare){ WEFT_CAUSE_PREEMPTED, thread };
+          head = thread;
         most_ns = MAX (most_ns, times.running_ns);
       }
-  if (waited_ns <= MIN_SATURATED_NS / 2)
-    return FALSE;
-  finding->cause.ns = weft_thread_sum (self->question->index, finding->cause.culprit,
-                                       &(WeftScope){ finding->range, cpu->machine, lanes })
-                          .running_ns;
-  return TRUE;
+  return waited_ns > MIN_SATURATED_NS / 2 ? head : NULL;
+}
+
+/* Narrows a busy stretch to its longest part with a queue. A long one is judged by samples. */
+static gboolean
+find_queue (const WeftSearch *self, const WeftCpu *cpu, WeftFinding *finding)
+{
+  WeftLaneKey lane = weft_lane_key_for_cpu (cpu, WEFT_LANE_CPU);
+  g_autoptr (GArray) lanes = g_array_append_val (g_array_new (FALSE, FALSE, sizeof lane), lane);
+  WeftRange busy = finding->range, queued = { busy.begin, busy.begin };
+  gint64 n_parts = MIN (get_length (busy) / MIN_SATURATED_NS, MAX_SAMPLES);
+
+  finding->range = queued;
+  for (gint64 part = 1; part <= n_parts; part++)
+    {
+      const WeftThread *head = find_queue_head (self, cpu, queued.end);
+
+      queued.end = busy.end - get_length (busy) / n_parts * (n_parts - part);
+      if (head == NULL)
+        queued.begin = queued.end;
+      else if (get_length (queued) > get_length (finding->range))
+        {
+          finding->range = queued;
+          finding->cause = (WeftShare){ WEFT_CAUSE_PREEMPTED, head };
+        }
+    }
+  if (finding->cause.culprit != NULL)
+    finding->cause.ns = weft_thread_sum (self->question->index, finding->cause.culprit,
+                                         &(WeftScope){ finding->range, cpu->machine, lanes })
+                            .running_ns;
+  return finding->cause.culprit != NULL;
 }
 
 static void
@@ -108,7 +135,7 @@ search_saturation (WeftSearch *self)
 
       if (cpu->has_states && weft_scope_has_cpu (scope, cpu->machine, cpu->number))
         find_busy (self, cpu, range, &finding);
-      if (finding.count == 0 || !has_queue (self, cpu, &finding))
+      if (finding.count == 0 || !find_queue (self, cpu, &finding))
         continue;
       count += finding.count;
       if (get_length (finding.range) > get_length (worst.range))
