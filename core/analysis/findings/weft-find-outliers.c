@@ -3,13 +3,17 @@
 
 #include "core/analysis/causes/weft-why-text.h"
 #include "core/analysis/findings/weft-finding.h"
+#include "core/analysis/latency/weft-cycles.h"
 #include "core/analysis/latency/weft-instances.h"
 #include "core/base/weft-time-text.h"
+#include "core/query/weft-sums.h"
 #include "core/query/weft-threads.h"
 #include "core/state/weft-linux.h"
 
 #define MIN_INSTANCES 10
 #define MIN_RATIO 10
+/* The very worst may have an excuse. */
+#define N_WORST 4
 /* Where more take several times the usual, it is how the program works. */
 #define MAX_PERCENT 10
 
@@ -18,12 +22,15 @@
 #define MIN_INTERRUPT_NS (10 * WEFT_MS)
 #define HIGH_INTERRUPT_NS (100 * WEFT_MS)
 
-/* Eight to each power of two, so that the usual figure is within 5%. */
+/* Eight to each power of two, so that the usual figure is within 7%. */
 #define N_BINS (8 * 62)
 
 typedef struct
 {
-  WeftInstance worst;
+  const char *name;
+  guint machine;
+  gboolean is_told;
+  WeftInstance worst[N_WORST];
   WeftTime first; /* the start of the earliest */
   guint64 count;
   GArray *few;   /* the durations, until there are too many */
@@ -33,10 +40,29 @@ typedef struct
 typedef struct
 {
   WeftLatencyKind kind;
-  GHashTable *groups; /* by name */
-  const char *recent_name;
+  GHashTable *groups; /* a set */
   Group *recent;
 } Tally;
+
+typedef struct
+{
+  WeftFinding finding;
+  Group *group;
+} Candidate;
+
+static guint
+group_hash (gconstpointer group)
+{
+  return g_str_hash (((const Group *) group)->name);
+}
+
+static gboolean
+group_equal (gconstpointer left, gconstpointer right)
+{
+  const Group *a = left, *b = right;
+
+  return a->machine == b->machine && g_str_equal (a->name, b->name);
+}
 
 static void
 group_free (gpointer data)
@@ -81,6 +107,34 @@ add_duration (Group *self, gint64 ns)
 }
 
 static void
+rank (Group *self, const WeftInstance *instance)
+{
+  guint place = MIN (self->count, N_WORST);
+
+  for (; place > 0 && instance->duration_ns >= self->worst[place - 1].duration_ns
+         && weft_instance_compare (instance, &self->worst[place - 1]) < 0;
+       place--)
+    if (place < N_WORST)
+      self->worst[place] = self->worst[place - 1];
+  if (place < N_WORST)
+    self->worst[place] = *instance;
+}
+
+static Group *
+find_group (GHashTable *groups, const char *name, guint machine)
+{
+  Group key = { name, machine, .first = WEFT_TIME_MAX };
+  Group *group = g_hash_table_lookup (groups, &key);
+
+  if (group == NULL)
+    {
+      key.few = g_array_new (FALSE, FALSE, sizeof (gint64));
+      g_hash_table_add (groups, group = g_memdup2 (&key, sizeof key));
+    }
+  return group;
+}
+
+static void
 add_instances (const WeftInstance *instances, guint n_instances, gpointer data)
 {
   Tally *self = data;
@@ -91,18 +145,11 @@ add_instances (const WeftInstance *instances, guint n_instances, gpointer data)
 
       if (name == NULL || instance->lossy)
         continue;
-      if (name != self->recent_name
-          && (self->recent = g_hash_table_lookup (self->groups, name)) == NULL)
-        {
-          self->recent = g_new0 (Group, 1);
-          *self->recent =
-              (Group){ *instance, instance->start, 0, g_array_new (FALSE, FALSE, sizeof (gint64)) };
-          g_hash_table_insert (self->groups, (char *) name, self->recent);
-        }
-      self->recent_name = name;
+      if (self->recent == NULL || name != self->recent->name
+          || instance->thread.machine != self->recent->machine)
+        self->recent = find_group (self->groups, name, instance->thread.machine);
       self->recent->first = MIN (self->recent->first, instance->start);
-      if (weft_instance_compare (instance, &self->recent->worst) < 0)
-        self->recent->worst = *instance;
+      rank (self->recent, instance);
       add_duration (self->recent, instance->duration_ns);
     }
 }
@@ -134,15 +181,13 @@ count_from (const Group *self, gint64 ns)
   return count;
 }
 
-/* A first call often sets things up. */
 static gboolean
-stands_out (Group *self, gint64 least_ns, WeftFinding *finding)
+stands_out (Group *self, guint place, gint64 least_ns, WeftFinding *finding)
 {
-  const WeftInstance *worst = &self->worst;
+  const WeftInstance *worst = &self->worst[place];
   gint64 usual = get_median (self);
 
   if (worst->duration_ns < least_ns || worst->duration_ns / MIN_RATIO < usual
-      || (worst->thread.id >= 0 && worst->start == self->first)
       || count_from (self, worst->thread.id >= 0 ? 4 * usual : worst->duration_ns / 3)
              > self->count * MAX_PERCENT / 100)
     return FALSE;
@@ -150,8 +195,35 @@ stands_out (Group *self, gint64 least_ns, WeftFinding *finding)
   finding->machine = worst->thread.machine;
   finding->cpu = worst->cpu;
   finding->usual_ns = usual;
-  finding->count = count_from (self, MAX (least_ns, usual * MIN_RATIO));
+  finding->count = count_from (self, MAX (least_ns, usual * MIN_RATIO)) - place;
   return TRUE;
+}
+
+static void
+note_instances (const WeftInstance *instances, guint n_instances, gpointer has_any)
+{
+  *(gboolean *) has_any = TRUE;
+}
+
+/* A first call often sets things up. The first within a range need not be one. */
+static gboolean
+is_first_call (const WeftSearch *search, WeftSpans *spans, const Candidate *candidate)
+{
+  WeftRange range = search->question->scope.range;
+  WeftLatencyQuery before = { WEFT_LATENCY_SPAN,
+                              spans,
+                              { { weft_cycles_widen (range, NULL).begin, range.begin - 1 },
+                                candidate->group->machine },
+                              candidate->group->name };
+  gboolean has_earlier = FALSE;
+
+  if (candidate->finding.thread == NULL
+      || candidate->finding.range.begin != candidate->group->first)
+    return FALSE;
+  if (range.begin > search->catalog->range.begin)
+    weft_instances_find (search->question->index, &before, note_instances, &has_earlier, NULL,
+                         NULL);
+  return !has_earlier;
 }
 
 /* Whether a program's thread that minds such a delay was beneath it, or ran straight after it. */
@@ -176,20 +248,29 @@ has_victim (const WeftSearch *search, const WeftFinding *finding, gint64 ns)
   return FALSE;
 }
 
-static void
+/* These two give FALSE if it has an excuse. */
+
+static gboolean
 add_interrupt (WeftSearch *search, WeftFinding *finding, const char *length, const char *usual)
 {
   gint64 ns = finding->range.end - finding->range.begin;
+  WeftCpuTimes times = weft_cpu_sum (
+      search->question->index, &(WeftCpu){ .machine = finding->machine, .number = finding->cpu },
+      finding->range);
 
+  /* Threads can preempt a softirq. */
+  if (times.irq_ns + times.softirq_ns < ns / 2)
+    return FALSE;
   finding->is_high = ns >= HIGH_INTERRUPT_NS;
   finding->cause = (WeftShare){ WEFT_CAUSE_INTERRUPTS, NULL, finding->name, ns };
   if (finding->is_high || has_victim (search, finding, ns))
     weft_search_add (search, finding,
                      _ ("The interrupt %s took %s on CPU %d, instead of the usual %s."),
                      finding->name, length, finding->cpu, usual);
+  return TRUE;
 }
 
-static void
+static gboolean
 add_span (WeftSearch *search,
           const char *kind,
           WeftFinding *finding,
@@ -204,7 +285,7 @@ add_span (WeftSearch *search,
     {
       weft_search_add (search, finding, _ ("%s took %s instead of the usual %s."), finding->name,
                        length, usual);
-      return;
+      return TRUE;
     }
   if (!is_message)
     weft_finding_explain (finding, search, WEFT_RANGE_NONE);
@@ -212,7 +293,7 @@ add_span (WeftSearch *search,
   if (finding->cause.ns > 0
       && (finding->cause.cause == WEFT_CAUSE_TIMER
           || (!step->is_waited && weft_syscall_polls (step->syscall))))
-    return;
+    return FALSE;
 
   finding->is_high = finding->is_real_time = finding->cause.cause == WEFT_CAUSE_INVERSION;
   thread = weft_thread_tell_apart (finding->thread, finding->cause.culprit, step->thread);
@@ -226,46 +307,56 @@ add_span (WeftSearch *search,
                        ? _ ("%s spent %s holding the lock %s, instead of the usual %s.")
                        : _ ("%s spent %s in %s, instead of the usual %s."),
                    thread, length, finding->name, usual);
+  return TRUE;
 }
 
 static gboolean
 search_kind (WeftSearch *self, WeftLatencyKind kind, WeftSpans *spans, GError **error)
 {
   WeftIndex *index = self->question->index;
-  g_autoptr (GHashTable) groups = g_hash_table_new_full (g_str_hash, g_str_equal, NULL, group_free);
-  g_autoptr (GArray) found = g_array_new (FALSE, FALSE, sizeof (WeftFinding));
+  g_autoptr (GHashTable) groups = g_hash_table_new_full (group_hash, group_equal, group_free, NULL);
+  g_autoptr (GArray) found = g_array_new (FALSE, FALSE, sizeof (Candidate));
+  guint n_left = 2 * WEFT_MAX_FINDINGS;
   GHashTableIter iter;
-  gpointer name, group;
+  Group *group;
 
   if (!weft_instances_find (index, &(WeftLatencyQuery){ kind, spans, self->question->scope },
                             add_instances, &(Tally){ kind, groups }, self->progress, error))
     return FALSE;
 
-  for (g_hash_table_iter_init (&iter, groups); g_hash_table_iter_next (&iter, &name, &group);)
+  for (g_hash_table_iter_init (&iter, groups);
+       g_hash_table_iter_next (&iter, (gpointer *) &group, NULL);)
     {
       WeftFinding finding = { spans != NULL ? WEFT_FINDING_SLOW_SPAN : WEFT_FINDING_LONG_INTERRUPT,
-                              .name = name };
+                              .name = group->name };
 
-      if (((Group *) group)->count < MIN_INSTANCES)
+      if (group->count < MIN_INSTANCES)
         continue;
       self->n_spans += spans != NULL;
-      finding.thread =
-          weft_catalog_find_thread (self->catalog, index, &((Group *) group)->worst.thread);
-      if (stands_out (group, spans != NULL ? MIN_SPAN_NS : MIN_INTERRUPT_NS, &finding))
-        g_array_append_val (found, finding);
+      for (guint i = 0;
+           i < N_WORST
+           && stands_out (group, i, spans != NULL ? MIN_SPAN_NS : MIN_INTERRUPT_NS, &finding);
+           i++)
+        {
+          finding.thread = weft_catalog_find_thread (self->catalog, index, &group->worst[i].thread);
+          g_array_append_vals (found, &(Candidate){ finding, group }, 1);
+        }
     }
 
   g_array_sort (found, weft_finding_compare);
-  for (guint i = 0; i < MIN (found->len, 2 * WEFT_MAX_FINDINGS); i++)
+  for (guint i = 0; i < found->len && n_left > 0; i++)
     {
-      WeftFinding *finding = &g_array_index (found, WeftFinding, i);
+      Candidate *candidate = &g_array_index (found, Candidate, i);
+      WeftFinding *finding = &candidate->finding;
       g_autofree char *length = weft_duration_format (finding->range.end - finding->range.begin);
       g_autofree char *usual = weft_duration_format (finding->usual_ns);
 
-      if (spans != NULL)
-        add_span (self, weft_spans_get_name (spans), finding, length, usual);
-      else
-        add_interrupt (self, finding, length, usual);
+      if (candidate->group->is_told || is_first_call (self, spans, candidate))
+        continue;
+      n_left--;
+      candidate->group->is_told =
+          spans != NULL ? add_span (self, weft_spans_get_name (spans), finding, length, usual)
+                        : add_interrupt (self, finding, length, usual);
     }
   return TRUE;
 }

@@ -169,7 +169,7 @@ static void
 read_lane (Reading *self)
 {
   const WeftSearch *search = self->search;
-  WeftRange range = weft_cycles_widen (search->question->scope.range);
+  WeftRange range = weft_cycles_widen (search->question->scope.range, self->thread);
   WeftLaneKey lane = weft_lane_key_for_thread (self->thread);
   g_autoptr (WeftIntervals) intervals = weft_intervals_new (search->question->index, &lane, range);
   WeftCycleFinder *finder = weft_thread_is_background (self->thread)

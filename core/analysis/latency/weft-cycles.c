@@ -45,6 +45,14 @@ struct _WeftCycleFinder
   guint n_given; /* of those, whose cycles have been given out */
 };
 
+/* Wake-ups by one waker in one call. */
+typedef struct
+{
+  const Wake *wake; /* the latest */
+  guint count;
+  gint64 slept_ns;
+} Sort;
+
 /* The wake-ups that start cycles, as places in `wakes`. */
 typedef struct
 {
@@ -56,10 +64,14 @@ typedef struct
 } Rhythm;
 
 WeftRange
-weft_cycles_widen (WeftRange range)
+weft_cycles_widen (WeftRange range, const WeftThread *thread)
 {
   __int128 margin = MAX ((__int128) range.end - range.begin, MIN_MARGIN_NS);
 
+  /* A slow thread too must have enough wake-ups to tell its period by. */
+  if (thread != NULL && thread->switches > 0)
+    margin = MAX (margin,
+                  (__int128) (thread->seen.end - thread->seen.begin) * OVERLAP / thread->switches);
   return (WeftRange){ weft_time_clamp (range.begin - margin),
                       weft_time_clamp (range.end + margin) };
 }
@@ -165,25 +177,38 @@ is_near_regular (const WeftCycleFinder *self,
   return FALSE;
 }
 
+/* A new sort takes the place of the rarest, and of those the one that was seen longest ago. */
+static Sort *
+find_sort (Sort *sorts, const Wake *wake)
+{
+  Sort *rarest = sorts;
+
+  for (Sort *sort = sorts; sort < sorts + MAX_SORTS; sort++)
+    {
+      if (sort->wake == NULL || is_same_sort (sort->wake, wake))
+        return sort;
+      if (sort->count < rarest->count
+          || (sort->count == rarest->count && sort->wake < rarest->wake))
+        rarest = sort;
+    }
+  *rarest = (Sort){ 0 };
+  return rarest;
+}
+
 static gboolean
 choose_sort (const WeftCycleFinder *self, Rhythm *rhythm)
 {
-  struct
-  {
-    const Wake *wake;
-    guint count;
-    gint64 slept_ns;
-  } sorts[MAX_SORTS] = { 0 }, *best = NULL;
+  Sort sorts[MAX_SORTS] = { 0 }, *best = NULL;
 
   for (guint i = 0; i < self->wakes->len; i++)
-    for (guint j = 0; j < MAX_SORTS; j++)
-      if (sorts[j].wake == NULL || is_same_sort (sorts[j].wake, get_wake (self, i)))
-        {
-          sorts[j].wake = get_wake (self, i);
-          sorts[j].count++;
-          sorts[j].slept_ns += MAX (sorts[j].wake->due - sorts[j].wake->asleep, 0);
-          break;
-        }
+    {
+      const Wake *wake = get_wake (self, i);
+      Sort *sort = find_sort (sorts, wake);
+
+      sort->wake = wake;
+      sort->count++;
+      sort->slept_ns += MAX (wake->due - wake->asleep, 0);
+    }
   for (guint j = 0; j < MAX_SORTS; j++)
     if (sorts[j].count > MIN_CYCLES
         && (best == NULL || sorts[j].wake->waker == BY_TIMER

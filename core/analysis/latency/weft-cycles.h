@@ -25,8 +25,9 @@ typedef void (*WeftCycleFunc) (const WeftCycle *cycle, gpointer data);
 
 typedef struct _WeftCycleFinder WeftCycleFinder;
 
-/* What must be read of a lane to find the cycles that are due within `range`. */
-WeftRange weft_cycles_widen (WeftRange range);
+/* What must be read of a lane to find the cycles that are due within `range`. `thread` may be NULL.
+ */
+WeftRange weft_cycles_widen (WeftRange range, const WeftThread *thread);
 
 /* `on_timer` gets each sleep that the thread's own timer ends, periodic or not. Either function may
  * be NULL. The first three arguments must outlive it. */

@@ -294,7 +294,7 @@ walk_cycles (Walk *walk, const WeftThread *thread)
 {
   Search *search = walk->search;
   gboolean timers = search->query->kind == WEFT_LATENCY_TIMER;
-  WeftRange range = weft_cycles_widen (search->query->scope.range);
+  WeftRange range = weft_cycles_widen (search->query->scope.range, thread);
   WeftLaneKey lane = weft_lane_key_for_thread (thread);
   g_autoptr (WeftIntervals) intervals = weft_intervals_new (search->index, &lane, range);
   WeftCycleFinder *finder =
