@@ -68,12 +68,13 @@ is_elsewhere (const WeftQuestion *question, WeftThreadTimes times)
   return weft_scope_get_cpu (&question->scope) != NULL && times.running_ns + times.runnable_ns == 0;
 }
 
-/* Where a whole trace has none of something, it was not recorded, and 0 would be a claim. */
+/* Where a whole host has none of something, it was not recorded, and 0 would be a claim. */
 static gboolean
-has_syscalls (const WeftCatalog *catalog)
+has_syscalls (const WeftCatalog *catalog, guint machine)
 {
   for (guint i = 0; i < catalog->threads->len; i++)
-    if (weft_catalog_thread (catalog, i)->times.syscall_ns > 0)
+    if (weft_catalog_thread (catalog, i)->times.syscall_ns > 0
+        && weft_catalog_thread (catalog, i)->machine == machine)
       return TRUE;
   return FALSE;
 }
@@ -109,6 +110,15 @@ set_cpu_cells (WeftReportCell *cell, WeftCpuTimes times, const WeftCpuTimes *mac
   cell++->number = times.softirq_ns > 0 || (is_known && machine->softirq_ns > 0) ? times.softirq_ns
                                                                                  : WEFT_NO_NUMBER;
   cell->number = times.unknown_ns;
+}
+
+/* Where no state is known, 0 would be a claim. `cells` start at the running time. */
+static void
+blank_if_unknown (WeftReportCell *cells)
+{
+  if (cells[0].number == 0 && cells[2].number == 0 && cells[3].number == 0 && cells[4].number > 0)
+    cells[0].number = cells[1].number = cells[2].number = cells[3].number = cells[5].number =
+        WEFT_NO_NUMBER;
 }
 
 /* The one that it had last within `range`. */
@@ -151,10 +161,13 @@ count_threads (const WeftQuestion *question,
       chosen != NULL
           ? weft_question_new_report (question, columns, G_N_ELEMENTS (columns) - processes)
           : NULL;
-  gboolean knows_syscalls = has_syscalls (catalog);
+  g_autofree gboolean *knows_syscalls = g_new (gboolean, trace->machines->len);
 
   for (guint machine = 0; machine < trace->machines->len; machine++)
-    is_linux[machine] = weft_priorities_are_linux (trace, machine);
+    {
+      is_linux[machine] = weft_priorities_are_linux (trace, machine);
+      knows_syscalls[machine] = has_syscalls (catalog, machine);
+    }
   for (guint i = 0; chosen != NULL && i < chosen->len && !weft_progress_is_cancelled (progress);
        i++)
     {
@@ -183,11 +196,14 @@ count_threads (const WeftQuestion *question,
       cell = row->cells + 1;
       cell++->number = question->compared != NULL ? WEFT_NO_NUMBER : id;
       cell++->number += times.running_ns;
-      cell->number = knows_syscalls ? cell->number + times.syscall_ns : WEFT_NO_NUMBER;
+      cell->number = knows_syscalls[thread->machine] && cell->number != WEFT_NO_NUMBER
+                         ? cell->number + times.syscall_ns
+                         : WEFT_NO_NUMBER;
       cell++;
       cell++->number += times.runnable_ns;
       cell++->number += times.blocked_ns;
-      cell++->number += times.unknown_ns;
+      cell->number += MIN (times.unknown_ns, G_MAXINT64 - cell->number);
+      cell++;
       cell++->number = (gint64) (10000.0 * (double) row->cells[2].number
                                      / (double) MAX (range.end - range.begin, 1)
                                  + 0.5);
@@ -202,6 +218,8 @@ count_threads (const WeftQuestion *question,
         }
       weft_progress_set (progress, (double) i / chosen->len);
     }
+  for (guint i = 0; report != NULL && i < report->rows->len; i++)
+    blank_if_unknown (((WeftReportRow *) report->rows->pdata[i])->cells + 2);
   return report;
 }
 

@@ -4,7 +4,6 @@
 #include "core/state/weft-tracers.h"
 
 /* On LTTng's scale, which is the kernel's less MAX_RT_PRIO. */
-#define DEADLINE (-101)
 #define NICE_ZERO 20
 
 gboolean
@@ -29,9 +28,9 @@ weft_priority_describe (int priority, gboolean is_linux)
 {
   if (priority == WEFT_NO_PRIORITY)
     return NULL;
-  if (!is_linux || priority < DEADLINE || priority >= 2 * NICE_ZERO)
+  if (!is_linux || priority < WEFT_DEADLINE_PRIORITY || priority >= 2 * NICE_ZERO)
     return g_strdup_printf ("%d", priority);
-  if (priority == DEADLINE)
+  if (priority == WEFT_DEADLINE_PRIORITY)
     return g_strdup ("deadline");
   return priority < 0 ? g_strdup_printf ("FIFO %d", -1 - priority)
                       : g_strdup_printf ("nice %d", priority - NICE_ZERO);

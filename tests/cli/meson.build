@@ -22,6 +22,7 @@ cli_tests = [
   'sync',
   'tables',
   'truth',
+  'bystanders',
 ]
 
 foreach name : cli_tests

@@ -9,6 +9,7 @@
 #include "core/base/weft-text.h"
 #include "core/query/weft-threads.h"
 #include "core/state/weft-linux.h"
+#include "core/state/weft-priority.h"
 
 #define MAX_CULPRITS 3 /* for each cause */
 #define MIN_PERCENT 2
@@ -182,7 +183,9 @@ find_budget_user (const Budget *self, const WeftWhyStep *step)
   WeftShare most = { 0 };
   WeftInterval holder;
 
-  if (step->priority == WEFT_NO_PRIORITY || step->priority >= 0)
+  /* A deadline thread has a budget of its own. */
+  if (step->priority == WEFT_NO_PRIORITY || step->priority >= 0
+      || step->priority == WEFT_DEADLINE_PRIORITY)
     return NULL;
   while (weft_intervals_next (holders, &holder))
     if (holder.thread < self->catalog->threads->len && holder.priority < 0)

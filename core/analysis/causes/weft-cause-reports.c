@@ -13,6 +13,30 @@
 
 #define WAKEUPS_AT_ONCE 200000
 
+/* If the id is reused, a thread that is dead by then gives way to the next within the range. */
+static WeftLaneKey
+choose_life (const WeftQuestion *question, WeftReport *report, WeftThread chosen)
+{
+  g_autoptr (WeftCatalog) catalog = weft_index_dup_catalog (question->index);
+  g_autofree char *tid = g_strdup_printf ("%" G_GINT64_FORMAT, chosen.tid);
+  WeftRange range = question->scope.range;
+
+  for (guint i = 0; i < catalog->threads->len; i++)
+    {
+      const WeftThread *later = weft_catalog_thread (catalog, i);
+
+      if (later->tid != chosen.tid || later->machine != chosen.machine
+          || later->birth <= chosen.birth || later->birth > range.end)
+        continue;
+      if (chosen.death < range.begin)
+        chosen = *later;
+      else
+        weft_report_note (
+            report, _ ("Several threads had the id %s. This is the first; --from chooses."), tid);
+    }
+  return weft_lane_key_for_thread (&chosen);
+}
+
 /* Finds the one thread that the scope means at the begin of its range. */
 static gboolean
 find_thread (const WeftQuestion *question, WeftReport *report, WeftLaneKey *lane, GError **error)
@@ -32,7 +56,7 @@ find_thread (const WeftQuestion *question, WeftReport *report, WeftLaneKey *lane
 
       if (weft_scope_has_thread (&question->scope, &key)
           && weft_index_get_thread_by_key (question->index, &key, &thread) && n_found++ == 0)
-        *lane = weft_lane_key_for_thread (&thread);
+        *lane = choose_life (question, report, thread);
     }
   if (n_found > 1)
     weft_report_note (report,
@@ -133,22 +157,6 @@ prepare (const WeftQuestion *question, WeftReport *report, WeftProgress *progres
   return catalog;
 }
 
-void
-weft_report_note_guesses (WeftReport *report, const WeftCatalog *catalog)
-{
-  g_return_if_fail (report != NULL);
-  g_return_if_fail (catalog != NULL);
-
-  if (catalog->lacks_wakeups)
-    weft_report_note (report, "%s",
-                      _ ("The trace has no wake-ups, so it shows neither what a thread waited for "
-                         "nor when it became ready. Record sched_waking too."));
-  else if (catalog->lacks_interrupts)
-    weft_report_note (report, "%s",
-                      _ ("The trace has no interrupts, so a waker may only be the thread that one "
-                         "interrupted. Record the events of interrupts and timers too."));
-}
-
 WeftReport *
 weft_topic_why (const WeftQuestion *question, WeftProgress *progress, GError **error)
 {
@@ -220,9 +228,11 @@ weft_topic_budget (const WeftQuestion *question, WeftProgress *progress, GError 
 
   if (catalog == NULL || !find_thread (question, report, &lane, error))
     return NULL;
-  range = weft_range_intersect (question->scope.range, catalog->range);
-  thread = weft_catalog_find_thread (catalog, question->index, &lane);
-  if (thread == NULL || range.begin >= range.end)
+  if ((thread = weft_catalog_find_thread (catalog, question->index, &lane)) == NULL)
+    return g_steal_pointer (&report);
+  range = weft_range_intersect (weft_range_intersect (question->scope.range, catalog->range),
+                                (WeftRange){ thread->birth, thread->death });
+  if (range.begin >= range.end)
     return g_steal_pointer (&report);
 
   shares = weft_budget_find (question->index, catalog, thread, range, progress);
@@ -288,6 +298,7 @@ weft_topic_wakeups (const WeftQuestion *question, WeftProgress *progress, GError
   WeftRange range = question->scope.range;
   gboolean is_last = FALSE;
   g_autoptr (WeftReport) report = new_wakeups (question);
+  g_autoptr (WeftCatalog) catalog = weft_index_dup_catalog (question->index);
   WeftLaneKey lane;
 
   if (!find_thread (question, report, &lane, error))
@@ -315,5 +326,7 @@ weft_topic_wakeups (const WeftQuestion *question, WeftProgress *progress, GError
         if (weft_scope_has_cpu (&question->scope, lane.machine, wakeups[i].cpu))
           add_wakeup (report, &wakeups[i]);
     }
+  if (report->n_drained + report->rows->len > 0)
+    weft_report_note_guesses (report, catalog);
   return g_steal_pointer (&report);
 }

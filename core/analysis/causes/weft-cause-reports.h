@@ -19,6 +19,3 @@ weft_topic_budget (const WeftQuestion *question, WeftProgress *progress, GError 
 /* To and from the thread: time_ns, waker_tid, waker_name, tid, name, latency_ns, cpu. */
 WeftReport *
 weft_topic_wakeups (const WeftQuestion *question, WeftProgress *progress, GError **error);
-
-/* Notes what the trace lacks for wakers to be sure. */
-void weft_report_note_guesses (WeftReport *report, const WeftCatalog *catalog);

@@ -159,16 +159,22 @@ note_checks (const WeftSearch *search)
   for (guint i = 0; i < catalog->threads->len; i++)
     {
       const WeftThread *thread = weft_catalog_thread (catalog, i);
+      WeftLaneKey lane = weft_lane_key_for_thread (thread);
 
+      if (!weft_scope_has_thread (&search->question->scope, &lane))
+        continue;
       n_scheduled += thread->switches > 0;
       n_firmware += thread->switches > 0 && thread->hex_id;
     }
-  if (n_scheduled > 0)
+  if (n_scheduled > 0 && weft_scope_get_thread (&search->question->scope) != NULL)
+    weft_report_note (report, "%s",
+                      _ ("Checked: the chosen threads’ cycles, and their waits for a CPU."));
+  else if (n_scheduled > 0)
     weft_report_note (report,
                       _ ("Checked: the cycles of periodic threads (%u), each thread’s waits for a "
                          "CPU (%u), the load of each CPU, and any interrupts."),
                       search->n_periodic, n_scheduled);
-  else
+  else if (weft_scope_get_thread (&search->question->scope) == NULL)
     weft_report_note (report, "%s",
                       _ ("With the scheduler’s events, Weft could check cycles and waits, and tell "
                          "causes."));

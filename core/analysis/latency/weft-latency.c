@@ -335,6 +335,7 @@ add_notes (const WeftQuestion *question,
 {
   g_autoptr (GArray) kinds = weft_latency_list_kinds (question->index);
   g_autoptr (GHashTable) seen = g_hash_table_new (NULL, NULL);
+  g_autoptr (WeftCatalog) catalog = weft_index_dup_catalog (question->index);
   WeftLatencyQuery all = { query->kind, query->spans, WEFT_SCOPE_ALL };
   Suggestion suggestion = { &all, query->group, NULL, G_MAXUINT, seen };
 
@@ -343,6 +344,9 @@ add_notes (const WeftQuestion *question,
   else
     report->to_record = g_array_index (kinds, WeftKind, query->kind).to_record;
 
+  if (query->kind == WEFT_LATENCY_WAKEUP && question->topic == weft_topic_instances
+      && report->n_drained + report->rows->len > 0)
+    weft_report_note_guesses (report, catalog);
   if (query->kind == WEFT_LATENCY_CYCLE && query->group == NULL
       && report->n_drained + report->rows->len == 0)
     weft_report_note (report, "%s", _ ("No thread wakes up at regular intervals here."));

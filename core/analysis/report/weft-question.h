@@ -76,4 +76,7 @@ weft_question_wants_row (const WeftQuestion *self, WeftReport *report, WeftProgr
 /* The place of the question's kind in `kinds`, an array of WeftKind; or -1 and an error. */
 int weft_question_find_kind (const WeftQuestion *self, const GArray *kinds, GError **error);
 
+/* Notes what the trace lacks for wakers to be sure. */
+void weft_report_note_guesses (WeftReport *report, const WeftCatalog *catalog);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (WeftQuestion, weft_question_free)
