@@ -40,7 +40,7 @@ find_function (Walk *walk, const char *name)
 }
 
 /* Adds the calls of a level that lie within `outer`, and returns their time in the scope. One whose
- * end is unknown is only the caller of others. */
+ * end is unknown is only the caller of others, and leaves its own time to its caller. */
 static gint64
 add_calls (Walk *walk, guint depth, WeftRange outer)
 {
@@ -64,7 +64,7 @@ add_calls (Walk *walk, guint depth, WeftRange outer)
       below = add_calls (walk, depth + 1, range);
       weft_profile_leave (profile, counts ? time - below : 0, counts,
                           &(WeftCase){ counts ? bar->end - bar->begin : 0, range, walk->thread });
-      sum += time;
+      sum += bar->is_whole ? time : below;
       walk->has_endless |= !bar->is_whole;
       if (++walk->n_calls % CALLS_BETWEEN_CHECKS == 0)
         walk->is_cancelled = weft_progress_is_cancelled (walk->profiling->progress);

@@ -100,6 +100,13 @@ copy_frames (WeftStackLog *log, guint32 stack)
   return frames;
 }
 
+/* A kernel of 32 bits has the upper half, too. */
+static gboolean
+is_of_kernel (const WeftFrame *frame)
+{
+  return frame->tag == WEFT_FRAME_NAME || frame->value > G_MAXINT64 || frame->value >> 31 == 1;
+}
+
 /* The outermost first. Every wait ends in the scheduler and the tracer, which are left out. */
 static GPtrArray *
 name_stack (Sum *sum, const Naming *naming, guint32 stack)
@@ -115,7 +122,7 @@ name_stack (Sum *sum, const Naming *naming, guint32 stack)
                                   : name_address (sum, naming, frame);
 
       if (name == NULL
-          || (sum->log->kind == WEFT_PROFILE_WAITS && names->len > 0
+          || (sum->log->kind == WEFT_PROFILE_WAITS && names->len > 0 && is_of_kernel (frame)
               && (g_str_equal (name, "schedule") || g_str_equal (name, "__schedule"))))
         break;
       /* One frame stands for a row of nameless ones. The function that allocates may be the latest
