@@ -5,6 +5,7 @@
 #include "core/export/weft-line-format.h"
 #include "core/export/weft-workbook.h"
 #include "core/index/weft-addresses.h"
+#include "core/index/weft-code-map.h"
 #include "core/scan/weft-scan.h"
 
 /* With a limit below this, reading far ahead would be mostly waste. */
@@ -42,7 +43,8 @@ weft_export_needs_index (WeftIndex *index, const WeftExportOptions *options)
   g_autoptr (WeftTrace) trace = weft_index_dup_trace (index);
 
   return weft_inspector_needs_index (index)
-         || (options->names_addresses && weft_addresses_need_index (trace))
+         || (options->names_addresses && weft_addresses_occur_in_trace (trace)
+             && weft_code_map_applies (trace))
          || (options->filter != NULL && weft_filter_needs_index (options->filter))
          || (options->gate != NULL && weft_filter_needs_index (options->gate))
          || (options->columns != NULL && g_strv_contains (options->columns, "pid"));

@@ -7,6 +7,7 @@
 #include "core/decode/weft-log-level.h"
 #include "core/filter/weft-comparison.h"
 #include "core/index/weft-addresses.h"
+#include "core/index/weft-code-map.h"
 
 #define N_BUCKETS 256
 
@@ -49,6 +50,7 @@ struct _WeftFilter
 {
   WeftSyntax syntax;
   gboolean needs_index;
+  gboolean reads_symbols;
   /* Lists by source index, newest first. Sources are compiled when they are first met, which is
    * what lets a filter go on with a growing trace. */
   Program **buckets;
@@ -369,9 +371,11 @@ weft_filter_new (WeftTrace *trace, const char *text, guint *error_column, GError
       WeftNode *node = g_ptr_array_index (syntax->nodes, i);
 
       weft_node_bind (node, syntax, trace);
-      self->needs_index |= node->subject == WEFT_NAME_PID
-                           || (node->kind == WEFT_NODE_SEARCH && weft_addresses_need_index (trace));
+      self->reads_symbols |=
+          node->kind == WEFT_NODE_SEARCH && weft_addresses_occur_in_trace (trace);
+      self->needs_index |= node->subject == WEFT_NAME_PID;
     }
+  self->needs_index |= self->reads_symbols && weft_code_map_applies (trace);
   if (syntax->mistake == NULL)
     return g_steal_pointer (&self);
 
@@ -408,6 +412,14 @@ weft_filter_get_text (const WeftFilter *self)
   g_return_val_if_fail (self != NULL, NULL);
 
   return self->syntax.text;
+}
+
+gboolean
+weft_filter_reads_symbols (const WeftFilter *self)
+{
+  g_return_val_if_fail (self != NULL, FALSE);
+
+  return self->reads_symbols;
 }
 
 gboolean

@@ -14,6 +14,8 @@ WeftFilter *weft_filter_ref (WeftFilter *self);
 void weft_filter_unref (WeftFilter *self);
 
 const char *weft_filter_get_text (const WeftFilter *self);
+/* Whether it searches the names of addresses. */
+gboolean weft_filter_reads_symbols (const WeftFilter *self);
 /* Whether it asks for something that only a built index knows. */
 gboolean weft_filter_needs_index (const WeftFilter *self);
 /* FALSE if no event of the class, or of the stream, can match. */

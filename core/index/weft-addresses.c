@@ -62,7 +62,7 @@ weft_addresses_occur_in (const WeftEventClass *class)
 }
 
 gboolean
-weft_addresses_need_index (const WeftTrace *trace)
+weft_addresses_occur_in_trace (const WeftTrace *trace)
 {
   g_return_val_if_fail (trace != NULL, FALSE);
 
@@ -72,7 +72,7 @@ weft_addresses_need_index (const WeftTrace *trace)
 
       for (guint j = 0; j < classes->len; j++)
         if (weft_addresses_occur_in (classes->pdata[j]))
-          return weft_code_map_applies (trace);
+          return TRUE;
     }
   return FALSE;
 }
@@ -93,6 +93,7 @@ typedef struct
   guint64 address;
   const WeftMapping *mapping;
   guint program; /* without a mapping: a hash of its name */
+  guint machine;
   const char *function;
   const char *line;
 } Named;
@@ -105,6 +106,7 @@ try_address (const Search *search, const Field *field, const WeftValue *value, g
   Named *named = &cache[key.address * 0x9e3779b97f4a7c15 >> (64 - CACHE_BITS)];
   WeftMapping unplaced = { "", .is_seen_by_kernel = field->is_seen_by_kernel };
 
+  key.machine = search->process.machine;
   key.mapping = weft_code_map_find (search->code, search->process, key.address);
   if (key.mapping == NULL && key.address <= G_MAXINT64)
     {
@@ -112,14 +114,15 @@ try_address (const Search *search, const Field *field, const WeftValue *value, g
       key.program = g_str_hash (unplaced.path);
     }
   if (named->address != key.address || named->mapping != key.mapping
-      || named->program != key.program)
+      || named->program != key.program || named->machine != key.machine)
     {
       WeftSymbols *symbols = weft_index_get_symbols (weft_inspector_get_index (search->inspector));
       const WeftMapping *mapping = key.mapping != NULL ? key.mapping : &unplaced;
 
       *named = key;
-      if ((named->function = weft_symbols_find (symbols, mapping, NULL, key.address)) != NULL)
-        named->line = weft_symbols_find_line (symbols, mapping, NULL, key.address);
+      if ((named->function = weft_symbols_find (symbols, key.machine, mapping, NULL, key.address))
+          != NULL)
+        named->line = weft_symbols_find_line (symbols, key.machine, mapping, NULL, key.address);
     }
   return named->function != NULL
          && search->func (value, named->function, named->line, search->data);

@@ -7,8 +7,8 @@
 /* Whether events of the class have such a field. Any thread may call this. */
 gboolean weft_addresses_occur_in (const WeftEventClass *class);
 
-/* Whether naming any of the trace's takes a built index, for its code map. Likewise. */
-gboolean weft_addresses_need_index (const WeftTrace *trace);
+/* Likewise. Naming them takes a built index if weft_code_map_applies(). */
+gboolean weft_addresses_occur_in_trace (const WeftTrace *trace);
 
 /* Gets a value of the event, its function, and its line or NULL. TRUE ends the search. */
 typedef gboolean (*WeftAddressFunc) (const WeftValue *value,

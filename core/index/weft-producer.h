@@ -70,6 +70,7 @@ struct _WeftProducer
   char *key; /* all that it reads besides the trace and the states, such as its filter */
   WeftProducerNeeds needs;
   WeftDiagnostics *diagnostics; /* gets the damage that decoding meets; or NULL */
+  gboolean reads_symbols;       /* which no key covers, so that it is not cached */
 
   /* Set by weft_index_add_producer(). */
   WeftIndex *index;

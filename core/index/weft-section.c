@@ -25,7 +25,7 @@ find_path (const WeftProducer *producer, const WeftTrace *trace)
   g_autofree char *digest = NULL;
   g_autofree char *name = NULL;
 
-  if (index->options.no_cache || trace->horizon <= WEFT_TIME_MAX)
+  if (index->options.no_cache || producer->reads_symbols || trace->horizon <= WEFT_TIME_MAX)
     return NULL;
   if (g_once_init_enter (&index->trace_digest))
     g_once_init_leave (&index->trace_digest, weft_trace_digest (trace));

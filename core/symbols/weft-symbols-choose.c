@@ -77,8 +77,12 @@ count_programs (WeftSymbols *self)
 }
 
 static gboolean
-is_meant_for (WeftSymbols *self, const WeftSymbolFile *file, const WeftMapping *mapping)
+is_meant_for (WeftSymbols *self,
+              WeftSymbolChoice *choice,
+              WeftSymbolPlace *place,
+              const WeftSymbolFile *file)
 {
+  const WeftMapping *mapping = &choice->mapping;
   g_autofree char *program = g_path_get_basename (mapping->path);
   g_autofree char *listing = g_strconcat (program, ".nm", NULL);
   g_autofree char *name = g_path_get_basename (file->path);
@@ -88,10 +92,13 @@ is_meant_for (WeftSymbols *self, const WeftSymbolFile *file, const WeftMapping *
   if (g_str_equal (name, program) || g_str_equal (name, listing)
       || (file->build_id != NULL && mapping->build_id != NULL
           && g_bytes_equal (file->build_id, mapping->build_id)))
-    return TRUE;
-  /* The user's only file is for the only program that was traced, whatever its name. */
+    return place->is_claimed = TRUE;
+  /* The user's only file may have been renamed, unless a program of its name was loaded. Without a
+   * path, all that is known is a thread's name, which need not be its program's. */
+  choice->is_guess = g_path_is_absolute (mapping->path);
   return !file->is_kernel && !mapping->is_seen_by_kernel && count_programs (self) == 1
-         && strstr (program, ".so") == NULL && strstr (name, ".so") == NULL;
+         && !(choice->is_guess && place->is_claimed) && strstr (program, ".so") == NULL
+         && strstr (name, ".so") == NULL;
 }
 
 static gboolean
@@ -126,28 +133,41 @@ make_choice (WeftSymbols *self, WeftSymbolChoice *choice)
       WeftSymbolPlace *place = g_ptr_array_index (self->places, i);
       WeftSymbolFile *file = place->is_folder ? NULL : load (self, place->path, TRUE);
 
-      if (file != NULL && is_meant_for (self, file, mapping) && offer (self, choice, place, file))
+      if (file != NULL && is_meant_for (self, choice, place, file)
+          && offer (self, choice, place, file))
         return;
+      choice->is_guess = FALSE;
     }
   for (guint i = 0; i < self->places->len; i++)
-    if (((WeftSymbolPlace *) self->places->pdata[i])->is_folder
-        && offer_folder (self, choice, self->places->pdata[i]))
-      return;
+    {
+      WeftSymbolPlace *place = g_ptr_array_index (self->places, i);
+
+      if (place->is_folder && (place->machine < 0 || place->machine == (int) choice->machine)
+          && offer_folder (self, choice, place))
+        return;
+    }
   /* Another machine has other libraries under the same paths. */
   if (g_path_is_absolute (mapping->path)
-      && (mapping->build_id != NULL || !mapping->is_seen_by_kernel || self->is_from_this_host))
+      && (mapping->build_id != NULL || self->is_from_this_host
+          || (self->names_no_host && !mapping->is_seen_by_kernel)))
     offer (self, choice, NULL, load (self, mapping->path, FALSE));
 }
 
 const WeftSymbolChoice *
-weft_symbols_choose (WeftSymbols *self, const WeftMapping *mapping)
+weft_symbols_choose (WeftSymbols *self, guint machine, const WeftMapping *mapping)
 {
-  WeftSymbolChoice *choice = g_hash_table_lookup (self->choices, mapping);
+  WeftSymbolChoice *choice =
+      g_hash_table_lookup (self->choices, &(WeftSymbolChoice){ *mapping, machine });
 
+  if (choice != NULL && choice->is_guess && choice->place->is_claimed)
+    {
+      *choice = (WeftSymbolChoice){ choice->mapping, machine };
+      make_choice (self, choice);
+    }
   if (choice == NULL)
     {
       choice = g_new (WeftSymbolChoice, 1);
-      *choice = (WeftSymbolChoice){ *mapping };
+      *choice = (WeftSymbolChoice){ *mapping, machine };
       choice->mapping.path = g_strdup (mapping->path);
       choice->mapping.build_id = mapping->build_id != NULL ? g_bytes_ref (mapping->build_id) : NULL;
       g_hash_table_add (self->choices, choice);

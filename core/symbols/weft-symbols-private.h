@@ -12,6 +12,8 @@ typedef struct
   char *path;
   gboolean is_folder;
   gboolean is_from_user;
+  int machine;         /* whose trace it lies beside; or -1 */
+  gboolean is_claimed; /* by a program of its name or build id */
   gboolean has_served;
   const char *refusal; /* why it has not; or NULL */
 } WeftSymbolPlace;
@@ -19,9 +21,11 @@ typedef struct
 /* What names the addresses of one program. */
 typedef struct
 {
-  WeftMapping mapping;    /* only its path, its build id and who saw it count */
+  WeftMapping mapping; /* only its path, its build id and who saw it count */
+  guint machine;
   WeftSymbolFile *file;   /* or NULL */
   WeftSymbolPlace *place; /* of the file; or NULL */
+  gboolean is_guess;      /* the file has another name */
   const char *refusal;    /* of the first file that nearly fitted; or NULL */
 } WeftSymbolChoice;
 
@@ -29,6 +33,7 @@ struct _WeftSymbols
 {
   GAsyncQueue *added; /* places that the lock has not seen yet */
   gboolean is_from_this_host;
+  gboolean names_no_host;
   gboolean is_from_lttng_ust;
 
   GMutex mutex;
@@ -42,7 +47,8 @@ struct _WeftSymbols
 };
 
 /* These two need the mutex. Their results belong to `self`, a choice until a place is added. */
-const WeftSymbolChoice *weft_symbols_choose (WeftSymbols *self, const WeftMapping *mapping);
+const WeftSymbolChoice *
+weft_symbols_choose (WeftSymbols *self, guint machine, const WeftMapping *mapping);
 const char *weft_symbols_say (WeftSymbols *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
 
 static inline gboolean

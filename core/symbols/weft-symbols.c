@@ -51,6 +51,7 @@ choices_equal (gconstpointer a, gconstpointer b)
   const WeftMapping *x = a, *y = b;
 
   return g_str_equal (x->path, y->path) && x->is_seen_by_kernel == y->is_seen_by_kernel
+         && ((const WeftSymbolChoice *) a)->machine == ((const WeftSymbolChoice *) b)->machine
          && (x->build_id != NULL && y->build_id != NULL ? g_bytes_equal (x->build_id, y->build_id)
                                                         : x->build_id == y->build_id);
 }
@@ -68,7 +69,7 @@ free_choice (gpointer data)
 static WeftSymbolPlace *
 new_place (const char *path, gboolean is_from_user)
 {
-  return g_memdup2 (&(WeftSymbolPlace){ g_strdup (path), !is_from_user, is_from_user },
+  return g_memdup2 (&(WeftSymbolPlace){ g_strdup (path), !is_from_user, is_from_user, -1 },
                     sizeof (WeftSymbolPlace));
 }
 
@@ -83,6 +84,7 @@ weft_symbols_new (WeftTrace *trace, const char *const *paths)
   self->added = g_async_queue_new_full (free_place);
   self->is_from_this_host =
       trace->machines->len == 1 && g_str_equal (trace->machines->pdata[0], g_get_host_name ());
+  self->names_no_host = trace->machines->len == 1 && g_str_equal (trace->machines->pdata[0], "");
   g_mutex_init (&self->mutex);
   self->places = g_ptr_array_new_with_free_func (free_place);
   self->files =
@@ -125,6 +127,31 @@ weft_symbols_add_path (WeftSymbols *self, const char *path)
   g_async_queue_push (self->added, new_place (path, TRUE));
 }
 
+/* An `info` folder serves the one host whose traces lie beside it, or else all. */
+static WeftSymbolPlace *
+new_info_place (const WeftTrace *trace, const char *path)
+{
+  WeftSymbolPlace *place = new_place (path, FALSE);
+  g_autofree char *owner = g_canonicalize_filename ("../..", path);
+  g_autofree char *within = g_strconcat (owner, "/", NULL);
+
+  for (guint i = 0; g_str_has_suffix (path, "/info/symbols") && i < trace->sources->len; i++)
+    {
+      const WeftSource *source = weft_trace_source (trace, i);
+      const char *folder = source->folders->len > 0 ? source->folders->pdata[0] : "";
+
+      if (!g_str_equal (folder, owner) && !g_str_has_prefix (folder, within))
+        continue;
+      if (place->machine >= 0 && place->machine != (int) source->machine)
+        {
+          place->machine = -1;
+          break;
+        }
+      place->machine = (int) source->machine;
+    }
+  return place;
+}
+
 static GMutexLocker *
 lock (WeftSymbols *self)
 {
@@ -134,7 +161,7 @@ lock (WeftSymbols *self)
   WeftSymbolPlace *place;
 
   for (guint i = 0; folders != NULL && folders[i] != NULL; i++)
-    g_ptr_array_add (self->places, new_place (folders[i], FALSE));
+    g_ptr_array_add (self->places, new_info_place (trace, folders[i]));
   while ((place = g_async_queue_try_pop (self->added)) != NULL)
     {
       place->is_folder |= g_file_test (place->path, G_FILE_TEST_IS_DIR);
@@ -163,7 +190,11 @@ place_in_kernel (const WeftSymbolFile *file, const WeftMapping *kernel, guint64 
 
 /* Turns `address` into the one that it has in the chosen file, if there is one. */
 static const WeftSymbolChoice *
-locate (WeftSymbols *self, const WeftMapping *mapping, const char *program, guint64 *address)
+locate (WeftSymbols *self,
+        guint machine,
+        const WeftMapping *mapping,
+        const char *program,
+        guint64 *address)
 {
   static const WeftMapping kernel = { WEFT_KERNEL_PATH };
   WeftMapping fixed = mapping != NULL ? *mapping : (WeftMapping){ (char *) program };
@@ -174,19 +205,19 @@ locate (WeftSymbols *self, const WeftMapping *mapping, const char *program, guin
       /* Only its listing tells where a kernel of 32 bits begins. */
       if (*address > G_MAXINT64
           || (*address > G_MAXINT32 && *address <= G_MAXUINT32
-              && (choice = weft_symbols_choose (self, &kernel))->file != NULL
+              && (choice = weft_symbols_choose (self, machine, &kernel))->file != NULL
               && weft_symbol_file_find_function (choice->file, *address) != NULL))
-        return weft_symbols_choose (self, &kernel);
+        return weft_symbols_choose (self, machine, &kernel);
       if (fixed.path == NULL || fixed.path[0] == '\0')
         fixed.path = "a.out";
-      choice = weft_symbols_choose (self, &fixed);
+      choice = weft_symbols_choose (self, machine, &fixed);
       /* Such a program is never where it was linked, so that a match would be by chance. */
       if (choice->file != NULL && choice->file->is_pic)
         *address = G_MAXINT64;
       return choice;
     }
 
-  choice = weft_symbols_choose (self, mapping);
+  choice = weft_symbols_choose (self, machine, mapping);
   if (choice->file == NULL)
     return choice;
   if (weft_mapping_is_kernel (mapping))
@@ -233,6 +264,7 @@ give_credit (WeftSymbols *self,
 
 const char *
 weft_symbols_find (WeftSymbols *self,
+                   guint machine,
                    const WeftMapping *mapping,
                    const char *program,
                    guint64 address)
@@ -240,7 +272,7 @@ weft_symbols_find (WeftSymbols *self,
   g_return_val_if_fail (self != NULL, NULL);
 
   g_autoptr (GMutexLocker) locker = lock (self);
-  const WeftSymbolChoice *choice = locate (self, mapping, program, &address);
+  const WeftSymbolChoice *choice = locate (self, machine, mapping, program, &address);
   const WeftSymbol *symbol =
       choice->file != NULL ? weft_symbol_file_find_function (choice->file, address) : NULL;
 
@@ -253,6 +285,7 @@ weft_symbols_find (WeftSymbols *self,
 
 char *
 weft_symbols_dup_variable (WeftSymbols *self,
+                           guint machine,
                            const WeftMapping *mapping,
                            const char *program,
                            guint64 address)
@@ -260,7 +293,7 @@ weft_symbols_dup_variable (WeftSymbols *self,
   g_return_val_if_fail (self != NULL, NULL);
 
   g_autoptr (GMutexLocker) locker = lock (self);
-  const WeftSymbolChoice *choice = locate (self, mapping, program, &address);
+  const WeftSymbolChoice *choice = locate (self, machine, mapping, program, &address);
   const WeftSymbol *symbol =
       choice->file != NULL ? weft_symbol_file_find_variable (choice->file, address) : NULL;
 
@@ -284,6 +317,7 @@ read_line (WeftSymbols *self, WeftSymbolFile *file, guint64 address)
 
 const char *
 weft_symbols_find_line (WeftSymbols *self,
+                        guint machine,
                         const WeftMapping *mapping,
                         const char *program,
                         guint64 address)
@@ -291,7 +325,7 @@ weft_symbols_find_line (WeftSymbols *self,
   g_return_val_if_fail (self != NULL, NULL);
 
   g_autoptr (GMutexLocker) locker = lock (self);
-  const WeftSymbolChoice *choice = locate (self, mapping, program, &address);
+  const WeftSymbolChoice *choice = locate (self, machine, mapping, program, &address);
   g_autofree char *line = choice->file != NULL ? read_line (self, choice->file, address) : NULL;
 
   return line != NULL ? g_string_chunk_insert_const (self->strings, line) : NULL;
@@ -367,6 +401,7 @@ explain (WeftSymbols *self, const WeftSymbolChoice *choice, const WeftMapping *m
 
 const char *
 weft_symbols_explain (WeftSymbols *self,
+                      guint machine,
                       const WeftMapping *mapping,
                       const char *program,
                       guint64 address)
@@ -375,7 +410,7 @@ weft_symbols_explain (WeftSymbols *self,
 
   g_autoptr (GMutexLocker) locker = lock (self);
 
-  return explain (self, locate (self, mapping, program, &address), mapping);
+  return explain (self, locate (self, machine, mapping, program, &address), mapping);
 }
 
 GStrv

@@ -35,21 +35,25 @@ void weft_symbols_add_path (WeftSymbols *self, const char *path);
 
 /* The function that holds the address. */
 const char *weft_symbols_find (WeftSymbols *self,
+                               guint machine,
                                const WeftMapping *mapping,
                                const char *program,
                                guint64 address);
 /* The variable that holds it, as "lock" or "queue+0x10". */
 char *weft_symbols_dup_variable (WeftSymbols *self,
+                                 guint machine,
                                  const WeftMapping *mapping,
                                  const char *program,
                                  guint64 address);
 /* As "main.c:12". */
 const char *weft_symbols_find_line (WeftSymbols *self,
+                                    guint machine,
                                     const WeftMapping *mapping,
                                     const char *program,
                                     guint64 address);
 /* A sentence on why it has no function, and what to record or supply; NULL if nothing helps. */
 const char *weft_symbols_explain (WeftSymbols *self,
+                                  guint machine,
                                   const WeftMapping *mapping,
                                   const char *program,
                                   guint64 address);

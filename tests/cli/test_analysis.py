@@ -7,7 +7,7 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from support import DEMO, PRELUDE, Case, declare, packet
+from support import DEMO, PRELUDE, Case, append, declare, packet
 
 SAMPLES = Path(os.environ.get("WEFT_SAMPLES", DEMO.parents[3] / "shared/traces"))
 WAIT = 1798176113021881082, 1798176113041515150
@@ -152,6 +152,9 @@ class Functions(Case):
         moved = program.rename(self.scratch / "robot-1.2")
         self.assertEqual(self.spans(), [(1, 2, 0, hex(BASE + offset))])
         self.assertEqual(self.spans("--symbols", moved), [(1, 2, 0, "steer")])
+        moved.rename(program)
+        append(self.trace / "metadata", 'env { hostname = "a board"; };')
+        self.assertEqual(self.spans(), [(1, 2, 0, hex(BASE + offset))])
 
 
 @unittest.skipUnless(SAMPLES.is_dir(), "the sample traces are absent")

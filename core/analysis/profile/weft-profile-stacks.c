@@ -55,7 +55,8 @@ name_address (Sum *sum, const Naming *naming, const WeftFrame *frame)
   guint64 address = frame->value - (frame->tag == WEFT_FRAME_RETURN);
   const WeftMapping *placed = weft_code_map_find (sum->code, naming->process, address);
   const WeftMapping *mapping = placed != NULL ? placed : &naming->unplaced;
-  const char *name = weft_symbols_find (symbols, mapping, NULL, address), *reason;
+  const char *name = weft_symbols_find (symbols, naming->process.machine, mapping, NULL, address),
+             *reason;
   g_autofree char *file = NULL;
 
   if (name != NULL && address > G_MAXINT64)
@@ -68,7 +69,8 @@ name_address (Sum *sum, const Naming *naming, const WeftFrame *frame)
   /* Code without frame pointers leaves addresses in a stack that are of no program. */
   if ((placed != NULL || address > G_MAXINT64
        || weft_code_map_get_epoch (sum->code, naming->process) == 0)
-      && (reason = weft_symbols_explain (symbols, mapping, NULL, address)) != NULL)
+      && (reason = weft_symbols_explain (symbols, naming->process.machine, mapping, NULL, address))
+             != NULL)
     {
       if (!g_hash_table_contains (sum->reasons, reason))
         g_hash_table_insert (sum->reasons, (char *) reason, g_new0 (gint64, 1));

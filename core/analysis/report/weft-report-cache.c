@@ -101,7 +101,9 @@ use_section (WeftReport *report, WeftIndex *index, const char *key, gboolean sav
   static const WeftProducerClass class = { "report", 2, .pack = pack, .unpack = unpack };
   g_autoptr (WeftTrace) trace = weft_index_dup_trace (index);
   g_autoptr (WeftStore) store = weft_store_new ();
-  Section section = { { &class, (char *) key, WEFT_NEEDS_ALL_STATES, NULL, index, store }, report };
+  Section section = {
+    { &class, (char *) key, WEFT_NEEDS_ALL_STATES, .index = index, .store = store }, report
+  };
   gboolean is_loaded = !saves && weft_section_load (&section.producer, trace);
 
   if (saves)

@@ -290,6 +290,7 @@ weft_counter_get (WeftIndex *index, const char *expression, const char *filter, 
   self->path = g_steal_pointer (&path);
   self->key_path = g_steal_pointer (&key_path);
   self->filter = compiled;
+  self->set.producer.reads_symbols = compiled != NULL && weft_filter_reads_symbols (compiled);
   if (self->key == KEY_PID || (compiled != NULL && weft_filter_needs_index (compiled))
       || ((compiled != NULL || self->key != KEY_NONE) && weft_inspector_needs_index (index)))
     self->set.producer.needs = WEFT_NEEDS_ALL_STATES;

@@ -31,6 +31,7 @@ typedef struct
   const char *program;
   const char *symbol;
   const char *label;
+  const char *first_label; /* with its owners' as of its first span, since handles are reused */
   guint64 owner;
   guint64 node;
   guint32 name;    /* 0 until a span begins */
@@ -143,6 +144,20 @@ set_symbol (WeftSpanNames *self, Process *process, guint64 key, const char *symb
 }
 
 static void
+set_owner (WeftSpanNames *self, Process *process, guint64 key, guint64 owner)
+{
+  const Object *old = get_object (self, process, key);
+  Object *object;
+
+  /* A callback that has run gets no other owner: this is a new one in its memory. */
+  if (old->name != 0)
+    g_hash_table_remove (process->objects, &key);
+  object = get_object (self, process, key);
+  object->symbol = old->symbol;
+  object->owner = owner;
+}
+
+static void
 set_label (WeftSpanNames *self, Object *object, const char *label, gboolean is_timer)
 {
   object->label = g_string_chunk_insert_const (self->strings, label);
@@ -159,7 +174,7 @@ weft_span_names_learn (WeftSpanNames *self, const WeftMark *mark)
   else if (mark->kind == WEFT_MARK_DISK)
     set_symbol (self, process, mark->value, mark->text);
   else if (mark->kind == WEFT_MARK_OWNER)
-    get_object (self, process, mark->key)->owner = mark->value;
+    set_owner (self, process, mark->key, mark->value);
   else if (mark->kind == WEFT_MARK_NODE)
     get_object (self, process, mark->key)->node = mark->value;
   else if (mark->kind == WEFT_MARK_LABEL)
@@ -230,6 +245,32 @@ is_replaced (Object *object, WeftCodeMap *code, WeftProcessTime now)
                                     : old != new;
 }
 
+/* The object, or the first of its owners, that has a label; or NULL. */
+static const Object *
+find_labelled (const Object *object)
+{
+  for (guint i = 0;
+       i < MAX_OWNERS && object != NULL && object->process != NULL && object->label == NULL; i++)
+    object = g_hash_table_lookup (object->process->objects, &object->owner);
+  return object != NULL && object->label != NULL ? object : NULL;
+}
+
+/* With its node; or NULL. */
+static char *
+dup_label (const Object *object)
+{
+  const Object *labelled = find_labelled (object);
+  const Object *node = labelled != NULL && labelled->process != NULL
+                           ? g_hash_table_lookup (labelled->process->objects, &labelled->node)
+                           : NULL;
+
+  if (object->first_label != NULL)
+    return g_strdup (object->first_label);
+  if (node != NULL && node->symbol != NULL)
+    return g_strconcat (labelled->label, ": node ", node->symbol, NULL);
+  return labelled != NULL ? g_strdup (labelled->label) : NULL;
+}
+
 guint32
 weft_span_names_get (WeftSpanNames *self, WeftTracks *tracks, WeftTime time, const WeftMark *mark)
 {
@@ -249,7 +290,10 @@ weft_span_names_get (WeftSpanNames *self, WeftTracks *tracks, WeftTime time, con
   if (object->name == 0)
     {
       g_autofree char *name = format_key (self, object->key);
+      g_autofree char *label = dup_label (object);
 
+      object->first_label =
+          label != NULL ? g_string_chunk_insert_const (self->strings, label) : NULL;
       object->name = weft_tracks_add_name (tracks, name);
       object->first = now;
       object->latest = time;
@@ -269,16 +313,6 @@ weft_span_names_get (WeftSpanNames *self, WeftTracks *tracks, WeftTime time, con
   return mark->has_failed ? object->failure : object->name;
 }
 
-/* The object, or the first of its owners, that has a label; or NULL. */
-static const Object *
-find_labelled (const Object *object)
-{
-  for (guint i = 0;
-       i < MAX_OWNERS && object != NULL && object->process != NULL && object->label == NULL; i++)
-    object = g_hash_table_lookup (object->process->objects, &object->owner);
-  return object != NULL && object->label != NULL ? object : NULL;
-}
-
 static const Object *
 find_labelled_key (WeftSpanNames *self, const WeftMark *mark)
 {
@@ -294,25 +328,17 @@ weft_span_names_find_label (WeftSpanNames *self, const WeftMark *mark)
 }
 
 gboolean
+weft_span_names_has_begun (WeftSpanNames *self, const WeftMark *mark)
+{
+  return get_object (self, get_process (self, mark), mark->key)->name != 0;
+}
+
+gboolean
 weft_span_names_is_timer (WeftSpanNames *self, const WeftMark *mark)
 {
   const Object *object = find_labelled_key (self, mark);
 
   return object != NULL && object->is_timer;
-}
-
-/* With its node; or NULL. */
-static char *
-dup_label (const Object *object)
-{
-  const Object *labelled = find_labelled (object);
-  const Object *node = labelled != NULL && labelled->process != NULL
-                           ? g_hash_table_lookup (labelled->process->objects, &labelled->node)
-                           : NULL;
-
-  if (node != NULL && node->symbol != NULL)
-    return g_strconcat (labelled->label, ": node ", node->symbol, NULL);
-  return labelled != NULL ? g_strdup (labelled->label) : NULL;
 }
 
 /* Or NULL. */
@@ -325,15 +351,35 @@ dup_symbol (WeftSpanNames *self, WeftIndex *index, const Object *object)
   const char *function;
 
   if (self->naming == WEFT_NAMING_VARIABLE)
-    return weft_symbols_dup_variable (symbols, mapping, object->program, object->key);
+    return weft_symbols_dup_variable (symbols, object->first.machine, mapping, object->program,
+                                      object->key);
   if (self->naming != WEFT_NAMING_FUNCTION)
     return g_strdup (object->symbol);
 
-  function = weft_symbols_find (symbols, mapping, object->program, object->key);
+  function =
+      weft_symbols_find (symbols, object->first.machine, mapping, object->program, object->key);
   if (function == NULL && self->hint == NULL)
     g_atomic_pointer_set (&self->hint,
-                          weft_symbols_explain (symbols, mapping, object->program, object->key));
+                          weft_symbols_explain (symbols, object->first.machine, mapping,
+                                                object->program, object->key));
   return g_strdup (function);
+}
+
+/* Firmware has no processes to tell apart. */
+static gboolean
+lacks_processes (const WeftSpanNames *self, WeftIndex *index)
+{
+  g_autoptr (WeftTrace) trace = weft_index_dup_trace (index);
+  gboolean lacks_any = FALSE;
+
+  for (guint i = 0; i < self->named->len; i++)
+    lacks_any |= ((const Object *) self->named->pdata[i])->first.pid < 0;
+  for (guint i = 0; lacks_any && i < trace->sources->len; i++)
+    if (g_strcmp0 (weft_schema_get_env (weft_trace_source (trace, i)->schema, "tracer_name"),
+                   "lttng-ust")
+        == 0)
+      return TRUE;
+  return FALSE;
 }
 
 void
@@ -349,6 +395,10 @@ weft_span_names_add_notes (WeftSpanNames *self, WeftTracks *tracks, WeftReport *
     weft_report_note (report, "%s", passed_over[i]);
   if (hint != NULL)
     weft_report_note (report, "%s", hint);
+  if (self->naming == WEFT_NAMING_VARIABLE && lacks_processes (self, tracks->producer.index))
+    weft_report_note (report, "%s",
+                      _ ("Locks at one address are taken for one. To tell processes apart, record "
+                         "with: lttng add-context -u -t vpid"));
   if (self->naming == WEFT_NAMING_VARIABLE && self->named->len > 0
       && !g_atomic_int_get (&self->has_symbol))
     weft_report_note (report, "%s",
@@ -364,7 +414,12 @@ weft_span_names_resolve (WeftSpanNames *self, WeftTracks *tracks)
 
   self->n_symbol_paths = g_strv_length (paths);
   if (afresh)
-    g_atomic_pointer_set (&self->hint, NULL);
+    {
+      /* So that each program has claimed its own file before another guesses at it. */
+      for (guint i = 0; i < self->named->len; i++)
+        g_free (dup_symbol (self, tracks->producer.index, self->named->pdata[i]));
+      g_atomic_pointer_set (&self->hint, NULL);
+    }
   for (guint i = 0; i < self->named->len; i++)
     {
       Object *object = g_ptr_array_index (self->named, i);

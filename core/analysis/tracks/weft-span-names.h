@@ -21,6 +21,8 @@ const char *weft_span_names_find_label (WeftSpanNames *self, const WeftMark *mar
 /* What a name from weft_span_names_get() stands for; 0 if it is shared by many. */
 guint64 weft_span_names_get_key (WeftSpanNames *self, guint32 name);
 gboolean weft_span_names_is_timer (WeftSpanNames *self, const WeftMark *mark);
+/* Whether what the key now stands for has had a span. */
+gboolean weft_span_names_has_begun (WeftSpanNames *self, const WeftMark *mark);
 /* Gives the names their text, as far as it is known now. */
 void weft_span_names_resolve (WeftSpanNames *self, WeftTracks *tracks);
 /* Notes why symbols gave some of them none. The store must be locked. */

@@ -141,7 +141,8 @@ fold_mark (WeftSpans *self, WeftTime time, const WeftMark *mark)
     case WEFT_MARK_TICK:
       if (weft_span_names_is_timer (self->names, mark))
         {
-          weft_span_pairs_end (self->pairs, time, mark, 0);
+          if (weft_span_names_has_begun (self->names, mark))
+            weft_span_pairs_end (self->pairs, time, mark, 0);
           weft_span_pairs_begin (self->pairs, time, mark, find_name (self, time, mark));
         }
       else
@@ -272,7 +273,7 @@ free_spans (WeftProducer *producer)
 }
 
 const WeftProducerClass weft_spans_class = { .name = "spans",
-                                             .version = 6,
+                                             .version = 7,
                                              .wants_gaps = TRUE,
                                              .probe = probe,
                                              .wants_stream = wants_stream,

@@ -15,6 +15,9 @@ add_spans (WeftIndex *index, WeftSpans *self)
   for (guint i = 0; i < WEFT_N_SPAN_PARTS; i++)
     g_string_append_printf (key, "\n%s", self->parts[i] != NULL ? self->parts[i] : "");
   producer->key = g_string_free (key, FALSE);
+  producer->reads_symbols =
+      !weft_spans_are_builtin (self)
+      && (weft_filter_reads_symbols (self->begin) || weft_filter_reads_symbols (self->end));
   producer->needs =
       weft_inspector_needs_index (index) || (self->kind.flags & WEFT_SPAN_KIND_ON_REQUEST)
               || (!weft_spans_are_builtin (self)
