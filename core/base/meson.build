@@ -18,4 +18,5 @@ core_sources += files(
   'weft-text.c',
   'weft-time-parse.c',
   'weft-time-text.c',
+  'weft-time.c',
 )

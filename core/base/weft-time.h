@@ -45,3 +45,6 @@ weft_range_union (WeftRange a, WeftRange b)
 {
   return (WeftRange){ MIN (a.begin, b.begin), MAX (a.end, b.end) };
 }
+
+/* Sorts an array of WeftRange, joins those that overlap, and returns it. */
+GArray *weft_ranges_merge (GArray *ranges);

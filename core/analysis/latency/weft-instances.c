@@ -74,31 +74,16 @@ weft_instance_locate (const WeftInstance *self, WeftReportRow *row)
     row->lane = (WeftLaneKey){ WEFT_LANE_CPU, self->thread.machine, self->cpu, 0 };
 }
 
-static int
-compare_begins (gconstpointer a, gconstpointer b)
-{
-  return ORDER (((const WeftRange *) a)->begin, ((const WeftRange *) b)->begin);
-}
-
 /* `cpu` is -1 for all. */
 static GArray *
 list_losses (const GArray *gaps, guint machine, int cpu)
 {
   GArray *losses = g_array_new (FALSE, FALSE, sizeof (WeftRange));
-  WeftRange *ranges;
-  guint length = 0;
 
   for (guint i = 0; i < gaps->len; i++)
     if (weft_gap_concerns (&g_array_index (gaps, WeftGap, i), machine, cpu))
       g_array_append_val (losses, g_array_index (gaps, WeftGap, i).diagnostic.range);
-  g_array_sort (losses, compare_begins);
-  ranges = (WeftRange *) losses->data;
-  for (guint i = 0; i < losses->len; i++)
-    if (length > 0 && ranges[i].begin <= ranges[length - 1].end)
-      ranges[length - 1] = weft_range_union (ranges[length - 1], ranges[i]);
-    else
-      ranges[length++] = ranges[i];
-  return g_array_set_size (losses, length);
+  return weft_ranges_merge (losses);
 }
 
 static gboolean

@@ -7,8 +7,27 @@
 #include "core/base/weft-counted.h"
 #include "core/base/weft-real.h"
 
+static GArray *
+list_recorded (const WeftTrace *trace, guint machine)
+{
+  GArray *ranges = g_array_new (FALSE, FALSE, sizeof (WeftRange));
+
+  for (guint i = 0; i < trace->sources->len; i++)
+    {
+      const WeftSource *source = weft_trace_source (trace, i);
+
+      if (machine == WEFT_ANY_MACHINE || source->machine == machine)
+        g_array_append_vals (ranges, &(WeftRange){ source->range.begin, source->range.end + 1 }, 1);
+    }
+  return weft_ranges_merge (ranges);
+}
+
 WeftChart *
-weft_chart_new (WeftIndex *index, WeftStore *store, WeftChartStyle style, WeftQuantity quantity)
+weft_chart_new (WeftIndex *index,
+                guint machine,
+                WeftStore *store,
+                WeftChartStyle style,
+                WeftQuantity quantity)
 {
   g_return_val_if_fail (index != NULL, NULL);
 
@@ -17,6 +36,7 @@ weft_chart_new (WeftIndex *index, WeftStore *store, WeftChartStyle style, WeftQu
 
   *self = (WeftChart){ .name = "",
                        .title = "",
+                       .machine = machine != WEFT_ANY_MACHINE ? machine : 0,
                        .cpu = -1,
                        .style = style,
                        .quantity = quantity,
@@ -25,6 +45,7 @@ weft_chart_new (WeftIndex *index, WeftStore *store, WeftChartStyle style, WeftQu
                        .min = NAN,
                        .max = NAN,
                        .range = trace->range,
+                       .recorded = list_recorded (trace, machine),
                        .index = weft_index_ref (index),
                        .store = store,
                        .strings = g_string_chunk_new (64) };
@@ -38,6 +59,7 @@ clear_chart (gpointer data)
 
   g_array_unref (self->series);
   g_array_unref (self->labels);
+  g_array_unref (self->recorded);
   g_clear_pointer (&self->load, weft_cpu_load_free);
   g_string_chunk_free (self->strings);
   weft_index_unref (self->index);
@@ -162,6 +184,20 @@ find_known (const WeftChart *self, WeftLaneReader *reader)
   return (WeftRange){ first.begin, last.begin };
 }
 
+static gint64
+measure_recorded (const WeftChart *self, WeftRange range)
+{
+  gint64 ns = 0;
+
+  for (guint i = 0; i < self->recorded->len; i++)
+    {
+      WeftRange part = weft_range_intersect (range, g_array_index (self->recorded, WeftRange, i));
+
+      ns += part.begin < part.end ? part.end - part.begin : 0;
+    }
+  return ns;
+}
+
 static void
 add_mean (WeftCounterBin *bin, double amount, double per)
 {
@@ -186,7 +222,7 @@ add_rates (const WeftChart *self,
       double after = read_total (reader, edges[i + 1], is_level);
 
       add_mean (&bins[i], (after - before) * (double) WEFT_NS_PER_SECOND,
-                (double) (part.end - part.begin));
+                (double) (is_level ? part.end - part.begin : measure_recorded (self, part)));
       before = after;
     }
 }
@@ -257,6 +293,10 @@ weft_chart_read (const WeftChart *self, guint n_series, const WeftGrid *grid)
     bins[i] = (WeftCounterBin){ NAN, NAN, NAN, NAN };
   for (guint i = 0; i <= grid->n_bins; i++)
     edges[i] = weft_time_clamp (grid->begin + (__int128) grid->bin_ns * i);
+  /* A state outlasts its host's recording in the store. */
+  for (guint i = 0; self->style == WEFT_CHART_STATES && i <= grid->n_bins; i++)
+    edges[i] =
+        MIN (edges[i], g_array_index (self->recorded, WeftRange, self->recorded->len - 1).end);
   if (self->style == WEFT_CHART_LOAD && n_series > 0)
     add_load (self, n_series, edges, grid->n_bins, bins);
 

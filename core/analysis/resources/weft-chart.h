@@ -4,6 +4,7 @@
 
 #include "core/analysis/resources/weft-cpu-load.h"
 #include "core/analysis/resources/weft-series.h"
+#include "core/query/weft-scope.h"
 
 typedef enum
 {
@@ -61,6 +62,7 @@ typedef struct
   WeftRange range; /* the trace's */
 
   /* Private. */
+  GArray *recorded; /* WeftRange: the times from which it has data, disjoint and in order */
   WeftIndex *index;
   WeftStore *store;
   WeftCpuLoad *load;
@@ -90,9 +92,12 @@ WeftCounterBin *weft_chart_read (const WeftChart *self, guint n_series, const We
 
 /* The rest is for making charts, which is not for the main thread. */
 
-/* `store` has the lanes of its series. */
-WeftChart *
-weft_chart_new (WeftIndex *index, WeftStore *store, WeftChartStyle style, WeftQuantity quantity);
+/* `store` has the lanes of its series, which are about `machine` or WEFT_ANY_MACHINE. */
+WeftChart *weft_chart_new (WeftIndex *index,
+                           guint machine,
+                           WeftStore *store,
+                           WeftChartStyle style,
+                           WeftQuantity quantity);
 /* A text that lives as long as the chart. */
 const char *weft_chart_print (WeftChart *self, const char *format, ...) G_GNUC_PRINTF (2, 3);
 /* Copies the texts. `series` is NULL for one without a lane. Valid until the next is added. */

@@ -39,6 +39,8 @@ typedef struct
   GHashTable *threads;
   guint n_descriptors;
   WeftTime gap_begin; /* the latest */
+  const WeftTrace *trace;
+  GArray *recorded_until; /* for each machine, the end of the recordings met so far */
 
   /* The state dump tells of a table right after a thread that has it. */
   gint64 dumped_table;
@@ -355,6 +357,24 @@ fold_call (Files *self, const WeftCall *call, WeftTime time)
     enter (self, get_thread (self, machine, call->tid, time), call, time);
 }
 
+static gboolean
+is_of_machine (gpointer key, gpointer thread, gpointer machine)
+{
+  return ((const Thread *) key)->machine == GPOINTER_TO_UINT (machine);
+}
+
+/* Any descriptor may have changed between two recordings. */
+static void
+enter_source (Files *self, guint32 stream)
+{
+  const WeftSource *source = weft_trace_stream (self->trace, stream)->source;
+  WeftTime *until = &g_array_index (self->recorded_until, WeftTime, source->machine);
+
+  if (source->range.begin > *until)
+    g_hash_table_foreach_remove (self->threads, is_of_machine, GUINT_TO_POINTER (source->machine));
+  *until = MAX (*until, source->range.end);
+}
+
 static void
 fold (WeftProducer *producer, const WeftRecord *const *records, guint n_records)
 {
@@ -365,6 +385,7 @@ fold (WeftProducer *producer, const WeftRecord *const *records, guint n_records)
       /* Without the threads' exits they would pile up. */
       if (g_hash_table_size (self->threads) >= MAX_THREADS)
         g_hash_table_remove_all (self->threads);
+      enter_source (self, records[i]->stream);
       if (records[i]->kind == WEFT_RECORD_GAP)
         self->gap_begin = records[i]->order;
       else
@@ -379,6 +400,8 @@ begin_scan (WeftProducer *producer, const WeftTrace *trace, WeftRange range)
 
   if (weft_store_get_n_lanes (producer->store) == WEFT_LEDGER_FILES)
     weft_store_add_lane (producer->store);
+  self->trace = trace;
+  g_array_set_size (self->recorded_until, trace->machines->len);
   /* These must have room. */
   for (guint machine = 0; machine < trace->machines->len; machine++)
     weft_series_get (&self->set, WEFT_FILE_NONE, machine, 0, "unknown");
@@ -388,6 +411,7 @@ static void
 free_files (WeftProducer *producer)
 {
   g_hash_table_unref (((Files *) producer)->threads);
+  g_array_unref (((Files *) producer)->recorded_until);
   weft_series_set_clear (producer);
 }
 
@@ -397,7 +421,7 @@ weft_files_get (WeftIndex *index)
   g_return_val_if_fail (index != NULL, NULL);
 
   static const WeftProducerClass class = { .name = "files",
-                                           .version = 1,
+                                           .version = 2,
                                            .wants_gaps = TRUE,
                                            .probe = weft_file_calls_probe,
                                            .map = weft_file_calls_map,
@@ -408,6 +432,7 @@ weft_files_get (WeftIndex *index)
                                            .free = free_files };
   Files *self = g_new0 (Files, 1);
 
+  self->recorded_until = g_array_new (FALSE, TRUE, sizeof (WeftTime));
   self->set.producer = (WeftProducer){ &class, g_strdup (""), WEFT_NEEDS_ALL_STATES };
   weft_series_set_init (&self->set, MAX_FILES);
   self->threads = g_hash_table_new_full (g_int64_hash, g_int64_equal, free_thread, NULL);

@@ -81,7 +81,7 @@ weft_heaps_change (WeftHeaps *self,
     weft_series_put_level (self->set, heap, time, bytes);
 }
 
-/* The first start is announced after some allocations; a further one follows an exec. */
+/* The first start is announced after some allocations; a further one is taken for an exec. */
 void
 weft_heaps_restart (WeftHeaps *self, WeftTimeSeries *heap, WeftTime time)
 {

@@ -23,9 +23,8 @@ add_chart (Builder *self,
            const char *title,
            const char *instance)
 {
-  WeftChart *chart = weft_chart_new (self->index, self->store, style, quantity);
+  WeftChart *chart = weft_chart_new (self->index, machine, self->store, style, quantity);
 
-  chart->machine = machine;
   chart->min = 0;
   chart->name = instance != NULL ? weft_chart_print (chart, "%s/%s", name, instance) : name;
   chart->title = title;

@@ -214,6 +214,16 @@ get_series (Resources *self, const Sample *sample, WeftResourceKind kind, const 
   return weft_series_get (&self->set, kind, sample->machine, sample->id, name);
 }
 
+/* A CPU's state is not known beyond the recording that told of it. */
+static void
+end_recording (Resources *self, WeftTimeSeries *idle, WeftTime now)
+{
+  WeftTime end = weft_trace_stream (self->trace, idle->note)->source->range.end;
+
+  if (end < now)
+    weft_series_put_state (&self->set, idle, end, 0);
+}
+
 static void
 fold_idle (Resources *self, const WeftRecord *record, const Sample *sample)
 {
@@ -225,6 +235,8 @@ fold_idle (Resources *self, const WeftRecord *record, const Sample *sample)
 
   if (series == NULL)
     return;
+  if (series->lane != WEFT_NO_LANE && series->note != record->stream)
+    end_recording (self, series, record->order);
   series->value = (guint) series->value | 1U << state;
   series->note = record->stream;
   weft_series_put_state (&self->set, series, record->order, state);
@@ -267,7 +279,9 @@ fold_request (Resources *self, WeftTime time, const Details *details)
   /* Device 0 has the commands that are for no disk. */
   const WeftTimeSeries *disk =
       sample->id != 0 ? get_series (self, sample, WEFT_RESOURCE_DISK, "") : NULL;
-  Request key = { details->place, disk != NULL ? disk->number : 0, details->direction,
+  /* A flush is issued at sector 0, and completes at sector -1. */
+  Request key = { details->place != G_MAXUINT64 ? details->place : 0,
+                  disk != NULL ? disk->number : 0, details->direction,
                   sample->amount > 0 ? sample->amount : -1 };
   WeftTransfer transfer = { time, key.account, key.direction, 0, -1, details->cpu };
   g_autofree Request *issued = NULL;
@@ -438,7 +452,7 @@ weft_resources_get (WeftIndex *index)
   g_return_val_if_fail (index != NULL, NULL);
 
   static const WeftProducerClass class = { .name = "resources",
-                                           .version = 2,
+                                           .version = 3,
                                            .wants_gaps = TRUE,
                                            .probe = probe,
                                            .map = map,

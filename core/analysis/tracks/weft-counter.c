@@ -361,8 +361,8 @@ weft_counter_build (WeftCounter *self, WeftProgress *progress, GError **error)
 
   if (!weft_producer_build (producer, progress, error))
     return NULL;
-  chart = weft_chart_new (producer->index, producer->store, styles[self->function],
-                          WEFT_QUANTITY_PLAIN);
+  chart = weft_chart_new (producer->index, WEFT_ANY_MACHINE, producer->store,
+                          styles[self->function], WEFT_QUANTITY_PLAIN);
   chart->name = chart->title = self->expression;
   chart->is_hex = self->function == FUNCTION_NONE
                   && !weft_field_path_any_type_in_trace (self->path, trace, is_not_hex, NULL);

@@ -101,13 +101,12 @@ weft_marker_counters_list (WeftIndex *index, WeftProgress *progress, GError **er
   for (guint i = 0; i < list->len; i++)
     {
       const WeftTimeSeries *series = &g_array_index (list, WeftTimeSeries, i);
-      WeftChart *chart =
-          weft_chart_new (index, set->producer.store, WEFT_CHART_LEVEL, WEFT_QUANTITY_PLAIN);
+      WeftChart *chart = weft_chart_new (index, series->machine, set->producer.store,
+                                         WEFT_CHART_LEVEL, WEFT_QUANTITY_PLAIN);
 
       chart->title = series->name;
       chart->subtitle = weft_chart_print (chart, "%" G_GINT64_FORMAT, series->id);
       chart->name = weft_chart_print (chart, "%s|%s", chart->subtitle, chart->title);
-      chart->machine = series->machine;
       weft_chart_add (chart, series, "", "");
       g_ptr_array_add (charts, chart);
     }
