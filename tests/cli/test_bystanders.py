@@ -2,10 +2,13 @@
 
 import unittest
 
-from recorder import LTTNG, loss
-from test_truth import READY, ZOMBIE, Truth, call, interrupt, kernel, linux, switch, wake
+from recorder import LTTNG, event, loss
+from support import append
+from test_truth import (ENTRY, EXIT, READY, ZOMBIE, Truth, call, interrupt, kernel, linux, switch,
+                        wake)
 
 US, MS, S = 10**3, 10**6, 10**9
+KERNEL = 0xffffffff81000000
 
 
 def with_priorities(event, priorities):
@@ -159,6 +162,112 @@ class Threads(Truth):
                 rows = self.rows("compare", *options.split(), "--baseline", self.trace, self.trace)
                 self.assertEqual({value for row in rows for key, value in row.items()
                                   if key.startswith("change_")} - {None}, {0})
+
+
+def function(at, name, address, thread=10):
+    return event(at, name, thread, addr=address, call_site=1)
+
+
+def waits_in(stack, user=()):
+    return [switch(at, old, new, callstack_kernel=list(stack) if at == 100 else [],
+                   callstack_user=list(user) if at == 100 else [])
+            for at, old, new in ((1, 0, 10), (100, 10, 0), (1100, 0, 10), (1200, 10, 0))]
+
+
+def listing(path, base, *names):
+    append(path, "".join(f"{base + 256 * i:x} T {name}\n" for i, name in enumerate(names + ("_",))))
+    return path
+
+
+class Names(Truth):
+    def test_a_callee_without_an_end_leaves_its_caller_whole(self):
+        self.record(function(1000, ENTRY, 16), function(1100, ENTRY, 32), function(1200, ENTRY, 48),
+                    function(1300, EXIT, 48), function(11000, EXIT, 16), env=LTTNG)
+        self.assertIn(("0x10", 10000), self.ask("profile --of calls", "name total"))
+
+    def test_only_the_kernel_s_schedule_ends_a_stack(self):
+        trace = self.record(*waits_in([KERNEL + 16, KERNEL + 272], [0x401110, 0x401010]))
+        listing(trace / "info/symbols/kallsyms", KERNEL, "schedule", "sync_file")
+        listing(trace / "info/symbols/app.nm", 0x401000, "main", "schedule")
+        self.assertCountEqual(self.ask("profile --of waits --tid 10", "name self"),
+                              [("main", 0), ("schedule", 0), ("sync_file", 1000)])
+
+    def test_each_host_has_its_own_symbols(self):
+        for host, uuid in ("near", "1"), ("far", "2"):
+            trace = self.record(*waits_in([KERNEL + 16, KERNEL + 272]), env=linux(host),
+                                folder=host, uuid=uuid)
+            listing(trace / "info/symbols/kallsyms", KERNEL, "schedule", host)
+        for host in "near", "far":
+            self.assertEqual(self.ask(f"profile --of waits --host {host}", "name"), [host])
+
+    def test_a_listing_names_no_second_program(self):
+        events = []
+        for pid, path in (20, "/bin/client"), (30, "/bin/server"):
+            events += [event(pid, "lttng_ust_statedump:bin_info", (pid, pid), baddr=0x400000,
+                             memsz=0x10000, path=path, is_pic=0),
+                       function(pid + 1, ENTRY, 0x401000, (pid, pid)),
+                       function(pid + 2, EXIT, 0x401000, (pid, pid))]
+        self.record(*events, env=LTTNG)
+        path = listing(self.scratch / "server.nm", 0x401000, "serve")
+        self.assertEqual(self.ask(f"spans --kind function --symbols {path}", "name"),
+                         ["0x401000", "serve"])
+
+    def test_a_counter_follows_new_symbols(self):
+        trace = self.record(function(1, ENTRY, 0x401000), function(2, EXIT, 0x401000), env=LTTNG)
+        command = "counter --field sum(call_site) --bins 1 --filter alpha"
+        self.assertEqual(self.ask(command, "last"), [])
+        listing(trace / "info/symbols/a.out.nm", 0x401000, "alpha")
+        self.assertEqual(self.ask(command, "last"), [2])
+
+    def test_a_timer_in_another_s_memory(self):
+        events = []
+        for at, period in (US, 10 * MS), (100 * MS, S):
+            events += [event(at, "ros2:rcl_timer_init", 10, timer_handle=1, period=period),
+                       event(at + 1, "ros2:rclcpp_timer_callback_added", 10, timer_handle=1,
+                             callback=2),
+                       event(at + 2, "ros2:rclcpp_callback_register", 10, callback=2, symbol="f"),
+                       *(event(at + i * period, "ros2:callback_start", 10, callback=2)
+                         for i in (1, 2, 3))]
+        self.record(*events, env=LTTNG)
+        self.assertCountEqual(self.ask("latency --summary --kind ros2-timer", "name min_ns max_ns"),
+                              [("timer 10 ms: f", 10 * MS, 10 * MS), ("timer 1 s: f", S, S)])
+
+    def test_locks_of_unknown_processes_are_said_to_be(self):
+        for context in {"vtid": 10}, (10, 1):
+            trace = self.record(*(event(at, "lttng_ust_pthread:pthread_mutex_" + name, context,
+                                        mutex=64, status=0)
+                                  for at, name in ((1, "lock_acq"), (2, "unlock"))),
+                                env=LTTNG, folder=str(len(context)))
+            self.rows("spans", "--kind", "lock-hold", trace)
+            self.assertEqual("-t vpid" in self.said, len(context) == 1)
+
+
+class Recordings(Truth):
+    def test_a_rate_is_of_its_host_s_time(self):
+        for host, uuid, end in ("brief", "1", S), ("long", "2", 4 * S):
+            self.record(*(kernel(at, "net_dev_xmit", len=1000, name="eth0", rc=0)
+                          for at in range(0, end, 100 * MS)), switch(end - 1, 10, 0),
+                        env=linux(host), folder=host, uuid=uuid)
+        self.assertEqual({value for value in self.ask("resources --name network/*", "value")
+                          if value}, {10000})
+
+    def test_nothing_outlasts_a_pause(self):
+        for at, path, uuid in (US, "/old", "1"), (S, "/new", "2"):
+            self.record(switch(at, 0, 10),
+                        kernel(at + 1, "lttng_statedump_file_descriptor", pid=10, fd=3, flags=0,
+                               filename=path),
+                        kernel(at + 2, "syscall_entry_write", fd=3),
+                        kernel(at + 3, "syscall_exit_write", ret=100),
+                        kernel(at + 4, "power_cpu_idle", state=1, cpu_id=1), switch(at + 5, 10, 0),
+                        folder=uuid, uuid=uuid)
+        self.assertCountEqual(self.ask("stats --of files", "name"), ["/old", "/new"])
+        self.assertFalse(any(self.ask("resources --name idle/* --from 0.1 --to 0.9", "value")))
+
+    def test_a_flush_is_its_thread_s(self):
+        self.record(switch(1, 0, 10), *(
+            kernel(at, name, dev=1 << 20, sector=sector, nr_sector=0, rwbs="FF", tid=10)
+            for at, name, sector in ((2, "block_rq_issue", 0), (3, "block_rq_complete", -1))))
+        self.assertEqual(self.ask("stats --of disks --tid 10", "count"), [1])
 
 
 if __name__ == "__main__":
