@@ -186,15 +186,15 @@ spell_scope (const WeftCli *self)
              : NULL;
 }
 
-static gboolean
-set_filter (WeftCli *self, const char *text, GError **error)
+gboolean
+weft_cli_set_filter (WeftCli *self, const char *text, GError **error)
 {
   g_autoptr (GError) mistake = NULL;
   guint column;
 
+  g_clear_pointer (&self->scope.filter, weft_filter_unref);
   if (text == NULL)
     return TRUE;
-  g_clear_pointer (&self->scope.filter, weft_filter_unref);
   self->scope.filter = weft_filter_new (self->trace, text, &column, &mistake);
   return self->scope.filter != NULL || refuse_filter (text, column, mistake, error);
 }
@@ -205,7 +205,8 @@ weft_cli_compile_filter (WeftCli *self, GError **error)
   g_autofree char *narrowed =
       self->command->flags & WEFT_COMMAND_EVENTS ? spell_scope (self) : NULL;
 
-  return set_filter (self, self->arguments.filter, error) && set_filter (self, narrowed, error);
+  return weft_cli_set_filter (self, self->arguments.filter, error)
+         && (narrowed == NULL || weft_cli_set_filter (self, narrowed, error));
 }
 
 gboolean

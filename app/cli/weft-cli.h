@@ -141,6 +141,8 @@ gboolean weft_cli_build_index (WeftCli *self, GError **error);
 gboolean weft_cli_advance (WeftCli *self);
 /* Sets `filter` from --filter, judged by `trace` as it is now. */
 gboolean weft_cli_compile_filter (WeftCli *self, GError **error);
+/* Replaces the scope's filter. `text` may be NULL. */
+gboolean weft_cli_set_filter (WeftCli *self, const char *text, GError **error);
 /* A new reference to all that is known to be lost or damaged. */
 WeftDiagnostics *weft_cli_collect_diagnostics (WeftCli *self);
 /* With the format, range and limit that were asked for. */

@@ -49,6 +49,9 @@ export_database (WeftCli *cli, GError **error)
   if (column_lists != NULL || cli->arguments.fail_if != NULL)
     return weft_cli_refuse (error, _ ("A database has every table and column; it takes no %s"),
                             column_lists != NULL ? "--columns" : "--fail-if");
+  /* As a filter, --tid and --cpu would leave out the threads that have no event in the range. */
+  if (!weft_cli_set_filter (cli, cli->arguments.filter, error))
+    return FALSE;
   question = weft_cli_new_question (cli, NULL, NULL);
   progress = weft_cli_begin_work (cli, _ ("Exporting"));
   return weft_sql_export (question, cli->output, NULL, &progress, error)

@@ -103,6 +103,9 @@ count_stem (const char *key)
 static void
 write_line (WeftTable *self)
 {
+  /* Readers of CSV skip an empty line. */
+  if (self->style.format == WEFT_TABLE_CSV && self->line->len == 0)
+    weft_text_puts (self->line, "\"\"");
   weft_text_puts (self->line, self->style.format == WEFT_TABLE_CSV ? "\r\n" : "\n");
   self->failed |= !weft_output_write (self->output, self->line->str, self->line->len);
   g_string_truncate (self->line, 0);
@@ -364,7 +367,7 @@ weft_table_add_id (WeftTable *self, gint64 id, gboolean hex)
 static void
 add_real (WeftTable *self, double value, double shown)
 {
-  if (!isfinite (value))
+  if (isnan (value))
     {
       weft_table_add_null (self);
       return;
@@ -382,13 +385,18 @@ add_real (WeftTable *self, double value, double shown)
 void
 weft_table_add_real (WeftTable *self, double value)
 {
-  add_real (self, value, round (value * 1000) / 1000);
+  add_real (self, isinf (value) ? NAN : value, round (value * 1000) / 1000);
 }
 
 void
 weft_table_add_exact_real (WeftTable *self, double value)
 {
-  add_real (self, value, value);
+  /* These two have no such number. */
+  if (isinf (value)
+      && (self->style.format == WEFT_TABLE_JSONL || self->style.format == WEFT_TABLE_XLSX))
+    weft_table_add_text (self, value > 0 ? "inf" : "-inf");
+  else
+    add_real (self, value, value);
 }
 
 void

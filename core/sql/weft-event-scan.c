@@ -315,10 +315,7 @@ check_condition (const Step *step, const WeftType *type, GError **error)
                                       "|", WEFT_ESCAPE_LINE)
             || step->condition->relation != SQLITE_INDEX_CONSTRAINT_EQ))
       {
-        g_autofree char *name = weft_text_line (step->column->field, -1);
-
-        g_set_error (error, WEFT_ERROR, WEFT_ERROR_USAGE,
-                     _ ("“%s” has labels; its number is in the column “%s_value”"), name, name);
+        weft_sql_column_refuse_number (step->column, error);
         return FALSE;
       }
   return TRUE;

@@ -60,7 +60,9 @@ add_field (WeftSqlTable *self, WeftSqlColumn column, const char *name)
           return;
         }
     }
-  while (weft_sql_table_find_column (self, unique->str) >= 0)
+  while (
+      weft_sql_table_find_column (self, unique->str) >= 0
+      || (g_ascii_strcasecmp (unique->str, "host") == 0 && self->tables->trace->machines->len > 1))
     g_string_prepend (unique, column.scope == WEFT_FIELD_SCOPE_PAYLOAD ? "fields." : "context.");
   column.name = unique->str;
   if (self->columns->len < MAX_COLUMNS)
@@ -79,6 +81,7 @@ add_members (WeftSqlTable *self, const WeftType *type, WeftFieldScope scope, Wef
       g_autofree char *name = member->name != NULL ? weft_text_valid (member->name, -1) : NULL;
       g_autofree char *value_name = g_strconcat (name, "_value", NULL);
 
+      column.has_labels = content == WEFT_CONTENT_FIELD && member->type->labels != NULL;
       if (name != NULL && content == WEFT_CONTENT_FIELD)
         add_field (self, column, name);
       else if (name != NULL && member->type->labels != NULL)

@@ -179,6 +179,18 @@ produce (const WeftSqlRequest *request, WeftSqlFeed *feed, WeftProgress *progres
   return TRUE;
 }
 
+static gboolean
+is_in_scope (const WeftBookmark *bookmark, const WeftTrace *trace, const WeftScope *scope)
+{
+  const WeftSource *source = weft_trace_find_source (trace, bookmark->source);
+  WeftLaneKey thread = { WEFT_LANE_THREAD, source != NULL ? source->machine : 0, bookmark->tid,
+                         bookmark->range.begin };
+
+  return weft_range_overlaps (bookmark->range, scope->range)
+         && weft_scope_has_thread (scope, &thread)
+         && weft_scope_has_cpu (scope, thread.machine, bookmark->cpu);
+}
+
 static WeftReport *
 list_bookmarks (const WeftQuestion *question, WeftProgress *progress, GError **error)
 {
@@ -198,7 +210,7 @@ list_bookmarks (const WeftQuestion *question, WeftProgress *progress, GError **e
   WeftReport *report = weft_report_new (columns, G_N_ELEMENTS (columns));
 
   for (const WeftBookmark *item = all->items; item < all->items + all->length; item++)
-    if (weft_range_overlaps (item->range, question->scope.range))
+    if (is_in_scope (item, trace, &question->scope))
       {
         WeftReportCell *cell = weft_report_add_row (report, NULL)->cells;
 

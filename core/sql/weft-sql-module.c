@@ -96,16 +96,42 @@ guess_share (int relation)
     }
 }
 
+/* No label equals a number, so that these would silently hold for all rows or for none. The scan
+ * checks the relations that it uses. */
+static gboolean
+compares_labels (const WeftSqlTable *table, sqlite3_index_info *info, int place, GError **error)
+{
+  const struct sqlite3_index_constraint *constraint = &info->aConstraint[place];
+  const WeftSqlColumn *column =
+      constraint->iColumn >= 0 ? weft_sql_table_column (table, constraint->iColumn) : NULL;
+  sqlite3_value *value;
+
+  if ((constraint->op != SQLITE_INDEX_CONSTRAINT_NE && constraint->op != SQLITE_INDEX_CONSTRAINT_IS
+       && constraint->op != SQLITE_INDEX_CONSTRAINT_ISNOT)
+      || column == NULL || !column->has_labels
+      || sqlite3_vtab_rhs_value (info, place, &value) != SQLITE_OK
+      || sqlite3_value_type (value) != SQLITE_INTEGER)
+    return FALSE;
+  weft_sql_column_refuse_number (column, error);
+  return TRUE;
+}
+
 /* SQLite keeps a plan as text: here the columns that are used, and for each condition its column,
  * its relation, and whether it has a list. */
 static int
 plan (sqlite3_vtab *vtab, sqlite3_index_info *info)
 {
   Table *self = (Table *) vtab;
-  sqlite3_str *text = sqlite3_str_new (NULL);
   double n_rows = self->table->n_rows;
+  GError *error = NULL;
+  sqlite3_str *text;
   int count = 0;
 
+  for (int i = 0; i < info->nConstraint; i++)
+    if (compares_labels (self->table, info, i, &error))
+      return conclude (self->table, error, &vtab->zErrMsg);
+
+  text = sqlite3_str_new (NULL);
   sqlite3_str_appendf (text, "%llx", info->colUsed);
   for (int i = 0; i < MIN (info->nConstraint, MAX_CONDITIONS); i++)
     {

@@ -21,7 +21,11 @@ typedef struct
   int content;
   WeftFieldScope scope;
   const char *field;
+  gboolean has_labels;
 } WeftSqlColumn;
+
+/* The error for comparing a column of labels with a number. */
+void weft_sql_column_refuse_number (const WeftSqlColumn *self, GError **error);
 
 /* What one scan is to give. */
 typedef struct

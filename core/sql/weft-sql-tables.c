@@ -1,5 +1,10 @@
 #include "core/sql/weft-sql-table.h"
 
+#include <glib/gi18n-lib.h>
+
+#include "core/base/weft-error.h"
+#include "core/base/weft-text.h"
+
 static void
 clear_column (gpointer column)
 {
@@ -132,4 +137,13 @@ weft_sql_quote_name (const char *name)
       g_string_append_c (g_string_prepend_c (text, '"'), '"');
     }
   return g_string_free (text, FALSE);
+}
+
+void
+weft_sql_column_refuse_number (const WeftSqlColumn *self, GError **error)
+{
+  g_autofree char *name = weft_text_line (self->field, -1);
+
+  g_set_error (error, WEFT_ERROR, WEFT_ERROR_USAGE,
+               _ ("“%s” has labels; its number is in the column “%s_value”"), name, name);
 }
