@@ -142,7 +142,7 @@ weft_cli_close_gate (WeftCli *self, GError **error)
         return self->trace == NULL || check_names (self, error);
     }
   if (self->n_gate_matches == 0)
-    return TRUE;
+    return weft_cli_check_scope (self, error);
   message =
       g_strdup_printf (ngettext ("%lu row matches %s", "%lu rows match %s", self->n_gate_matches),
                        (gulong) self->n_gate_matches, self->arguments.fail_if);

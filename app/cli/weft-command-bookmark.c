@@ -56,6 +56,9 @@ read_bookmark (WeftCli *cli, WeftBookmark *wanted, GError **error)
   if (cli->live != NULL)
     return weft_cli_refuse (error,
                             _ ("Bookmarks are kept beside a trace on disk; use --save first"));
+  if (given->fail_if != NULL && cli->command != &weft_command_bookmark_list)
+    return weft_cli_refuse (error, _ ("--fail-if needs a table, and “%s” has written none"),
+                            cli->command->name);
   if (given->at != NULL && (given->from != NULL || given->to != NULL))
     return weft_cli_refuse (error, _ ("Give either --at, or --from and --to"));
 

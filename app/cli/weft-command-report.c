@@ -4,6 +4,7 @@
 
 #include "core/base/weft-extension.h"
 #include "core/share/weft-html-report.h"
+#include "core/sql/weft-sql.h"
 
 static gboolean
 run_report (WeftCli *cli, GError **error)
@@ -14,7 +15,9 @@ run_report (WeftCli *cli, GError **error)
   g_autoptr (WeftOutput) output = NULL;
   WeftProgress progress;
 
-  if (path != NULL && !weft_extension_check (path, NULL))
+  if (path != NULL
+      && (!weft_extension_check (path, NULL) || weft_table_format_for_path (path) != WEFT_TABLE_TEXT
+          || weft_sql_is_database_path (path)))
     return weft_cli_refuse (error, _ ("A report is an HTML page; end its name in .html"));
   output = weft_output_open (path, error);
   if (output == NULL || !weft_cli_build_index (cli, error))

@@ -91,6 +91,10 @@ run_sync (WeftCli *cli, GError **error)
                                         { "drift_ppm" }, { "uncertainty_ns" }, { NULL } };
   g_autoptr (WeftTable) table = NULL;
 
+  if (lists + forgets + (pair_texts != NULL) > 1)
+    return weft_cli_refuse (error, _ ("Give only one of --list, --forget and --pair"));
+  if (forgets && cli->scope.machine != WEFT_ANY_MACHINE)
+    return weft_cli_refuse (error, _ ("--forget is for all hosts, and takes no --host"));
   if (!lists && !change_clocks (cli, error))
     return FALSE;
   weft_cli_check_clocks (cli);

@@ -199,10 +199,7 @@ check_place (WeftIndex *index, const char *path, GError **error)
 {
   g_autoptr (WeftTrace) trace = weft_index_dup_trace (index);
   g_autoptr (GDir) dir = g_dir_open (path, 0, NULL);
-  g_autofree char *parent = g_path_get_dirname (path);
-  g_autofree char *name = g_path_get_basename (path);
-  g_autofree char *real_parent = realpath (parent, NULL);
-  g_autofree char *real = g_build_filename (real_parent ?: parent, name, G_DIR_SEPARATOR_S, NULL);
+  g_autofree char *real = g_strconcat (path, G_DIR_SEPARATOR_S, NULL);
   const char *cause = NULL;
 
   if (g_file_test (path, G_FILE_TEST_EXISTS)
@@ -238,6 +235,7 @@ write_beside (WeftIndex *index,
   g_autofree char *scratch = g_build_filename (parent, ".weft-cut-XXXXXX", NULL);
   g_autofree char *top = NULL;
   g_autofree char *made = NULL;
+  struct stat earlier;
 
   if (g_mkdtemp (scratch) == NULL)
     return weft_cut_fail (error, errno);
@@ -247,9 +245,25 @@ write_beside (WeftIndex *index,
   written = write_folder (index, options, top, result, progress, error)
             && (!packs || weft_cut_pack (scratch, title, made, progress, error))
             && weft_progress_check (progress, error)
+            && (stat (path, &earlier) != 0 || chmod (made, earlier.st_mode & 0777) == 0
+                || weft_cut_fail (error, errno))
             && (g_rename (made, path) == 0 || weft_cut_fail (error, errno));
   weft_remove_tree (scratch);
   return written;
+}
+
+/* Links are followed, also before "..", which text alone would drop. */
+static char *
+resolve (const char *path)
+{
+  g_autofree char *trimmed = g_build_filename (path, ".", NULL);
+  g_autofree char *whole = g_path_get_dirname (trimmed);
+  g_autofree char *parent = g_path_get_dirname (whole);
+  g_autofree char *name = g_path_get_basename (whole);
+  g_autofree char *real_parent = realpath (parent, NULL);
+  char *real = realpath (path, NULL);
+
+  return real != NULL ? real : g_build_filename (real_parent ?: parent, name, NULL);
 }
 
 gboolean
@@ -266,7 +280,7 @@ weft_cut_write (WeftIndex *index,
   g_return_val_if_fail (result != NULL, FALSE);
   g_return_val_if_fail (error == NULL || *error == NULL, FALSE);
 
-  g_autofree char *absolute = g_canonicalize_filename (path, NULL);
+  g_autofree char *absolute = resolve (path);
   g_autofree char *name = g_filename_display_name (path);
 
   *result = (WeftCutResult){ 0 };

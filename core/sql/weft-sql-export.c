@@ -95,7 +95,8 @@ weft_sql_export (const WeftQuestion *question,
 
   const char *draft = weft_output_name_draft (output);
   /* SQLite would take a relative path that starts with "file:" for a URI. */
-  g_autofree char *path = draft != NULL ? g_canonicalize_filename (draft, NULL) : NULL;
+  g_autofree char *path =
+      draft != NULL ? g_strconcat (g_path_is_absolute (draft) ? "" : "./", draft, NULL) : NULL;
   g_auto (WeftSqlConnection) connection = { 0 };
 
   if (path == NULL)
