@@ -52,6 +52,23 @@ class Outputs(Case):
             self.assert_fails(2, ["export", "-o", self.scratch / name, self.trace], ".csv or")
         self.assertEqual(list(self.scratch.glob("x.*")), [])
         self.run_cli("export", "-o", self.scratch / "x.log", self.trace)
+        self.assert_fails(2, ["report", "-o", self.scratch / "x.csv", self.trace], ".html")
+
+    def test_a_cut_follows_links_and_keeps_permissions(self):
+        append(self.scratch / "a.tar", "bystander")
+        append(self.scratch / "far/a.tar", "earlier")
+        (self.scratch / "far/a.tar").chmod(0o600)
+        (self.scratch / "far/sub").mkdir()
+        (self.scratch / "link").symlink_to("far/sub")
+        self.run_cli("cut", "-o", self.scratch / "link/../a.tar", self.trace)
+        self.assertEqual((self.scratch / "a.tar").read_text(), "bystander")
+        self.assertEqual((self.scratch / "far/a.tar").stat().st_mode & 0o777, 0o600)
+        self.assertEqual(len(self.rows("export", self.scratch / "far/a.tar")), 3)
+        self.run_cli("cut", "-o", "new/", self.trace, cwd=self.scratch)
+        self.assertEqual(len(self.rows("export", self.scratch / "new")), 3)
+
+    def test_a_gate_on_events_needs_its_thread(self):
+        self.assert_fails(2, ["export", "--tid", 9, "--fail-if", "n > 0", self.trace], "No thread")
 
     def test_a_killed_export_leaves_nothing(self):
         folder = self.scratch / "out"

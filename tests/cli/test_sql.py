@@ -12,6 +12,7 @@ import unittest
 from contextlib import closing
 from pathlib import Path
 
+from recorder import LTTNG, event, record
 from support import DEMO, PRELUDE, TICKS, Case, declare, packet, ticks
 
 EXTENSION = Path(os.environ["WEFT_SQLITE"]).resolve()
@@ -44,11 +45,36 @@ class Small(Sql):
         self.assertIn("0xfffffffffffffffe", self.run_cli(
             "query", 'select ip from "p:odd" where ip = 0xfffffffffffffffe', self.trace))
         self.assertEqual(self.values('select mode_value from "p:odd"', self.trace), [(1,), (9,)])
-        self.assert_fails(2, ["query", 'select 1 from "p:odd" where mode = 1', self.trace],
-                          "mode_value")
+        for relation in "=", "!=", "is", "is not":
+            self.assert_fails(2, ["query", f'select 1 from "p:odd" where mode {relation} 1',
+                                  self.trace], "mode_value")
+        self.assertEqual(self.values("""select 1 from "p:odd" where mode != 'on'""", self.trace),
+                         [(1,)])
+        self.assertEqual(self.run_cli("query", "--format", "csv", "select null a union all"
+                                      " select -1e999", self.trace).split(), ["a", '""', "-inf"])
         self.assertEqual(self.values("select time_ns from event_Events", self.trace), [(7,)])
         self.assertEqual(self.rows("query", "select 1 a, 0.00001 a, null, x'0f' b", self.trace),
                          [{"a": 1, "a:2": 0.00001, "null": None, "b": "0f"}])
+
+    def test_a_field_leaves_the_host_its_column(self):
+        for host, uuid in ("near", "1"), ("far", "2"):
+            record(self.trace / host, [event(1, "request", host="example.org")],
+                   LTTNG.replace("box", host), uuid)
+        self.assertEqual(self.values("""select "fields.host" from request where host = 'far'""",
+                                     self.trace), [("example.org",)])
+
+    def test_bookmarks_follow_the_scope(self):
+        record(self.trace, [event(at, "tick", at) for at in (1, 2)])
+        for tid in 1, 2:
+            self.run_cli("bookmark", "add", "--name", tid, "--at", "+0s", "--tid", tid, self.trace)
+        self.assertEqual(self.values("select name from bookmarks", "--tid", 2, self.trace),
+                         [("2",)])
+
+    def test_a_database_has_a_thread_without_events_in_the_range(self):
+        path = self.scratch / "quiet.sqlite"
+        self.run_cli("export", "--tid", 212, "--from", "+1s", "--to", "+1.0001s", "-o", path, DEMO)
+        with closing(sqlite3.connect(path)) as db:
+            self.assertEqual(db.execute("select tid from states").fetchall(), [(212,)])
 
     def test_percentile(self):
         self.write(TICKS, ticks(0, range(1, 1001)))

@@ -85,6 +85,8 @@ class Sync(Case):
                                    delta=2)
         self.assert_fails(2, ["sync", "--host", "b", "--pair=+1s=+1s", "--pair=+2s=+9s", *traces],
                           "far apart")
+        self.assert_fails(2, ["sync", "--forget", "--host", "a", *traces], "all hosts")
+        self.assert_fails(2, ["sync", "--forget", "--list", *traces], "only one")
 
     def test_bookmarks_stay_with_their_events(self):
         def check(*traces):
