@@ -78,6 +78,10 @@ class Outliers(Truth):
             self.assertEqual(self.ask("findings" + options, "start_ns count"), [(51 * S, 1)])
         self.assertEqual(self.ask("findings --from 0.9 --to 40", "kind"), [])
 
+    def test_calls_that_wait_for_the_first_are_start_up_too(self):
+        self.record(*calls(300 * MS, *[MS] * 50), *call(S + 100 * MS, S + 301 * MS, 11), env=LTTNG)
+        self.assertEqual(self.ask("findings", "kind"), [])
+
     def test_each_host_has_its_own_usual(self):
         self.record(*calls(*[MS] * 200), env=LTTNG)
         self.record(*calls(*[30 * MS] * 15), env=LTTNG.replace("box", "slow"), folder="slow",

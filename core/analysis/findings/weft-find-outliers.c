@@ -31,7 +31,7 @@ typedef struct
   guint machine;
   gboolean is_told;
   WeftInstance worst[N_WORST];
-  WeftTime first; /* the start of the earliest */
+  WeftTime first_end;
   guint64 count;
   GArray *few;   /* the durations, until there are too many */
   guint64 *bins; /* then */
@@ -123,7 +123,7 @@ rank (Group *self, const WeftInstance *instance)
 static Group *
 find_group (GHashTable *groups, const char *name, guint machine)
 {
-  Group key = { name, machine, .first = WEFT_TIME_MAX };
+  Group key = { name, machine, .first_end = WEFT_TIME_MAX };
   Group *group = g_hash_table_lookup (groups, &key);
 
   if (group == NULL)
@@ -148,7 +148,8 @@ add_instances (const WeftInstance *instances, guint n_instances, gpointer data)
       if (self->recent == NULL || name != self->recent->name
           || instance->thread.machine != self->recent->machine)
         self->recent = find_group (self->groups, name, instance->thread.machine);
-      self->recent->first = MIN (self->recent->first, instance->start);
+      self->recent->first_end =
+          MIN (self->recent->first_end, instance->start + instance->duration_ns);
       rank (self->recent, instance);
       add_duration (self->recent, instance->duration_ns);
     }
@@ -205,7 +206,8 @@ note_instances (const WeftInstance *instances, guint n_instances, gpointer has_a
   *(gboolean *) has_any = TRUE;
 }
 
-/* A first call often sets things up. The first within a range need not be one. */
+/* A first call often sets things up, and holds up those that begin meanwhile. The first within a
+ * range need not be one. */
 static gboolean
 is_first_call (const WeftSearch *search, WeftSpans *spans, const Candidate *candidate)
 {
@@ -218,7 +220,7 @@ is_first_call (const WeftSearch *search, WeftSpans *spans, const Candidate *cand
   gboolean has_earlier = FALSE;
 
   if (candidate->finding.thread == NULL
-      || candidate->finding.range.begin != candidate->group->first)
+      || candidate->finding.range.begin >= candidate->group->first_end)
     return FALSE;
   if (range.begin > search->catalog->range.begin)
     weft_instances_find (search->question->index, &before, note_instances, &has_earlier, NULL,
