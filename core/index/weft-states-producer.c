@@ -165,7 +165,7 @@ WeftStatesProducer *
 weft_states_producer_add (WeftIndex *index)
 {
   static const WeftProducerClass class = { .name = "states",
-                                           .version = 5,
+                                           .version = 6,
                                            .worker_new = weft_extractor_new,
                                            .worker_free = weft_extractor_free,
                                            .map_stretch = weft_extractor_map,

@@ -11,6 +11,7 @@
 #define LINUX_ASLEEP 0x3
 /* Each of these has meant dead in some kernel, and stopped, parked or idle in others. */
 #define LINUX_ONCE_DEAD 0xcc
+#define LINUX_ONCE_PARKED 512
 #define LINUX_DEAD_OR_ZOMBIE 0x30
 #define LINUX_DEAD_OR_PARKED 0x40
 #define LINUX_SLEEP_BITS 0xff
@@ -161,7 +162,7 @@ read_thread (const WeftDialect *self,
 static WeftState
 decode_linux_state (const WeftDialect *self, gint64 state)
 {
-  if ((state & LINUX_SLEEP_BITS) == 0)
+  if ((state & LINUX_SLEEP_BITS) == 0 && !(state == LINUX_ONCE_PARKED && self->parks_at_512))
     return WEFT_STATE_PREEMPTED;
   if ((state & LINUX_DEAD_OR_ZOMBIE) || (state == LINUX_DEAD_OR_PARKED && !self->parks_at_64))
     return WEFT_STATE_ABSENT;
@@ -270,8 +271,9 @@ weft_dialect_read_fact (const WeftDialect *self,
         {
           number = weft_event_read_integer (event, &fields[WEFT_SLOT_STATE]);
           fact->state = decode_linux_state (self, number);
-          fact->dead_if_exiting =
-              !self->parks_at_64 && (number & LINUX_ONCE_DEAD) != 0 && (number & LINUX_ASLEEP) == 0;
+          fact->dead_if_exiting = (!self->parks_at_64 && (number & LINUX_ONCE_DEAD) != 0
+                                   && (number & LINUX_ASLEEP) == 0)
+                                  || (!self->knows_release && number == LINUX_DEAD_OR_PARKED);
         }
       break;
     case WEFT_FACT_WAKING:

@@ -279,18 +279,18 @@ resolve_classes (WeftDialect *self)
 }
 
 static gboolean
-is_at_least_linux_4 (const WeftSchema *schema, guint minor)
+is_at_least_linux (const WeftSchema *schema, guint64 major, guint64 minor)
 {
   const char *release = weft_schema_get_env (schema, "kernel_release");
-  guint64 major;
+  guint64 first;
   char *rest;
 
   if (release == NULL && (release = weft_schema_get_env (schema, "release")) == NULL)
     return FALSE;
 
-  major = g_ascii_strtoull (release, &rest, 10);
-  return major > 4
-         || (major == 4 && *rest == '.' && g_ascii_strtoull (rest + 1, NULL, 10) >= minor);
+  first = g_ascii_strtoull (release, &rest, 10);
+  return first > major
+         || (first == major && *rest == '.' && g_ascii_strtoull (rest + 1, NULL, 10) >= minor);
 }
 
 WeftDialect *
@@ -308,8 +308,10 @@ weft_dialect_new (const WeftSource *source, WeftNames *names)
   self->events = g_new0 (WeftClassDialect, schema->event_classes->len);
   self->streams = g_new0 (WeftStreamDialect, schema->stream_classes->len);
   self->machine = weft_schema_get_env (schema, "machine");
-  self->parks_at_64 = is_at_least_linux_4 (schema, 14);
-  self->marks_preemption = is_at_least_linux_4 (schema, 17);
+  self->parks_at_64 = is_at_least_linux (schema, 4, 14);
+  self->parks_at_512 = is_at_least_linux (schema, 3, 9) && !self->parks_at_64;
+  self->knows_release = is_at_least_linux (schema, 1, 0);
+  self->marks_preemption = is_at_least_linux (schema, 4, 17);
   self->flags = self->tracer != NULL ? self->tracer->flags | WEFT_FACT_NO_SWITCHES : 0;
   self->streams_start_together = self->tracer != NULL
                                  && (self->tracer->streams_start_together

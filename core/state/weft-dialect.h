@@ -55,6 +55,8 @@ typedef struct
   const char *machine;       /* as `uname -m` has it, or NULL */
   gboolean marks_preemption; /* in perf's switch records, as Linux 4.17 and later do */
   gboolean parks_at_64;      /* Linux 4.14 and later, where that state no longer means dead */
+  gboolean parks_at_512;     /* from 3.9 until then; before, that marked a preemption */
+  gboolean knows_release;
   WeftFactFlags flags;
   gboolean sees_interrupts;        /* enough to tell their wake-ups from those of threads */
   gboolean switches_lack_names;    /* so that only the index has those of threads */

@@ -71,6 +71,7 @@ exec_program (const WeftMoment *now, const WeftFact *fact)
       thread = replace_thread (now, fact->thread.tid);
       thread->syscall = caller->syscall;
       thread->priority = caller->priority;
+      thread->is_heir = TRUE;
       caller->info.heir = thread->id;
       weft_moment_end_thread (now, caller);
       weft_moment_occupy_cpu (now, now->time, thread, FALSE);
@@ -85,6 +86,12 @@ exit_thread (const WeftMoment *now, const WeftFact *fact)
 {
   WeftModelThread *thread = weft_moment_find_thread (now, fact->thread.tid);
 
+  /* Older kernels free the leader that an execve() has replaced under the id that lives on. */
+  if (thread != NULL && fact->head.kind == WEFT_FACT_FREE && thread->is_heir && !thread->is_exiting)
+    {
+      thread->is_heir = FALSE;
+      return;
+    }
   if (thread != NULL && fact->head.kind == WEFT_FACT_FREE)
     thread->may_live = FALSE;
   if (thread == NULL || thread->is_dead)

@@ -18,6 +18,7 @@ typedef struct
   guint8 state;
   guint8 is_exiting : 1;
   guint8 is_dead : 1;
+  guint8 is_heir : 1; /* it took its id in an execve() */
   guint8 will_sleep : 1;
   guint8 is_idle : 1;
   guint8 may_live : 1;       /* its death was inferred from a state that has several meanings */

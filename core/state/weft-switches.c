@@ -73,7 +73,8 @@ switch_out (const WeftMoment *now, const WeftFact *fact)
       || (thread->is_exiting && (fact->dead_if_exiting || (now->flags & WEFT_FACT_FIRMWARE))))
     {
       weft_moment_end_thread (now, thread);
-      thread->may_live = state != WEFT_STATE_ABSENT && fact->dead_if_exiting;
+      thread->may_live =
+          fact->dead_if_exiting && (state != WEFT_STATE_ABSENT || !thread->is_exiting);
     }
   else
     weft_moment_set_state (now, thread,

@@ -27,6 +27,9 @@ static const WeftMeaning linux_meanings[] = {
       TID2 = "next_tid|next_pid", COMM2 = "next_comm", PRIO2 = "next_prio" } },
   { "sched_waking", WEFT_FACT_WAKING,
     { TID = "tid|pid", COMM = "comm", PRIO = "prio", CPU = "target_cpu" } },
+  /* Old LTTng has `success`, and a priority that is 100 more than in its switches. */
+  { "sched_wakeup|sched_wakeup_new", WEFT_FACT_WAKE,
+    { TID = "tid", COMM = "comm", CPU = "target_cpu", PROOF = "success" } },
   { "sched_wakeup|sched_wakeup_new", WEFT_FACT_WAKE,
     { TID = "tid|pid", COMM = "comm", PRIO = "prio", CPU = "target_cpu" } },
   { "sched_migrate_task", WEFT_FACT_MIGRATE, { TID = "tid|pid", CPU = "dest_cpu" } },
