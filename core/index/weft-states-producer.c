@@ -47,6 +47,30 @@ apply_opening (WeftStatesProducer *self, const WeftSource *source)
                           : weft_index_get_dialect (self->producer.index, source)->flags);
 }
 
+/* A tracer may have been told to record only some. */
+static void
+note_recorded_cpus (WeftStatesProducer *self)
+{
+  const WeftTrace *trace = self->trace;
+
+  for (guint i = 0; i < trace->streams->len; i++)
+    if (self->machines[i]->recorded == NULL)
+      self->machines[i]->recorded = g_hash_table_new (NULL, NULL);
+  for (guint i = 0; i < trace->streams->len; i++)
+    {
+      const WeftStream *stream = weft_trace_stream (trace, i);
+      const WeftDialect *dialect = weft_index_get_dialect (self->producer.index, stream->source);
+
+      if (!dialect->streams[stream->class->index].has_switches
+          || self->machines[i]->recorded == NULL)
+        continue;
+      if (stream->cpu < 0 || dialect->mixes_cpus)
+        g_clear_pointer (&self->machines[i]->recorded, g_hash_table_unref);
+      else
+        g_hash_table_add (self->machines[i]->recorded, GINT_TO_POINTER (stream->cpu));
+    }
+}
+
 static void
 begin_scan (WeftProducer *producer, const WeftTrace *trace, WeftRange range)
 {
@@ -75,6 +99,7 @@ begin_scan (WeftProducer *producer, const WeftTrace *trace, WeftRange range)
           && is_first_recording (trace, stream->source))
         weft_model_get_cpu (self->model, self->machines[i], stream->cpu)->is_in_gap = TRUE;
     }
+  note_recorded_cpus (self);
   for (guint i = 0; !self->has_begun && i < trace->sources->len; i++)
     apply_opening (self, weft_trace_source (trace, i));
   self->has_begun |= trace->has_events && trace->horizon > range.begin;

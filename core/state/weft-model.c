@@ -13,6 +13,7 @@ machine_free (gpointer data)
 
   g_hash_table_unref (machine->threads);
   g_hash_table_unref (machine->aliases);
+  g_clear_pointer (&machine->recorded, g_hash_table_unref);
   g_free (machine->shortcuts);
   g_ptr_array_unref (machine->cpus);
   g_ptr_array_unref (machine->known);

@@ -74,6 +74,7 @@ typedef struct
   guint n_shortcuts;            /* a power of two */
   GPtrArray *cpus;              /* by number; NULL where there is none */
   GPtrArray *known;             /* threads whose state a gap would put in doubt */
+  GHashTable *recorded;         /* the numbers of the CPUs that have a stream; NULL if any may */
   GHashTable *aliases;          /* threads, by weft_virtual_id() */
   gboolean has_unnumbered_cpus; /* several, which Weft numbers itself */
   gboolean is_whole;            /* no CPU is in a gap; FALSE until that has been checked */

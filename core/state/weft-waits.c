@@ -10,7 +10,12 @@ is_target_in_gap (const WeftMoment *now, const WeftFact *fact)
 {
   const WeftModelCpu *target = weft_moment_find_cpu (now, fact->target_cpu);
 
-  return target != NULL && target->is_in_gap && target != now->cpu;
+  if (target != NULL && (target->is_known || target->is_in_gap || target == now->cpu))
+    return target->is_in_gap && target != now->cpu;
+  return fact->target_cpu != WEFT_FACT_NO_CPU
+         && !(now->flags & (WEFT_FACT_FIRMWARE | WEFT_FACT_NO_SWITCHES))
+         && now->machine->recorded != NULL
+         && !g_hash_table_contains (now->machine->recorded, GINT_TO_POINTER (fact->target_cpu));
 }
 
 /* It is being queued with no further wake-up, so that the early one did end its sleep. */
@@ -33,14 +38,33 @@ move_to_queue (const WeftMoment *now, WeftModelThread *thread, guint16 cpu)
   weft_moment_append_state (now, thread, now->time, thread->state, thread->extra >> 32 << 32);
 }
 
+static void
+requeue (const WeftMoment *now, WeftModelThread *thread, const WeftFact *fact)
+{
+  if (is_target_in_gap (now, fact))
+    weft_moment_set_state (now, thread, WEFT_STATE_UNKNOWN);
+  else if (weft_state_is_runnable (thread->state))
+    move_to_queue (now, thread, fact->target_cpu);
+}
+
+/* Linux begins to wake only a sleeper, so that one which is woken already has run unseen. */
+static void
+wake_again (const WeftMoment *now, WeftModelThread *thread, const WeftFact *fact)
+{
+  if (fact->head.kind != WEFT_FACT_WAKING)
+    requeue (now, thread, fact);
+  else if (!(now->flags & (WEFT_FACT_FIRMWARE | WEFT_FACT_NO_SWITCHES)))
+    weft_moment_revise_state (now, thread, WEFT_STATE_UNKNOWN);
+}
+
 void
 weft_waits_wake (const WeftMoment *now, const WeftFact *fact)
 {
   WeftModelThread *thread = weft_moment_meet_thread (now, &fact->thread);
   gboolean begins = fact->head.kind == WEFT_FACT_WAKING;
 
-  if (thread != NULL && thread->state == WEFT_STATE_WOKEN && !begins)
-    move_to_queue (now, thread, fact->target_cpu);
+  if (thread != NULL && thread->state == WEFT_STATE_WOKEN)
+    wake_again (now, thread, fact);
   if (thread == NULL || weft_state_is_runnable (thread->state)
       || (!begins && confirm_early_wakeup (now, thread)))
     return;
@@ -72,12 +96,8 @@ weft_waits_migrate (const WeftMoment *now, const WeftFact *fact)
 {
   WeftModelThread *thread = weft_moment_find_thread (now, fact->thread.tid);
 
-  if (thread == NULL || thread->is_dead || weft_state_is_running (thread->state))
-    return;
-  if (is_target_in_gap (now, fact))
-    weft_moment_set_state (now, thread, WEFT_STATE_UNKNOWN);
-  else if (weft_state_is_runnable (thread->state))
-    move_to_queue (now, thread, fact->target_cpu);
+  if (thread != NULL && !thread->is_dead && !weft_state_is_running (thread->state))
+    requeue (now, thread, fact);
 }
 
 void
