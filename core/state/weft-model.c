@@ -1,5 +1,6 @@
 #include "core/state/weft-model.h"
 
+#include "core/base/weft-bisect.h"
 #include "core/store/weft-store-private.h"
 
 #define MIN_SHORTCUTS 64
@@ -13,6 +14,7 @@ machine_free (gpointer data)
 
   g_hash_table_unref (machine->threads);
   g_hash_table_unref (machine->aliases);
+  g_hash_table_unref (machine->past_aliases);
   g_clear_pointer (&machine->recorded, g_hash_table_unref);
   g_free (machine->shortcuts);
   g_ptr_array_unref (machine->cpus);
@@ -52,6 +54,8 @@ weft_model_get_machine (WeftModel *self, guint index)
       machine->idle_at = WEFT_TIME_NONE;
       machine->threads = g_hash_table_new (g_int64_hash, g_int64_equal);
       machine->aliases = g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free, NULL);
+      machine->past_aliases = g_hash_table_new_full (g_int64_hash, g_int64_equal, g_free,
+                                                     (GDestroyNotify) g_ptr_array_unref);
       machine->recorded_since = WEFT_TIME_MIN;
       machine->n_shortcuts = MIN_SHORTCUTS;
       machine->shortcuts = g_new0 (WeftModelThread *, MIN_SHORTCUTS);
@@ -148,16 +152,43 @@ weft_model_add_guest (WeftModel *self, WeftModelMachine *machine, guint32 space,
   return weft_model_add_thread (self, machine, vtid, weft_guest_birth (space));
 }
 
+/* How many of the threads were born by `time`. */
+static guint
+count_born (const GPtrArray *threads, WeftTime time)
+{
+  return WEFT_BISECT (threads->len, i, ((WeftModelThread *) threads->pdata[i])->info.birth <= time);
+}
+
+static void
+retire_alias (WeftModelMachine *machine, gint64 id, WeftModelThread *thread)
+{
+  GPtrArray *past = g_hash_table_lookup (machine->past_aliases, &id);
+  guint place;
+
+  if (past == NULL)
+    g_hash_table_insert (machine->past_aliases, g_memdup2 (&id, sizeof id),
+                         past = g_ptr_array_new ());
+  place = count_born (past, thread->info.birth);
+  if (place > 0 && ((WeftModelThread *) past->pdata[place - 1])->info.birth == thread->info.birth)
+    past->pdata[place - 1] = thread;
+  else
+    g_ptr_array_insert (past, (int) place, thread);
+}
+
 void
 weft_model_set_alias (WeftModelMachine *machine,
                       guint32 space,
                       guint32 vtid,
                       WeftModelThread *thread)
 {
-  if (weft_model_find_alias (machine, space, vtid) != thread)
-    g_hash_table_insert (machine->aliases,
-                         g_memdup2 (&(gint64){ weft_virtual_id (space, vtid) }, sizeof (gint64)),
-                         thread);
+  gint64 id = weft_virtual_id (space, vtid);
+  WeftModelThread *earlier = g_hash_table_lookup (machine->aliases, &id);
+
+  if (earlier == thread)
+    return;
+  if (earlier != NULL)
+    retire_alias (machine, id, earlier);
+  g_hash_table_insert (machine->aliases, g_memdup2 (&id, sizeof id), thread);
 }
 
 WeftModelThread *
@@ -191,7 +222,11 @@ weft_model_find_thread (const WeftModel *self, guint machine, gint64 tid, WeftTi
     return thread;
   if (weft_id_is_virtual (tid))
     {
+      const GPtrArray *past = g_hash_table_lookup (host->past_aliases, &tid);
+
       thread = g_hash_table_lookup (host->aliases, &tid);
+      if (past != NULL && (thread->info.birth > time || thread->info.death < time))
+        thread = past->pdata[MAX (count_born (past, time), 1) - 1];
       if (thread != NULL && thread->info.birth <= time && time <= thread->info.death)
         return thread;
       if (weft_id_is_contained (tid))
@@ -328,14 +363,22 @@ pack_aliases (const WeftModel *self, GByteArray *out)
 {
   for (guint i = 0; i < self->machines->len; i++)
     {
+      const WeftModelMachine *machine = g_ptr_array_index (self->machines, i);
       GHashTableIter aliases;
       gpointer id, thread;
 
-      g_hash_table_iter_init (&aliases, ((WeftModelMachine *) self->machines->pdata[i])->aliases);
+      g_hash_table_iter_init (&aliases, machine->aliases);
       while (g_hash_table_iter_next (&aliases, &id, &thread))
         {
-          weft_pack_number (out, *(gint64 *) id);
-          weft_pack_number (out, ((WeftModelThread *) thread)->id);
+          const GPtrArray *past = g_hash_table_lookup (machine->past_aliases, id);
+          guint n_past = past != NULL ? past->len : 0;
+
+          for (guint j = 0; j <= n_past; j++)
+            {
+              weft_pack_number (out, *(gint64 *) id);
+              weft_pack_number (out,
+                                ((WeftModelThread *) (j < n_past ? past->pdata[j] : thread))->id);
+            }
         }
     }
   weft_pack_number (out, 0);

@@ -75,7 +75,8 @@ typedef struct
   GPtrArray *cpus;              /* by number; NULL where there is none */
   GPtrArray *known;             /* threads whose state a gap would put in doubt */
   GHashTable *recorded;         /* the numbers of the CPUs that have a stream; NULL if any may */
-  GHashTable *aliases;          /* threads, by weft_virtual_id() */
+  GHashTable *aliases;          /* the latest threads, by weft_virtual_id() */
+  GHashTable *past_aliases;     /* likewise, arrays of those that had it before, by birth */
   gboolean has_unnumbered_cpus; /* several, which Weft numbers itself */
   gboolean is_whole;            /* no CPU is in a gap; FALSE until that has been checked */
   WeftTime gap_ended_at;        /* the latest, unless events have gone missing since; or 0 */
