@@ -65,7 +65,7 @@ rank (const WeftRowView *view, const WeftEventId *id)
   WeftChunkStart start;
   guint64 row;
 
-  if (view->chunks == NULL || (id->order >= view->frontier && !weft_row_view_is_complete (view)))
+  if (id->order >= view->frontier && !weft_row_view_is_complete (view))
     return id->order < view->trace->range.begin ? 0 : -1;
 
   start = weft_chunks_find_id (view->chunks, id);
@@ -135,33 +135,29 @@ static gboolean
 fetch_by_number (Fetch *fetch, guint64 first, GError **error)
 {
   const WeftRowView *view = &fetch->view;
-  guint64 row = 0;
+  gint64 counted = weft_row_view_is_complete (view)
+                       ? G_MAXINT64
+                       : rank (view, &(WeftEventId){ view->frontier - 1, G_MAXUINT32, 0, 0 });
+  WeftChunkStart start =
+      weft_chunks_find_row (view->chunks, counted > 0 ? MIN (first, (guint64) counted - 1) : 0);
+  g_autoptr (WeftRowWalk) walk = weft_row_view_walk (view, start);
+  const WeftEvent *event;
+  guint64 row;
 
   fetch->page->first_row = (gint64) first;
   fetch->page->at_start = first == 0;
-  if (view->chunks != NULL)
+  for (row = start.first_row;
+       fetch->page->rows->len < fetch->wanted && (event = weft_row_walk_next (walk)) != NULL
+       && event->order < view->frontier;
+       row++)
     {
-      gint64 counted = weft_row_view_is_complete (view)
-                           ? G_MAXINT64
-                           : rank (view, &(WeftEventId){ view->frontier - 1, G_MAXUINT32, 0, 0 });
-      WeftChunkStart start =
-          weft_chunks_find_row (view->chunks, counted > 0 ? MIN (first, (guint64) counted - 1) : 0);
-      g_autoptr (WeftRowWalk) walk = weft_row_view_walk (view, start);
-      const WeftEvent *event;
-
-      for (row = start.first_row;
-           fetch->page->rows->len < fetch->wanted && (event = weft_row_walk_next (walk)) != NULL
-           && event->order < view->frontier;
-           row++)
-        {
-          if (g_cancellable_set_error_if_cancelled (fetch->cancellable, error))
-            return FALSE;
-          if (row >= first)
-            add_row (fetch, event);
-        }
-      if (fetch->page->rows->len == fetch->wanted || weft_row_view_is_complete (view))
-        return TRUE;
+      if (g_cancellable_set_error_if_cancelled (fetch->cancellable, error))
+        return FALSE;
+      if (row >= first)
+        add_row (fetch, event);
     }
+  if (fetch->page->rows->len == fetch->wanted || weft_row_view_is_complete (view))
+    return TRUE;
   return scan_forward (fetch, weft_event_id_at (view->frontier), first > row ? first - row : 0,
                        error);
 }

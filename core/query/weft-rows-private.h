@@ -22,8 +22,8 @@ typedef struct
 {
   WeftRowList *list;
   WeftTrace *trace;
-  WeftChunks *chunks; /* NULL before counting starts */
-  WeftTime frontier;  /* the chunks hold all rows before this */
+  WeftChunks *chunks;
+  WeftTime frontier; /* the chunks hold all rows before this */
   WeftInspector *inspector;
 } WeftRowView;
 

@@ -69,9 +69,7 @@ weft_row_list_get_count (const WeftRowList *self)
 {
   g_return_val_if_fail (self != NULL, 0);
 
-  WeftChunks *chunks = get_chunks (self);
-
-  return chunks != NULL ? weft_chunks_get_n_rows (chunks) : 0;
+  return weft_chunks_get_n_rows (get_chunks (self));
 }
 
 double

@@ -135,7 +135,6 @@ add_attr (WeftPerfHeader *self, WeftPerfBytes bytes, WeftPerfBytes ids)
     .read_format = MEMBER (bytes, read_format),
     .branch_sample_type = MEMBER (bytes, branch_sample_type),
     .n_user_registers = __builtin_popcountll (MEMBER (bytes, sample_regs_user)),
-    .n_interrupt_registers = __builtin_popcountll (MEMBER (bytes, sample_regs_intr)),
     .clock_id = has_flag (self, flags, FLAG_USE_CLOCK_ID) ? (int) MEMBER (bytes, clockid) : -1,
     .tags_all_records = has_flag (self, flags, FLAG_SAMPLE_ID_ALL),
   };

@@ -16,7 +16,6 @@ typedef struct
   guint64 read_format;
   guint64 branch_sample_type;
   guint n_user_registers;
-  guint n_interrupt_registers;
   int clock_id; /* or -1 for perf's own clock */
   gboolean tags_all_records;
 } WeftPerfAttr;

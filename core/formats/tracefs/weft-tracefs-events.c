@@ -380,10 +380,7 @@ weft_tracefs_events_read_parts (WeftTracefsEvents *self, WeftTracefsInput *input
 {
   g_return_val_if_fail (self != NULL, FALSE);
 
-  /* perf has saved command lines since its version 0.6. */
-  guint n_parts = WEFT_TRACEFS_N_PARTS - (strcmp (self->version, "0.5") == 0);
-
-  for (guint part = 0; part < n_parts; part++)
+  for (guint part = 0; part < WEFT_TRACEFS_N_PARTS; part++)
     if (!weft_tracefs_events_read_part (self, part, input, error))
       return FALSE;
   return TRUE;
