@@ -7,6 +7,7 @@
 #include "core/base/weft-error.h"
 #include "core/base/weft-limits.h"
 
+#define DROPPED_LINE "\ndropped events: "
 #define MIN_PAGE_BYTES 64
 #define MAX_OPTION_SECTIONS 4096
 #define SECTION_IS_COMPRESSED 1
@@ -228,9 +229,11 @@ read_instance (Parser *self, WeftTracefsInput *option)
 static void
 read_statistics (Parser *self, char *text)
 {
+  const char *dropped = strstr (g_strchug (text), DROPPED_LINE);
+  g_autofree char *key = NULL;
   int cpu;
 
-  if (g_str_has_prefix (g_strchug (text), "Buffer: "))
+  if (g_str_has_prefix (text, "Buffer: "))
     {
       g_free (self->instance);
       self->instance = g_strchomp (g_strdup (text + strlen ("Buffer: ")));
@@ -239,9 +242,13 @@ read_statistics (Parser *self, char *text)
     return;
 
   cpu = (int) g_ascii_strtoull (text + strlen ("CPU: "), NULL, 10);
+  key = g_strdup_printf ("%s/%d", self->instance != NULL ? self->instance : "", cpu);
   if (strstr (text, "\noverrun: 0\n") != NULL)
-    g_hash_table_add (self->dat->lossless,
-                      g_strdup_printf ("%s/%d", self->instance != NULL ? self->instance : "", cpu));
+    g_hash_table_add (self->dat->lossless, g_strdup (key));
+  if (dropped != NULL)
+    g_hash_table_insert (
+        self->dat->dropped, g_strdup (key),
+        GSIZE_TO_POINTER (g_ascii_strtoull (dropped + strlen (DROPPED_LINE), NULL, 10)));
   if (self->instance == NULL
       && (strstr (text, "\nentries: 0\n") == NULL || strstr (text, "\nread events: 0\n") == NULL))
     g_array_append_val (self->busy_cpus, cpu);
@@ -434,6 +441,7 @@ weft_dat_new (WeftFile *file, WeftDiagnostics *diagnostics, GError **error)
   self->file = weft_file_ref (file);
   self->buffers = g_array_new (FALSE, FALSE, sizeof (WeftDatBuffer));
   g_array_set_clear_func (self->buffers, buffer_clear);
+  self->dropped = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   self->lossless = g_hash_table_new_full (g_str_hash, g_str_equal, g_free, NULL);
   if ((self->events = weft_tracefs_events_new (&input, error)) == NULL
       || !read_version (&parser, &input, error))
@@ -458,6 +466,7 @@ weft_dat_free (WeftDat *self)
   g_clear_pointer (&self->events, weft_tracefs_events_unref);
   g_array_unref (self->buffers);
   g_hash_table_unref (self->lossless);
+  g_hash_table_unref (self->dropped);
   g_free (self->uname);
   g_free (self->clock);
   g_free (self);

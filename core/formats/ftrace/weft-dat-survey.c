@@ -100,6 +100,7 @@ weft_dat_survey (WeftDatBuffer *buffer,
                    && g_hash_table_contains (buffer->dat->lossless, key);
   g_auto (WeftDatReader) reader = { buffer, { buffer->offset }, skips ? 0 : PACKET_BYTES };
   Survey self = { buffer, stream, loader->diagnostics, stacks };
+  gsize n_dropped = GPOINTER_TO_SIZE (g_hash_table_lookup (buffer->dat->dropped, key));
   WeftDatPage page;
 
   while (weft_dat_reader_next (&reader, &page) && !g_cancellable_is_cancelled (loader->cancellable))
@@ -120,5 +121,9 @@ weft_dat_survey (WeftDatBuffer *buffer,
   g_array_append_val (buffer->starts, reader.position);
   if (buffer->is_cut && self.packet != NULL)
     self.packet->flags |= WEFT_PACKET_GAP_AFTER;
+  /* No page tells of these. A buffer that is not overwritten stays full to the end. */
+  if (n_dropped > 0 && self.packet != NULL)
+    weft_ftrace_report_loss (stream, loader->diagnostics, self.packet->offset, self.packet->end,
+                             n_dropped);
   level_begins (stream->packets);
 }

@@ -42,6 +42,7 @@ struct _WeftDat
   WeftTracefsEvents *events;
   GArray *buffers;
   GHashTable *lossless; /* "INSTANCE/CPU", where the kernel counted no overrun */
+  GHashTable *dropped;  /* by the same, how many events a full buffer turned away */
   char *uname;          /* or NULL */
   char *clock;          /* the kernel's name for it, or NULL */
   gboolean has_date;

@@ -162,13 +162,16 @@ read_loss (Reader *self, char *text)
 static void
 read_comment (Reader *self, const char *text)
 {
+  const char *counts = g_str_has_prefix (text, COUNTS_COMMENT)  ? text + strlen (COUNTS_COMMENT) - 1
+                       : g_str_has_prefix (text, "# latency: ") ? strchr (text + 1, '#')
+                                                                : NULL;
   guint64 n_kept, n_written;
   char *rest;
 
-  if (!g_str_has_prefix (text, COUNTS_COMMENT))
+  if (counts == NULL)
     return;
 
-  n_kept = g_ascii_strtoull (text + strlen (COUNTS_COMMENT), &rest, 10);
+  n_kept = g_ascii_strtoull (counts + 1, &rest, 10);
   n_written = *rest == '/' ? g_ascii_strtoull (rest + 1, NULL, 10) : 0;
   if (n_written <= n_kept)
     return;

@@ -11,7 +11,7 @@
 #include "core/decode/weft-bits.h"
 
 /* Raise it whenever the same file would give another copy. */
-#define COPY_VERSION 3
+#define COPY_VERSION 4
 /* A smaller copy is quickly made again. */
 #define MIN_KEPT_BYTES (4 * WEFT_MIB)
 

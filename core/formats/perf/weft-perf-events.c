@@ -47,7 +47,8 @@ static inline gboolean
 take_time (WeftPerfBytes *bytes, guint64 types, WeftPerfEvent *event)
 {
   event->time = types & PERF_SAMPLE_TIME ? weft_perf_take_uint (bytes, WORD) : 0;
-  if (event->time == G_MAXUINT64)
+  /* perf's own mark of none, and the stamps of `perf record --off-cpu`. */
+  if (event->time >= G_MAXUINT64 << 32)
     event->time = 0;
   return event->time <= WEFT_TIME_MAX;
 }

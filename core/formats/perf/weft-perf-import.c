@@ -243,7 +243,7 @@ weft_perf_import (WeftPerfImport *import,
         return FALSE;
     }
 
-  if (header->is_unfinished)
+  if (header->is_unfinished || self->n_lost_in_all > self->n_lost)
     add_gap_to_all (self);
   /* A buffer that stays full to the end never tells of its loss. */
   if (self->n_lost_in_all > self->n_lost)
