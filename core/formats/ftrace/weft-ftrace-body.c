@@ -8,6 +8,7 @@
 #define HEX_DIGITS G_CSET_DIGITS "abcdef"
 #define MAX_NAME_BYTES 128
 #define MINOR_BITS 20
+#define MAX_ERRNO 4095
 
 #define THREAD "(.*):(\\d+) \\[(-?\\d+)\\]"
 #define REQUEST "^(\\d+,\\d+) (\\S*)"
@@ -22,7 +23,7 @@ static const struct
   { "sched_switch", "^" THREAD " (\\S+) ==> " THREAD "$",
     "prev_comm=\\1 prev_pid=\\2 prev_prio=\\3 prev_state=:\\4 next_comm=\\5 next_pid=\\6 "
     "next_prio=\\7" },
-  { "sched_wakeup", "^" THREAD "(?: success=\\d+)? CPU:(\\d+)$",
+  { "sched_wakeup", "^" THREAD "(?: success=\\d+|<CANT FIND FIELD success>)? CPU:(\\d+)$",
     "comm=\\1 pid=\\2 prio=\\3 target_cpu=\\4" },
   { "sched_process_fork", "^comm=(.*) pid=(\\d+) ", "parent_comm=\\1 parent_pid=\\2 " },
   { "block_", REQUEST " (\\d+) \\((.*)\\)" SECTORS,
@@ -36,6 +37,8 @@ static const struct
   { "hrtimer_", "( function=\\S+)/0x0\\b", "\\1" },
   { "sys_enter", "^NR (-?\\d+) \\((.*)\\)$", "id=\\1 args=\\2" },
   { "sys_exit", "^NR (-?\\d+) = ", "id=\\1 ret=" },
+  { "task_newtask", " clone_flags=([0-9a-f]+)\\b", " clone_flags=0x\\1" },
+  { "signal_deliver", " sa_(handler|flags)=([0-9a-f]+)\\b", " sa_\\1=0x\\2" },
   { "contention_", "^(\\w+) \\((\\w+=.*)\\)$", "lock_addr=\\1 \\2" },
 };
 
@@ -53,7 +56,7 @@ static const struct
   { "prev_state", "I", 128 },
   /* Before Linux 4.14. */
   { "prev_state", "x", 16 }, { "prev_state", "K", 0 },    { "prev_state", "W", 0 },
-  { "prev_state", "N", 0 },
+  { "prev_state", "N", 1024 },
   /* trace-cmd keeps to the letters of Linux 2.6, whatever the bits mean now. */
   { "prev_state", ":Z", 16 }, { "prev_state", ":X", 32 }, { "prev_state", ":x", 64 },
   { "prev_state", ":W", 128 },
@@ -179,6 +182,19 @@ translate (Piece key, Piece value)
 }
 
 static void
+add_result (WeftFtraceBody *self, const char *text)
+{
+  guint64 result = g_ascii_strtoull (text, NULL, 16);
+  /* On a kernel of 32 bits. */
+  gboolean is_error = result <= G_MAXUINT32 && result > G_MAXUINT32 - MAX_ERRNO;
+  char digits[24];
+
+  g_snprintf (digits, sizeof digits, "%" G_GINT64_FORMAT,
+              is_error ? (gint32) result : (gint64) result);
+  add_number (self, piece_of ("ret"), piece_of (digits));
+}
+
+static void
 add_field (WeftFtraceBody *self, Piece key, Piece value)
 {
   gsize n_digits = strspn (value.text, HEX_DIGITS "x-");
@@ -188,6 +204,13 @@ add_field (WeftFtraceBody *self, Piece key, Piece value)
   if (piece_ends_in (key, "comm") || piece_ends_in (key, "name"))
     {
       add_text (self, key, value);
+      return;
+    }
+
+  if (piece_is (key, "ret") && g_str_has_prefix (value.text, "0x")
+      && g_str_has_prefix (self->shape->str, "sys_exit"))
+    {
+      add_result (self, value.text);
       return;
     }
 
@@ -269,16 +292,6 @@ add_arguments (WeftFtraceBody *self, const char *text)
       add_number (self, key, end > value ? piece_of (digits) : (Piece){ value, text - value });
       text += strspn (text, ", ");
     }
-}
-
-static void
-add_result (WeftFtraceBody *self, const char *text)
-{
-  char digits[24];
-
-  g_snprintf (digits, sizeof digits, "%" G_GINT64_FORMAT,
-              (gint64) g_ascii_strtoull (text, NULL, 16));
-  add_number (self, piece_of ("ret"), piece_of (digits));
 }
 
 /* "FUNCTION: TEXT", or "ip=FUNCTION buf=TEXT" in a raw report. */
