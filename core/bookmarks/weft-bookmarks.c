@@ -409,18 +409,31 @@ weft_bookmarks_update (WeftBookmarks *self, const WeftBookmark *bookmark, GError
   return save (self, bookmark->id, original, bookmark, error);
 }
 
+/* Whether they are beside two places of which neither holds the other. */
+static gboolean
+lie_apart (const WeftBookmarkLayer *a, const WeftBookmarkLayer *b)
+{
+  gsize length = MIN (strlen (a->path), strlen (b->path)) - strlen ("/info/bookmarks.xml");
+
+  return !a->is_fallback && !b->is_fallback && strncmp (a->path, b->path, length + 1) != 0;
+}
+
 /* Takes `id` out of every file that has it. What cannot be taken out is hidden from a later layer,
  * which `original` then names. */
 static gboolean
 remove_everywhere (WeftBookmarks *self, guint64 id, Original *original, GError **error)
 {
+  const WeftBookmarkLayer *shown = get_layer (self, original->layer);
   guint hiding = G_MAXUINT;
 
   for (guint i = 0; i < self->layers->len; i++)
     {
       const WeftBookmarkLayer *layer = get_layer (self, i);
 
-      if (i != hiding && find_location (self, i, id) == NULL)
+      /* A copy of a trace has the same ids, for bookmarks that may have been edited since. */
+      if (i != hiding
+          && (find_location (self, i, id) == NULL
+              || (is_writable (layer) && lie_apart (layer, shown))))
         continue;
       if (!is_writable (layer))
         hiding = find_home (self, i);
