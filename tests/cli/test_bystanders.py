@@ -1,5 +1,6 @@
 """What must not change an answer: other hosts, CPUs and threads, start-up, and the range."""
 
+import shutil
 import unittest
 
 from recorder import LTTNG, event, loss
@@ -272,6 +273,71 @@ class Recordings(Truth):
             kernel(at, name, dev=1 << 20, sector=sector, nr_sector=0, rwbs="FF", tid=10)
             for at, name, sector in ((2, "block_rq_issue", 0), (3, "block_rq_complete", -1))))
         self.assertEqual(self.ask("stats --of disks --tid 10", "count"), [1])
+
+
+class OutOfSight(Truth):
+    def test_a_thread_on_a_cpu_that_is_not_recorded(self):
+        self.record(switch(S, 0, 10), switch(2 * S, 10, 11), wake(3 * S, 10, target=1),
+                    switch(9 * S, 11, 10, READY), switch(10 * S, 10, 11, READY),
+                    kernel(11 * S, "sched_migrate_task", tid=10, dest_cpu=1),
+                    switch(19 * S, 11, 10))
+        self.assertEqual(self.latency("wakeup"), [])
+        self.assertEqual(self.ask("threads --tid 10", "runnable_ns"), [S])
+
+    def test_a_second_waking(self):
+        self.record(switch(S, 0, 10), switch(S + MS, 10, 11), wake(2 * S, 10), wake(9 * S, 10),
+                    switch(9 * S + US, 11, 10, READY))
+        self.assertEqual(self.latency("wakeup", "duration_ns"), [US])
+
+
+class OldKernels(Truth):
+    def record_on(self, release, *events):
+        self.trace /= release or "nameless"
+        self.record(*events, env=linux().replace('kernel_release = "6.1.0";',
+                                                 release and f'kernel_release = "{release}";'))
+
+    def test_parked_threads(self):
+        for release, state, meaning in (("4.9.0", 512, "blocked"), ("3.5.0", 512, "runnable"),
+                                        ("", 64, "blocked")):
+            with self.subTest(release):
+                self.record_on(release, switch(S, 0, 10), switch(2 * S, 10, 11, state),
+                               switch(9 * S, 11, 10), switch(10 * S, 10, 0))
+                self.assertIn((2 * S, meaning), self.states(10))
+
+    def test_freeing_a_leader_spares_its_heir(self):
+        self.record_on("5.4.0", switch(S, 0, 10), switch(2 * S, 10, 11, ZOMBIE),
+                       kernel(3 * S, "sched_process_exec", tid=10, old_tid=11, filename="/app"),
+                       switch(4 * S, 10, 0), kernel(5 * S, "sched_process_free", tid=10),
+                       wake(9 * S, 10), switch(9 * S + US, 0, 10))
+        self.assertCountEqual(self.ask("threads --tid 10", "blocked_ns"), [0, 5 * S])
+
+    def test_a_wake_up_s_priority_is_not_taken_for_niceness(self):
+        self.record_on("3.5.0", switch(S, 0, 10), switch(S + MS, 10, 11),
+                       kernel(2 * S, "sched_wakeup", tid=10, prio=120, success=1, target_cpu=0),
+                       switch(5 * S, 11, 10))
+        self.assertEqual(self.ask("findings", "severity kind")[0], ("high", "starved"))
+
+
+class Copies(Truth):
+    def test_a_container_that_restarts(self):
+        events = [switch(S - MS, 0, 7), switch(S, 7, 11)]
+        for at, tid in (2 * S, 10), (4 * S, 12):
+            events += [kernel(at - 1, "sched_process_fork", parent_tid=11, child_tid=tid,
+                              child_ns_inum=tid, vtids=[tid, 7]),
+                       switch(at, 11, tid, READY), switch(at + S, tid, 11, ZOMBIE)]
+        self.record(*events)
+        self.record(*call(2 * S + 1, 2 * S + 9, 7), *call(4 * S + 1, 4 * S + 5, 7), folder="user",
+                    env=LTTNG.replace("hostname", 'domain = "ust"; hostname'), uuid="6")
+        self.ask("threads", "tid")
+        self.assertEqual(self.latency("function", "tid"), [10, 12])
+
+    def test_a_copy_keeps_its_bookmark(self):
+        first = self.record(switch(S, 0, 10), folder="a")
+        self.run_cli("bookmark", "add", "--name", "both", "--at", "+0s", first)
+        shutil.copytree(first, self.trace / "b")
+        self.run_cli("bookmark", "edit", "--name", "both", "--set-name", "mine", first)
+        self.run_cli("bookmark", "remove", "--name", "both", self.trace / "a", self.trace / "b")
+        self.assertEqual([row["name"] for row in self.rows("bookmark", "list", first)], ["mine"])
 
 
 if __name__ == "__main__":

@@ -103,7 +103,7 @@ test_wakers (void)
                                     EVENT (25, 0, WAKING, 5),
                                     EVENT (26, 0, SOFTIRQ_EXIT),
                                     EVENT (27, 0, IRQ_EXIT),
-                                    EVENT (28, 0, WAKING, 5),
+                                    EVENT (28, 0, WAKEUP, 5),
                                     SWITCH (30, 1, 0, PREEMPTED, 5),
                                     SWITCH (40, 1, 5, SLEEPING, 0),
                                     EVENT (50, 0, WAKING, 5),

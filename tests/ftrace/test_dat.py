@@ -186,6 +186,15 @@ class Written(DatCase):
             (row["start_ns"], row["state"]) for row in self.rows("states", "--tid", "7")])
         self.assert_sound()
 
+    def test_a_full_buffer_that_is_not_overwritten(self):
+        dat = Dat()
+        dat.add(0, [(SECOND, dat.switch(1, 2)), (2 * SECOND, dat.switch(2, 1))])
+        dat.add(1, [(SECOND, dat.switch(3, 4)), (9 * SECOND, dat.switch(4, 3))])
+        dat.options.append((2, b"CPU: 0\noverrun: 0\ndropped events: 50\nread events: 2\n\0"))
+        self.open(dat)
+        self.assertEqual(self.diagnostics(), {"lost-events": 50})
+        self.assertEqual([row["unknown_ns"] for row in self.rows("cpus")], [7 * SECOND, 0])
+
     def test_a_wait_for_an_overwritten_cpu_is_unknown(self):
         for lost, state in ({}, "runnable"), ({"lost": 9}, "unknown"):
             dat = Dat()

@@ -68,6 +68,17 @@ class TextCase(Case):
 
 
 class Written(TextCase):
+    def test_other_kernels_and_tools(self):
+        forms = {"sys_read -> 0xfffffff5": {"ret": -11},
+                 "sys_exit_open: ret=0xfffffffffffffffe": {"ret": -2},
+                 "task_newtask: pid=8 clone_flags=1200011": {"pid": 8, "clone_flags": 0x1200011},
+                 "sched_wakeup: b:8 [120]<CANT FIND FIELD success> CPU:001":
+                 {"comm": "b", "pid": 8, "prio": 120, "target_cpu": 1}}
+        self.open("# latency: 0 us, #4/9, CPU#1 | (M:preempt)\n"
+                  + "".join(f"a-7 [000] .... 1.000000: {form}\n" for form in forms))
+        self.assertEqual([row["fields"] for row in self.rows("export")], list(forms.values()))
+        self.assertEqual(self.diagnostics(), {"lost-events": 5})
+
     def test_as_people_save_it(self):
         for name, content in {
                 "plain": KERNEL, "crlf": KERNEL.replace("\n", "\r\n"), "unended": KERNEL.rstrip(),
