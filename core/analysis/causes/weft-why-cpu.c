@@ -71,26 +71,37 @@ add_part (GArray *parts, const WeftWhyStep *step, WeftRange range, const char *n
     g_array_append_val (parts, part);
 }
 
-static void
-split_interrupts (WeftWalk *walk, WeftWhyStep step)
+static WeftIntervals *
+open_lane (const WeftWalk *walk, const WeftWhyStep *step, WeftLaneKind kind)
 {
-  WeftLaneKey lane = { WEFT_LANE_IRQ, step.thread->machine, step.cpu };
-  g_autoptr (GArray) parts = NULL;
-  g_autoptr (WeftIntervals) levels = NULL;
+  return weft_intervals_new (walk->index, &(WeftLaneKey){ kind, step->thread->machine, step->cpu },
+                             (WeftRange){ step->begin, step->end });
+}
+
+/* `levels` reads the CPU's interrupts, over at least the step. */
+static void
+split_levels (WeftWalk *walk, WeftWhyStep step, WeftIntervals *levels)
+{
+  g_autoptr (GArray) parts = g_array_new (FALSE, FALSE, sizeof (Part));
   WeftInterval level;
 
-  if (step.end - step.begin < (walk->is_fine ? 1 : MIN_STEP_NS))
-    {
-      weft_walk_emit (walk, step);
-      return;
-    }
-  parts = g_array_new (FALSE, FALSE, sizeof (Part));
-  levels = weft_intervals_new (walk->index, &lane, (WeftRange){ step.begin, step.end });
-  while (weft_intervals_next (levels, &level))
+  weft_intervals_seek (levels, step.begin);
+  while (weft_intervals_next (levels, &level) && level.begin < step.end)
     if (level.state == WEFT_STATE_IRQ || level.state == WEFT_STATE_SOFTIRQ)
       add_part (parts, &step, (WeftRange){ level.begin, level.end },
                 level.detail != NULL ? level.detail : weft_state_name (level.state));
   split (walk, step, parts, WEFT_CAUSE_INTERRUPTS, weft_walk_emit);
+}
+
+static void
+split_interrupts (WeftWalk *walk, WeftWhyStep step)
+{
+  g_autoptr (WeftIntervals) levels = NULL;
+
+  if (step.end - step.begin < (walk->is_fine ? 1 : MIN_STEP_NS))
+    weft_walk_emit (walk, step);
+  else
+    split_levels (walk, step, levels = open_lane (walk, &step, WEFT_LANE_IRQ));
 }
 
 void
@@ -166,10 +177,9 @@ is_inversion (const WeftWalk *walk, const WeftWhyStep *step, int behind_priority
 void
 weft_walk_runnable (WeftWalk *walk, WeftWhyStep step, WeftRange wait, gboolean is_cpu_sure)
 {
-  WeftLaneKey cpu = { WEFT_LANE_CPU, step.thread->machine, step.cpu };
   WeftRange throttled = is_cpu_sure ? find_throttled (walk, &step, wait) : WEFT_RANGE_NONE;
-  g_autoptr (WeftIntervals) holders =
-      weft_intervals_new (walk->index, &cpu, (WeftRange){ step.begin, step.end });
+  g_autoptr (WeftIntervals) holders = open_lane (walk, &step, WEFT_LANE_CPU);
+  g_autoptr (WeftIntervals) levels = open_lane (walk, &step, WEFT_LANE_IRQ);
   WeftInterval holder;
 
   while (step.begin < step.end && weft_intervals_next (holders, &holder)
@@ -194,7 +204,7 @@ weft_walk_runnable (WeftWalk *walk, WeftWhyStep step, WeftRange wait, gboolean i
           weft_walk_emit (walk, part);
         }
       else
-        split_interrupts (walk, part);
+        split_levels (walk, part, levels);
     }
   weft_walk_emit (walk, step);
 }

@@ -4,6 +4,7 @@
 #include "core/analysis/causes/weft-why-text.h"
 #include "core/analysis/findings/weft-finding.h"
 #include "core/analysis/latency/weft-cycles.h"
+#include "core/base/weft-bisect.h"
 #include "core/base/weft-parallel.h"
 #include "core/base/weft-time-text.h"
 #include "core/state/weft-linux.h"
@@ -212,13 +213,6 @@ get_worst (const Reading *self)
   return worst;
 }
 
-static int
-compare_readings (gconstpointer a, gconstpointer b)
-{
-  return weft_finding_compare (get_worst (*(Reading *const *) a),
-                               get_worst (*(Reading *const *) b));
-}
-
 static void
 read_thread (guint item, gpointer data)
 {
@@ -245,8 +239,11 @@ read_thread (guint item, gpointer data)
   job->search->n_periodic += self->is_periodic;
   if (get_worst (self) != NULL)
     {
-      g_ptr_array_add (job->readings, g_steal_pointer (&self));
-      g_ptr_array_sort (job->readings, compare_readings);
+      guint place = WEFT_BISECT (
+          job->readings->len, i,
+          weft_finding_compare (get_worst (job->readings->pdata[i]), get_worst (self)) < 0);
+
+      g_ptr_array_insert (job->readings, (int) place, g_steal_pointer (&self));
       g_ptr_array_set_size (job->readings, (int) MIN (job->readings->len, MAX_THREADS));
     }
   g_mutex_unlock (&job->mutex);
@@ -331,10 +328,18 @@ weft_search_threads (WeftSearch *self)
   weft_parallel_for (self->catalog->threads->len, weft_index_get_jobs (self->question->index),
                      read_thread, &job);
   g_mutex_clear (&job.mutex);
-  for (guint i = 0; i < readings->len; i++)
+  for (guint i = 0, n_starving = 0; i < readings->len; i++)
     {
-      report_cases (self, &((Reading *) readings->pdata[i])->late);
-      report_cases (self, &((Reading *) readings->pdata[i])->timely);
-      report_cases (self, &((Reading *) readings->pdata[i])->starved);
+      Reading *reading = readings->pdata[i];
+      gboolean only_starves = reading->late.n_worst + reading->timely.n_worst == 0;
+      guint n_before = self->findings->len;
+
+      /* Long waits are costly to explain, and the list has no room for more. */
+      if (only_starves && n_starving > WEFT_MAX_FINDINGS)
+        continue;
+      report_cases (self, &reading->late);
+      report_cases (self, &reading->timely);
+      report_cases (self, &reading->starved);
+      n_starving += only_starves && self->findings->len > n_before;
     }
 }
