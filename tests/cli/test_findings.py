@@ -114,6 +114,22 @@ class Others(Case):
                           for row in rows],
                          [("starved", second.tid, hog.tid, 1), ("starved", first.tid, hog.tid, 1)])
 
+    def test_of_many_that_starve_the_worst_are_listed(self):
+        story = Story(1)
+        story.tids = list(range(40000, 40031))
+        hog, *victims = (story.thread(20, 1) for _ in range(31))
+        story.start(hog)
+        for victim in victims:
+            story.wake(victim, hog.cpu)
+        story.now += 1500 * MS
+        for victim in victims:
+            story.block(story.running[hog.cpu], to=victim)
+            story.now += MS
+        rows = self.rows("findings", story.write(self.trace))
+        self.assertEqual([row["tid"] for row in rows if row["kind"] == "starved"],
+                         [victim.tid for victim in victims[:-11:-1]])
+        self.assertIn("more of the same", self.said)
+
     def test_a_saturated_cpu(self):
         story = Story(1)
         pair = [story.thread(20, 1), story.thread(20, 1)]

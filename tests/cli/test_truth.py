@@ -119,6 +119,16 @@ class Wakeups(Truth):
         self.assertEqual(self.ask("wakeups --tid 10", "waker_tid"), [None, None, 11])
         self.assertNotIn(11, self.ask("why --tid 10 --at +110ns", "tid"))
 
+    def test_the_kernel_s_flags_tell_a_reply_from_the_timer(self):
+        events = []
+        for due in range(10**6, 21 * 10**6, 10**6):
+            for at, flags in (due, 0x09), (due + 200_000, 0x10):
+                events += [kernel(at, "sched:sched_waking", common_flags=flags, pid=10),
+                           perf_switch(at + 10, 0, 10), perf_switch(at + 1000, 10, 0)]
+        self.record(perf_switch(10, 0, 10), perf_switch(20, 10, 0), *events, env=PERF)
+        # Nothing shows that the last of the twenty has ended.
+        self.assertEqual(self.ask("latency --kind cycle", "duration_ns"), [201_000] * 19)
+
     def test_without_any_a_sleep_is_said_to_include_the_wait(self):
         self.record(switch(10, 0, 10), switch(20, 10, 11), switch(90, 11, 10))
         for command in ("threads", "states", "stats --of threads"):

@@ -9,7 +9,7 @@
 #include "core/analysis/tracks/weft-clues.h"
 
 /* Raise it whenever the same trace would give other findings. */
-#define VERSION 4
+#define VERSION 5
 
 static const WeftReportColumn columns[WEFT_FINDINGS_N_COLUMNS] = {
   { "severity" },

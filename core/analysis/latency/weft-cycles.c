@@ -11,8 +11,9 @@
 #define MAX_SORTS 8
 #define PERIOD_SAMPLES 31
 #define MIN_MARGIN_NS 2000000000
-/* No thread has this id: the wake-up is a timer's. */
+/* No thread has these ids. */
 #define BY_TIMER (WEFT_NO_THREAD - 1)
+#define BY_SOFTIRQ (WEFT_NO_THREAD - 2)
 
 typedef struct
 {
@@ -20,7 +21,7 @@ typedef struct
   WeftTime due;
   WeftTime ran; /* or WEFT_TIME_NONE */
   const char *call;
-  WeftThreadId waker; /* BY_TIMER; or WEFT_NO_THREAD for any other interrupt */
+  WeftThreadId waker; /* or BY_TIMER, BY_SOFTIRQ, or WEFT_NO_THREAD for any other interrupt */
   int cpu;
   int priority;
   guint is_exact : 1;    /* `due` is the timer's own */
@@ -403,6 +404,17 @@ add_timers (WeftCycleFinder *self, WeftTime until)
   return has_woken;
 }
 
+/* Where only the kernel's flags are known, they still tell a reply from the network from a timer.
+ */
+static WeftThreadId
+name_waker (const WeftInterval *woken, const char *call)
+{
+  if (weft_syscall_sleeps (call)
+      || (woken->waker_kind >= WEFT_WAKER_IRQ && woken->waker_work == WEFT_INTERRUPT_TIMER))
+    return BY_TIMER;
+  return woken->waker_kind == WEFT_WAKER_SOFTIRQ ? BY_SOFTIRQ : woken->waker_thread;
+}
+
 void
 weft_cycle_finder_add (WeftCycleFinder *self, const WeftInterval *interval)
 {
@@ -411,12 +423,7 @@ weft_cycle_finder_add (WeftCycleFinder *self, const WeftInterval *interval)
 
   if (interval->state == WEFT_STATE_WOKEN && self->previous.state == WEFT_STATE_BLOCKED
       && !by_own_timer && next->asleep != WEFT_TIME_NONE)
-    add_wake (self, interval->begin,
-              weft_syscall_sleeps (next->call)
-                      || (interval->waker_kind >= WEFT_WAKER_IRQ
-                          && interval->waker_work == WEFT_INTERRUPT_TIMER)
-                  ? BY_TIMER
-                  : interval->waker_thread);
+    add_wake (self, interval->begin, name_waker (interval, next->call));
   else if (weft_state_is_running (interval->state))
     set_running (self, interval, interval->begin);
   else if (interval->state == WEFT_STATE_UNKNOWN || interval->state == WEFT_STATE_OFF_CPU)

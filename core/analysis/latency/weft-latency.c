@@ -11,7 +11,7 @@
 #include "core/base/weft-parallel.h"
 
 /* Raise it whenever the same states would give another summary. */
-#define VERSION 2
+#define VERSION 3
 #define RECORD_TIMERS "-k 'sched_*,timer_hrtimer_*'"
 
 enum
