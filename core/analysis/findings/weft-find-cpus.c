@@ -3,6 +3,7 @@
 
 #include "core/analysis/findings/weft-finding.h"
 #include "core/base/weft-time-text.h"
+#include "core/index/weft-lanes.h"
 #include "core/query/weft-sums.h"
 #include "core/trace/weft-gaps.h"
 
@@ -24,14 +25,18 @@ find_busy (const WeftSearch *self, const WeftCpu *cpu, WeftRange range, WeftFind
 {
   gint64 step = MAX (get_length (range) / MAX_BINS, MIN_BIN_NS);
   WeftRange busy = { range.begin, range.begin };
+  WeftLaneKey lane = weft_lane_key_for_cpu (cpu, WEFT_LANE_CPU);
+  g_autoptr (WeftLaneReader) reader = weft_lane_open (self->question->index, &lane, range, NULL);
+  gint64 sums[WEFT_STORE_STATES];
 
-  for (WeftTime time = range.begin; range.end - time >= step; time += step)
+  weft_lane_reader_sum (reader, range.begin, sums);
+  while (range.end - busy.end >= step)
     {
-      WeftRange bin = { time, time + step };
+      gint64 before = sums[WEFT_STATE_RUNNING];
 
-      if (weft_cpu_sum (self->question->index, cpu, bin).busy_ns < step / 100 * MIN_BUSY_PERCENT)
-        busy.begin = bin.end;
-      busy.end = bin.end;
+      weft_lane_reader_sum (reader, busy.end += step, sums);
+      if (sums[WEFT_STATE_RUNNING] - before < step / 100 * MIN_BUSY_PERCENT)
+        busy.begin = busy.end;
       finding->count +=
           get_length (busy) >= MIN_SATURATED_NS && get_length (busy) - step < MIN_SATURATED_NS;
       if (get_length (busy) > get_length (finding->range))
