@@ -9,6 +9,7 @@ import argparse
 import importlib
 import os
 import statistics
+import subprocess
 import sys
 import tempfile
 import time
@@ -71,12 +72,22 @@ def tour(weft: Any, keys: list[str], name: str) -> dict[str, float]:
     return figures
 
 
+def time_cli(trace: str, home: str) -> float:
+    """The milliseconds of its second run, since the first may have to wait for the disk."""
+    for _ in range(2):
+        start = now_us()
+        subprocess.run([harness.BUILD / "app/weft-cli", "index", "--no-cache", trace], check=True,
+                       stdout=subprocess.DEVNULL, env=os.environ | {"XDG_CACHE_HOME": home})
+    return (now_us() - start) / 1000
+
+
 def measure(trace: str, home: str, size: tuple[int, int]) -> dict[str, float]:
+    figures = {} if trace == "demo" else {"Indexed by weft-cli (ms)": time_cli(trace, home)}
     start = now_us()
     weft = harness.Weft(home, "--demo" if trace == "demo" else os.path.abspath(trace), size=size,
                         animations=True, GTK_A11Y="none", G_MESSAGES_DEBUG="weft-timing")
     try:
-        figures = {
+        figures |= {
             "First picture (ms)": (first_time(weft, "picture", "sharp", "lanes") - start) / 1000,
             "First rows (ms)": (first_time(weft, "rows", "count") - start) / 1000,
         }
