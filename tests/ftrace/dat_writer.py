@@ -23,6 +23,8 @@ EVENTS = {
         '__print_flags(REC->prev_state, "|", { 1, "S" }, { 2, "D" }) : "R", REC->next_comm, '
         'REC->next_pid'),
     "tick": (301, "test", [("int n", 4, 1)], '"share=%d", 100 / REC->n'),
+    "page_fault_user": (303, "test", [("unsigned long address", LONG, 0)],
+                        '"address=%ps", (void *)REC->address'),
     "mixed": (302, "test", [
         ("u8 small", 1, 0), ("s64 big", 8, 1), ("__data_loc char[] name", 4, 1),
         ("__rel_loc char[] near", 4, 1), ("__data_loc u8[] raw", 4, 0), ("u16 pair[2]", 4, 0),

@@ -203,6 +203,13 @@ class Written(DatCase):
             self.open(dat)
             self.assertEqual(self.rows("states", "--tid", "7")[0]["state"], state)
 
+    def test_the_address_of_a_fault_is_a_number(self):
+        dat = Dat()
+        dat.add(0, [(SECOND, dat.record("page_fault_user", 7, at)) for at in (0x900, 0x2000)])
+        self.open(dat)
+        rows = self.rows("export", "--filter", "address > 0x1000")
+        self.assertEqual([row["fields"] for row in rows], [{"address": 0x2000}])
+
     def test_saved_command_lines_name_only_the_nameless(self):
         dat = Dat()
         dat.names = {7: "later", 9: "quiet one"}

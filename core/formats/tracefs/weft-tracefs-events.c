@@ -191,9 +191,10 @@ note_conversion (WeftTracefsEvent *event, const char *argument, const char *end,
     {
       WeftTracefsField *field = &g_array_index (event->fields, WeftTracefsField, i);
 
+      /* A fault's address is printed as a symbol, but is mostly of data, and wanted in ranges. */
       if (name + length + strspn (name + length, ") \n") == end && !field->is_array
           && strncmp (field->name, name, length) == 0 && field->name[length] == '\0')
-        field->shown_as = shown_as;
+        field->shown_as = g_str_equal (field->name, "address") ? 'x' : shown_as;
     }
 }
 
