@@ -46,8 +46,9 @@ class Findings(WindowTest):
                                    "--limit", 1, "--format", "jsonl", self.unpack_demo()))
         weft.go_to(str(late["start_ns"]))
         weft.choose_thread("control")
-        weft.key("Home")
-        for lane in "CPU 0", "CPU 1", "CPU 2", "CPU 3":
+        # That may have been the lane already, and the list of lanes still be changing.
+        weft.wait(lambda: "Lane CPU 0." in weft.description() or weft.key("Home", "Down"), "CPU 0")
+        for lane in "CPU 1", "CPU 2", "CPU 3":
             weft.key("Down")
             weft.expect(f"Lane {lane}.")
         weft.wait(lambda: "Lane control_step." in weft.description() or weft.key("Down"),

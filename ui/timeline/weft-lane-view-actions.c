@@ -309,6 +309,7 @@ move_cursor (WeftLaneView *self, int distance)
     return;
   weft_job_cancel (self->stepper);
   weft_job_cancel (self->chooser);
+  self->wants_best_match = FALSE;
   weft_lane_view_set_cursor (self,
                              CLAMP (self->cursor_row + distance, 0, (int) list->rows->len - 1));
   if (!self->cursor_lane || !weft_selection_get_range (self->selection, &range))
